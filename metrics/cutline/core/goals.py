@@ -1,0 +1,267 @@
+"""A client's goals. Each picks the best of a row of cuts, or of every row of a table of resampled cuts."""
+
+import math
+from abc import ABC, abstractmethod
+from bisect import bisect
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+
+from cutline.core import wording
+from cutline.core.arrays import Array, Values
+from cutline.core.errors import InputError
+from cutline.core.metrics import METRICS, Counts, Metric
+
+# Rounding must neither break a tie nor fail a floor that is met exactly.
+_ROUNDING = 1e-13
+
+
+def require(name: str, value: float, low: float, high: float = math.inf, *, ends: bool = True) -> None:
+    """Refuse a value outside its range, and give the range."""
+    if math.isfinite(value) and (low <= value <= high if ends else low < value < high):
+        return
+    if math.isinf(low):
+        raise InputError(f"The {name} must be a finite number.")
+    if math.isinf(high):
+        allowed = f"{low:g} or more" if ends else f"above {low:g}"
+    else:
+        allowed = f"between {low:g} and {high:g}" + ("" if ends else ", without the ends")
+    raise InputError(f"The {name} must be {allowed}, not {value:g}.")
+
+
+class Goal(ABC):
+    # The metric that the goal limits, if it limits one.
+    limited: ClassVar[str | None] = None
+
+    @property
+    @abstractmethod
+    def objective(self) -> Metric:
+        """What is made as good as it can be."""
+
+    @abstractmethod
+    def __str__(self) -> str:
+        """The goal in the client's words, to follow "The goal is to"."""
+
+    def allows(self, counts: Counts) -> Values:
+        return True
+
+    def for_sample(self, positives: float) -> "Goal":
+        """The goal to search with, given the number of real cases in the sample."""
+        return self
+
+    def shortfall(self, counts: Counts) -> str:
+        """Why no cut meets the goal, and how close one gets."""
+        return f"{self.objective.name} is undefined at every threshold, because {self.objective.undefined_when}."
+
+    def merit(self, counts: Counts) -> Array:
+        """The objective, signed so that higher is better, and -inf where the goal isn't met."""
+        values = self.objective.of(counts)
+        values = values if self.objective.higher_is_better else -values
+        return np.where(self.allows(counts) & ~np.isnan(values), values, -np.inf)
+
+
+def best_of(merit: Array) -> Array:
+    """The first best index along the last axis, which is the highest threshold among equals."""
+    best = merit.max(axis=-1, keepdims=True)
+    return np.asarray((merit >= best - _ROUNDING * np.maximum(np.abs(best), _ROUNDING)).argmax(axis=-1))
+
+
+@dataclass(frozen=True)
+class Maximize(Goal):
+    metric: Metric
+
+    @property
+    def objective(self) -> Metric:
+        return self.metric
+
+    def __str__(self) -> str:
+        return f"get the best {self.metric.name}"
+
+
+@dataclass(frozen=True)
+class MinRecall(Goal):
+    recall: float
+    confidence: float | None = None
+    limited = "recall"
+
+    def __post_init__(self) -> None:
+        require("recall", self.recall, 0, 1, ends=self.confidence is None)
+        if self.confidence is not None:
+            require("confidence", self.confidence, 0, 1, ends=False)
+
+    @property
+    def objective(self) -> Metric:
+        return METRICS["precision"]
+
+    def __str__(self) -> str:
+        sure = "" if self.confidence is None else f", with {wording.percent(self.confidence)} confidence"
+        return f"catch at least {wording.percent(self.recall)} of the real cases{sure}"
+
+    def allows(self, counts: Counts) -> Values:
+        return counts.recall >= self.recall - _ROUNDING
+
+    def for_sample(self, positives: float) -> Goal:
+        if self.confidence is None:
+            return self
+        from scipy.special import betainc
+
+        total, risk = int(positives), 1 - self.confidence
+        # The most misses whose binomial distribution function stays within the risk.
+        misses = (
+            bisect(range(total), risk * (1 + _ROUNDING), key=lambda k: float(betainc(total - k, k + 1, self.recall)))
+            - 1
+        )
+        if misses < 0:
+            needed = math.ceil(math.log(risk) / math.log(self.recall) - 1e-9)
+            raise InputError(f"To {self}, at least {needed:,} real cases (positives) are needed. There are {total:,}.")
+        return _FirstToReach((total - misses) / total)
+
+    def shortfall(self, counts: Counts) -> str:
+        if np.isnan(counts.recall).all():
+            return "Recall is undefined, because there are no real cases."
+        return f"No threshold reaches that recall. The best is {wording.percent(counts.recall.max())}."
+
+
+@dataclass(frozen=True)
+class _FirstToReach(MinRecall):
+    """The highest threshold with the recall. The guarantee is about that one, whatever its precision."""
+
+    def merit(self, counts: Counts) -> Array:
+        return np.where(self.allows(counts), -counts.flagged, -np.inf)
+
+
+@dataclass(frozen=True)
+class MinPrecision(Goal):
+    precision: float
+    limited = "precision"
+
+    def __post_init__(self) -> None:
+        require("precision", self.precision, 0, 1)
+
+    @property
+    def objective(self) -> Metric:
+        return METRICS["recall"]
+
+    def __str__(self) -> str:
+        return f"be right at least {wording.percent(self.precision)} of the time"
+
+    def allows(self, counts: Counts) -> Values:
+        return counts.precision >= self.precision - _ROUNDING
+
+    def shortfall(self, counts: Counts) -> str:
+        if np.isnan(counts.precision + counts.recall).all():
+            return "No precision can be reached, because there are no real cases or no scores."
+        best = best_of(np.nan_to_num(counts.precision, nan=-1))
+        return (
+            f"No threshold reaches a precision of {wording.percent(self.precision)}. The best is "
+            f"{wording.percent(counts.precision[best])}, which catches {wording.percent(counts.recall[best])}."
+        )
+
+
+@dataclass(frozen=True)
+class Budget(Goal):
+    """At most this many flags. Below 1 it is a share of all cases."""
+
+    flags: float
+    limited = "flagged"
+
+    def __post_init__(self) -> None:
+        require("budget", self.flags, 0)
+
+    @property
+    def is_share(self) -> bool:
+        return 0 < self.flags < 1
+
+    @property
+    def objective(self) -> Metric:
+        return METRICS["recall"]
+
+    def __str__(self) -> str:
+        limit = f"{wording.percent(self.flags)} of all" if self.is_share else wording.count(self.flags)
+        return f"review at most {limit} cases"
+
+    def allows(self, counts: Counts) -> Values:
+        return (counts.flagged_share if self.is_share else counts.flagged) <= self.flags * (1 + _ROUNDING)
+
+    def shortfall(self, counts: Counts) -> str:
+        if self.is_share and np.isnan(counts.total).any():
+            return "Detections have no total number of cases, so give the budget as a count."
+        if self.allows(counts).any():
+            return super().shortfall(counts)
+        return f"No threshold stays within the budget. The fewest flags are {wording.count(counts.flagged.min())}."
+
+
+@dataclass(frozen=True)
+class LowestCost(Goal):
+    """A cost for each outcome; a gain is a negative cost. With `amount`, a miss costs `fn` times that column."""
+
+    fp: float
+    fn: float
+    tp: float = 0.0
+    tn: float = 0.0
+    amount: str | None = None
+
+    def __post_init__(self) -> None:
+        require("cost of a false alarm", self.fp, 0, 1e15)
+        require("cost of a miss", self.fn, 0, 1e15)
+        require("cost of a catch", self.tp, -1e15, 1e15)
+        require("cost of a correct pass", self.tn, -1e15, 1e15)
+
+    @property
+    def objective(self) -> Metric:
+        meaning = "Each outcome’s count times its cost."
+        return Metric(
+            "cost", "Cost", meaning, self._cost, "there are no true negatives", higher_is_better=False, bounded=False
+        )
+
+    def _cost(self, counts: Counts) -> Values:
+        missed = counts.missed_amount if self.amount else counts.fn
+        return self.fp * counts.fp + self.fn * missed + self.tp * counts.tp + (self.tn * counts.tn if self.tn else 0)
+
+    def __str__(self) -> str:
+        miss = f"{self.fn:,g}"
+        if self.amount:
+            miss = f"{'' if self.fn == 1 else miss + ' times '}its {wording.quoted(self.amount)}"
+        return f"get the lowest cost, where a false alarm costs {self.fp:,g} and a miss costs {miss}"
+
+
+@dataclass(frozen=True)
+class PricedCounts(Counts):
+    """Counts with the summed amounts of the missed rows."""
+
+    missed_amount: Values
+
+    def scaled(self, positives: Values, negatives: Values) -> Counts:
+        plain = vars(super().scaled(positives, negatives))
+        return replace(self, **plain, missed_amount=self.missed_amount * positives)
+
+
+@dataclass(frozen=True)
+class Production:
+    """Where the model will run: the expected share of positives, and the cases a day. Either may be unknown."""
+
+    prevalence: float | None = None
+    volume: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.prevalence is not None:
+            require("expected share of positives", self.prevalence, 0, 1, ends=False)
+        if self.volume is not None:
+            require("daily volume", self.volume, 0, ends=False)
+
+    def __bool__(self) -> bool:
+        return self.prevalence is not None or self.volume is not None
+
+    def project(self, counts: Counts) -> Counts:
+        """The sample's rates at production's class balance and volume."""
+        if not self:
+            return counts
+        volume = self.volume or counts.total
+        if self.prevalence is None:
+            return counts.scaled(volume / counts.total, volume / counts.total)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return counts.scaled(
+                np.true_divide(volume * self.prevalence, counts.positives),
+                np.true_divide(volume * (1 - self.prevalence), counts.negatives),
+            )

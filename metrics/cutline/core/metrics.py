@@ -1,0 +1,117 @@
+"""The four outcomes, and every metric of them. Tables, goals, the CLI and the live panel all read METRICS."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from cutline.core.arrays import Values, ratio
+
+OUTCOMES = {"tp": "Caught", "fn": "Missed", "fp": "False alarm", "tn": "Correctly passed"}
+
+
+@dataclass(frozen=True)
+class Counts:
+    """The confusion matrix at one threshold (numbers) or at many (arrays).
+
+    Each key of METRICS is an attribute, such as `counts.f1`. An undefined value is NaN, and so is `tn`
+    where true negatives don't exist, as in detection.
+    """
+
+    tp: Values
+    fp: Values
+    fn: Values
+    tn: Values
+
+    @property
+    def positives(self) -> Values:
+        return self.tp + self.fn
+
+    @property
+    def negatives(self) -> Values:
+        return self.fp + self.tn
+
+    @property
+    def flagged(self) -> Values:
+        return self.tp + self.fp
+
+    @property
+    def total(self) -> Values:
+        return self.positives + self.negatives
+
+    def fbeta(self, beta: float) -> Values:
+        """The F score that counts recall `beta` times as much as precision."""
+        caught = (1 + beta**2) * self.tp
+        return ratio(caught, caught + beta**2 * self.fn + self.fp)
+
+    def scaled(self, positives: Values, negatives: Values) -> "Counts":
+        """The same rates with each class multiplied by its own factor."""
+        return Counts(self.tp * positives, self.fp * negatives, self.fn * positives, self.tn * negatives)
+
+    def __getattr__(self, key: str) -> Values:
+        if key not in METRICS:
+            raise AttributeError(f"no metric {key!r}")
+        return METRICS[key].of(self)
+
+
+@dataclass(frozen=True)
+class Metric:
+    key: str
+    name: str
+    meaning: str
+    of: Callable[[Counts], Values]
+    undefined_when: str
+    higher_is_better: bool = True
+    needs_true_negatives: bool = False
+    # Within -1 and 1, unlike an amount such as a cost.
+    bounded: bool = True
+
+
+def _mcc(c: Counts) -> Values:
+    # Floats, because the product of four counts overflows 64-bit integers.
+    tp, fp, fn, tn = (np.asarray(cell, dtype=float) for cell in (c.tp, c.fp, c.fn, c.tn))
+    return ratio(tp * tn - fp * fn, np.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)))
+
+
+def fbeta(beta: float) -> Metric:
+    meaning = f"Like F1, with recall counting {beta:g} times as much as precision."
+    return Metric("fbeta", f"F{beta:g}", meaning, lambda c: c.fbeta(beta), _NOTHING_AT_ALL)
+
+
+_NOTHING_AT_ALL = "there are no real cases and nothing is flagged"
+_ONE_CLASS = "the rows are all of one class"
+
+# fmt: off
+METRICS = {metric.key: metric for metric in [
+    Metric("precision", "Precision", "Of everything flagged, the share that is real.",
+           lambda c: ratio(c.tp, c.flagged), "nothing is flagged"),
+    Metric("recall", "Recall", "Of the real cases, the share that is caught.",
+           lambda c: ratio(c.tp, c.positives), "there are no real cases"),
+    Metric("precision_recall_mean", "Plain average", "Halfway between precision and recall. One can hide the other.",
+           lambda c: (c.precision + c.recall) / 2, "precision or recall is"),
+    Metric("f1", "F1", "A blend of precision and recall that is high only when both are.",
+           lambda c: c.fbeta(1), _NOTHING_AT_ALL),
+    Metric("accuracy", "Accuracy", "The share of all calls that are right. It flatters when real cases are rare.",
+           lambda c: ratio(c.tp + c.tn, c.total), "there are no rows", needs_true_negatives=True),
+    Metric("balanced_accuracy", "Balanced accuracy", "Accuracy as if both classes were equally common.",
+           lambda c: (c.recall + c.specificity) / 2, _ONE_CLASS, needs_true_negatives=True),
+    Metric("specificity", "Specificity", "Of the cases that should pass, the share that does.",
+           lambda c: ratio(c.tn, c.negatives), "every row is a real case", needs_true_negatives=True),
+    Metric("false_positive_rate", "False positive rate", "Of the cases that should pass, the share that is flagged.",
+           lambda c: ratio(c.fp, c.negatives), "every row is a real case",
+           higher_is_better=False, needs_true_negatives=True),
+    Metric("npv", "Negative predictive value", "Of everything passed, the share that was right to pass.",
+           lambda c: ratio(c.tn, c.tn + c.fn), "everything is flagged", needs_true_negatives=True),
+    Metric("mcc", "MCC", "The correlation of flags with the truth: 1 is perfect, 0 is a coin toss.",
+           _mcc, "all calls or all labels are the same", needs_true_negatives=True),
+    Metric("youden_j", "Youden’s J", "Recall minus the false positive rate: the lead over guessing.",
+           lambda c: c.recall - c.false_positive_rate, _ONE_CLASS, needs_true_negatives=True),
+    Metric("jaccard", "Jaccard (IoU)", "The overlap of what is flagged with what is real.",
+           lambda c: ratio(c.tp, c.flagged + c.fn), _NOTHING_AT_ALL),
+    Metric("flagged_share", "Share flagged", "The share of all cases that is flagged: the workload.",
+           lambda c: ratio(c.flagged, c.total), "there are no rows",
+           higher_is_better=False, needs_true_negatives=True),
+]}
+# fmt: on
+
+HEADLINE = ("precision", "recall", "precision_recall_mean", "f1", "accuracy")

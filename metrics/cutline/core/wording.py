@@ -1,0 +1,75 @@
+"""Numbers and lists as they read in tables and sentences. panel.js paints numbers by the same rules."""
+
+import math
+from collections.abc import Iterable
+from typing import SupportsFloat
+
+UNDEFINED = "–"
+_EXAMPLES = " Look at "
+
+
+def figure(value: float) -> str:
+    """A metric to three decimals. Nearly perfect never reads as perfect, nor nearly nothing as nothing."""
+    if math.isnan(value):
+        return UNDEFINED
+    if 0 < value < 0.0005:
+        return "<0.001"
+    return ">0.999" if 0.9995 <= value < 1 else f"{value:,.3f}"
+
+
+def percent(share: float) -> str:
+    if math.isnan(share):
+        return UNDEFINED
+    if 0 < share < 0.0005:
+        return "<0.1%"
+    return ">99.9%" if 0.9995 <= share < 1 else f"{share * 100:.1f}".removesuffix(".0") + "%"
+
+
+def count(value: float) -> str:
+    """A count or an amount, with decimals only where it has them."""
+    if math.isnan(value):
+        return UNDEFINED
+    return f"{value + 0.0:,.{0 if abs(value) >= 1000 else 2}f}".removesuffix(".00")
+
+
+def exact(value: float) -> str:
+    """The shortest text that reads back as this very number."""
+    return repr(float(value) + 0.0).removesuffix(".0")
+
+
+def span(interval: tuple[float, float] | None) -> str:
+    return UNDEFINED if interval is None else f"{figure(interval[0])} to {figure(interval[1])}"
+
+
+def p_value(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
+def plural(number: SupportsFloat, noun: str, many: str | None = None) -> str:
+    return f"{count(float(number))} {noun if number == 1 else many or noun + 's'}"
+
+
+def quoted(text: object) -> str:
+    text = " ".join(str(text).split())
+    return f"“{text if len(text) <= 60 else text[:59] + '…'}”"
+
+
+def listing(items: Iterable[object], *, last: str = "and", most: int = 6) -> str:
+    names = [quoted(item) for item in items]
+    if len(names) > most:
+        names[most:] = [f"{len(names) - most:,} more"]
+    return f"{', '.join(names[:-1])} {last} {names[-1]}" if len(names) > 1 else "".join(names)
+
+
+def with_examples(sentence: str, examples: str) -> str:
+    """A note that quotes ids or cells. They come last, so that a report can leave them off."""
+    return f"{sentence}{_EXAMPLES}{examples}."
+
+
+def without_examples(note: str) -> str:
+    return note.partition(_EXAMPLES)[0]
+
+
+def printable(text: str) -> str:
+    """Without control characters, which a terminal would obey."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)
