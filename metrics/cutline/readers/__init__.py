@@ -1,0 +1,1 @@
+"""Bytes to tables, tables to column roles, roles to predictions."""
