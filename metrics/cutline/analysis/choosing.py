@@ -1,0 +1,296 @@
+"""From a goal to each model's threshold, and whether that will hold on new data."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from cutline.analysis.evaluation import evaluation_at
+from cutline.analysis.results import Figures, Result, Shown, TextTable
+from cutline.core import wording
+from cutline.core.arrays import Array, Interval, evenly
+from cutline.core.bootstrap import class_bins
+from cutline.core.errors import InputError
+from cutline.core.formula import named_metric
+from cutline.core.goals import (
+    Budget,
+    Goal,
+    LowestCost,
+    Maximize,
+    MinPrecision,
+    MinRecall,
+    PricedCounts,
+    Production,
+    best_of,
+)
+from cutline.core.metrics import METRICS, OUTCOMES, Counts, Metric
+from cutline.core.out_of_bag import OutOfBag, out_of_bag
+from cutline.core.parallel import side_by_side
+from cutline.core.significance import metric_interval
+from cutline.core.sweep import Tally
+from cutline.core.thresholds import landmarks
+from cutline.readers.loading import load
+from cutline.readers.predictions import Binary, Model, Multiclass
+
+# Thresholds whose objective is within this share of the best are about as good.
+NEAR_BEST = 0.02
+_CURVE_POINTS = 500
+
+
+def choose(
+    data: Any,
+    *,
+    prevalence: float | None = None,
+    volume: float | None = None,
+    **options: Any,
+) -> Result:
+    """Each model's best threshold for one goal, searched over every distinct score.
+
+    The goal is `maximize` (a metric or a formula), `min_recall` (with `confidence` for a guarantee),
+    `min_precision`, `budget` (a count, or a share below 1), or `cost_fp` and `cost_fn` (with `cost_tp`, `cost_tn`
+    and an `amount` column). `prevalence` and `volume` describe production. Column options are as for `evaluate`.
+    With `truth` (and `iou`), the data are detections.
+
+    >>> choose({"label": [1, 0, 1, 0], "score": [0.9, 0.6, 0.4, 0.1]}, min_recall=1).models[0].threshold
+    0.4
+    """
+    goal, production = take_goal(options), Production(prevalence, volume)
+    if goal is None:
+        raise InputError("Give a goal: a metric to maximize, a least recall or precision, a budget, or costs.")
+    return Decision(load_binary(data, **options), goal, production).result()
+
+
+def load_binary(data: Any, *, truth: Any = None, iou: float = 0.5, digest: bool = False, **columns: Any) -> Binary:
+    """Predictions with one threshold: a table's, one class's of many, or with `truth` a detector's."""
+    if truth is not None:
+        from cutline.analysis.detection import Detectors, load_scene
+
+        return Detectors(load_scene(truth, data, digest=digest)).as_binary(iou, columns.get("positive"))
+    predictions = load(data, digest=digest, **columns)
+    return predictions.against_rest(None) if isinstance(predictions, Multiclass) else predictions
+
+
+def take_goal(options: dict[str, Any]) -> Goal | None:
+    """The goal that the keywords name, if any. They are removed from `options`."""
+    maximize, recall, confidence, precision, budget, amount = (
+        options.pop(key, None) for key in ("maximize", "min_recall", "confidence", "min_precision", "budget", "amount")
+    )
+    costs = {key: cost for key in OUTCOMES if (cost := options.pop(f"cost_{key}", None)) is not None}
+    if confidence is not None and recall is None:
+        raise InputError("A confidence is for a recall floor.", option="min_recall")
+    if amount is not None:
+        costs.setdefault("fn", 1.0)
+    for key in ("fp", "fn"):
+        if costs and key not in costs:
+            raise InputError("The costs of a false alarm and of a miss are both needed.", option=f"cost_{key}")
+    goals = [
+        None if maximize is None else Maximize(named_metric(maximize)),
+        None if recall is None else MinRecall(recall, confidence),
+        None if precision is None else MinPrecision(precision),
+        None if budget is None else Budget(budget),
+        LowestCost(**costs, amount=amount) if costs else None,
+    ]
+    given = [goal for goal in goals if goal]
+    if len(given) > 1:
+        raise InputError("Give one goal at a time.")
+    return given[0] if given else None
+
+
+def written(metric: Metric, value: float) -> str:
+    return wording.figure(value) if metric.bounded or abs(value) < 10 else wording.count(value)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    precision: Interval | None
+    recall: Interval | None
+    objective: Interval | None
+    out_of_bag: OutOfBag | None
+
+
+class Choice:
+    """One model's threshold for a goal. `counts` are in production's terms, where those were given."""
+
+    def __init__(self, model: Model, goal: Goal, production: Production) -> None:
+        self.model, self.production, sweep = model, production, model.sweep
+        if production and not sweep.has_true_negatives:
+            raise InputError("Detections have no total number of cases, so they can't be scaled to production.")
+        if production.prevalence and not (sweep.real_cases and sweep.negatives.total):
+            raise InputError("The rows are all of one class, so another share of positives can't be worked out.")
+        if isinstance(goal, MinRecall) and goal.confidence and model.why_no_intervals:
+            raise InputError(f"There can be no guarantee, because {model.why_no_intervals}.")
+        if goal.objective.needs_true_negatives and not sweep.has_true_negatives:
+            raise InputError(f"{goal.objective.name} needs true negatives, and detections have none.")
+        self.goal = goal.for_sample(sweep.real_cases)
+        self._amounts = _amounts(model, goal.amount) if isinstance(goal, LowestCost) and goal.amount else None
+        cuts = sweep.cuts
+        counts = production.project(self._priced(cuts.counts, cuts.thresholds))
+        merit = self.goal.merit(counts)
+        best = int(best_of(merit))
+        if not np.isfinite(merit[best]):
+            raise InputError(self.goal.shortfall(counts))
+        self.threshold = model.shown_threshold(cuts.thresholds[best])
+        self.counts = self.counts_at(self.threshold)
+        self.value = float(goal.objective.of(self.counts))
+        near = merit >= merit[best] - NEAR_BEST * abs(merit[best])
+        ends = cuts.thresholds[[len(near) - 1 - near[::-1].argmax(), near.argmax()]]
+        self.near_best = model.shown_threshold(ends[0]), model.shown_threshold(ends[1])
+
+    def _priced(self, counts: Counts, thresholds: Any) -> Counts:
+        if self._amounts is None:
+            return counts
+        return PricedCounts(**vars(counts), missed_amount=self._amounts.total - self._amounts.at_or_above(thresholds))
+
+    def counts_at(self, thresholds: Any) -> Counts:
+        return self.production.project(self._priced(self.model.sweep.at(thresholds), thresholds))
+
+    def curve_thresholds(self) -> Array:
+        """Rising thresholds that trace the goal's curve, the chosen one among them."""
+        marks = np.unique([*landmarks([self.model.sweep], _CURVE_POINTS), self.threshold, *self.near_best])
+        return np.asarray(marks[np.isfinite(marks)])
+
+    def evidence(self) -> Evidence | None:
+        """None where the rows can't be resampled."""
+        if self.model.why_no_intervals:
+            return None
+        sweep = self.model.sweep
+        precision, recall, objective = (
+            # The spread of a cost in amounts is not that of the four counts.
+            None if metric.key == "cost" and self._amounts else
+            metric_interval(sweep.at(self.threshold), lambda counts, of=metric.of: of(self.production.project(counts)))  # type: ignore[misc]
+            for metric in (METRICS["precision"], METRICS["recall"], self.goal.objective)
+        )  # fmt: skip
+        # Finest around the choice, where the resamples will choose too.
+        every = sweep.cuts.thresholds
+        at = np.count_nonzero(every >= self.threshold)
+        reach = 50 + 8 * math.isqrt(at)
+        nearby = evenly(every[max(0, at - reach) : at + reach], 200)
+        thresholds = np.unique(np.concatenate([landmarks([sweep], 400), every[:1], nearby]))[::-1]
+        amounts = None
+        if self._amounts:
+            amounts = np.diff(self._amounts.at_or_above(thresholds), prepend=0, append=self._amounts.total)
+        resampled = out_of_bag(
+            self.goal,
+            self.production,
+            thresholds,
+            class_bins(sweep, thresholds),
+            amounts,
+            has_true_negatives=sweep.has_true_negatives,
+        )
+        return Evidence(precision, recall, objective, resampled)
+
+    def outcome(self) -> str:
+        counts = self.counts
+        cost = f", at a cost of {wording.count(self.value)}" if self.goal.objective.key == "cost" else ""
+        return (
+            f"catches {wording.count(counts.tp)} of {wording.count(counts.positives)} real cases "
+            f"({wording.percent(counts.recall)}){' a day' if self.production.volume else ''}, "
+            f"with {wording.plural(counts.fp, 'false alarm')}{cost}"
+        )
+
+
+def _amounts(model: Model, name: str) -> Tally:
+    """The positives' amounts, summed from the highest score down."""
+    if model.missed is not None or model.is_summary:
+        raise InputError("An amount for each row needs the rows, which summaries and detections don't have.")
+    table = model.rows.table
+    column = table.column(name, "amount")
+    positives = np.flatnonzero(model.labels)
+    amounts = column.numbers[model.rows.in_table(positives)]
+    unusable = np.flatnonzero(~(np.isfinite(amounts) & (amounts >= 0)))
+    if len(unusable):
+        cells = table.describe_cells(column, model.rows.in_table(positives[unusable]))
+        raise InputError(f"Each real case needs an amount of 0 or more: {cells}.")
+    return Tally(
+        model.scores[positives], amounts if model.rows.weights is None else amounts * model.rows.weights[positives]
+    )
+
+
+class Decision:
+    """Every model's choice, best first. `unmet` says how close each of the others can get."""
+
+    def __init__(self, predictions: Binary, goal: Goal, production: Production) -> None:
+        self.predictions, self.goal, self.production = predictions, goal, production
+
+        def attempt(model: Model) -> Choice | InputError:
+            try:
+                return Choice(model, goal, production)
+            except InputError as error:
+                return error
+
+        outcomes = dict(zip(predictions.models, side_by_side(attempt, predictions.models), strict=True))
+        refusals = {model: error for model, error in outcomes.items() if isinstance(error, InputError)}
+        self.unmet = [f"{wording.quoted(model.name)}: {error.cause}" for model, error in refusals.items()]
+        choices = [choice for choice in outcomes.values() if isinstance(choice, Choice)]
+        if not choices:
+            first = next(iter(refusals.values()))
+            raise first if len({error.cause for error in refusals.values()}) == 1 else InputError(" ".join(self.unmet))
+        sign = -1 if goal.objective.higher_is_better else 1
+        self.choices = sorted(choices, key=lambda choice: (sign * choice.value, choice.counts.fp))
+
+    def answer(self) -> str:
+        best = self.choices[0]
+        name, threshold = wording.quoted(best.model.name), wording.exact(best.threshold)
+        return f"To {self.goal}, use {name} at a threshold of {threshold}. It {best.outcome()}."
+
+    def outcome_table(self) -> TextTable:
+        objective, day = self.goal.objective, " a day" if self.production.volume else ""
+        records = [
+            {key: getattr(choice.counts, key) for key in (*OUTCOMES, "flagged", "precision", "recall")}
+            | {"name": choice.model.name, "threshold": choice.threshold, objective.key: choice.value}
+            for choice in self.choices
+        ]
+        columns: list[Shown] = [("Model", "name", str), ("Threshold", "threshold", wording.exact)]
+        for heading, key in (("Alerts", "flagged"), ("Caught", "tp"), ("Missed", "fn"), ("False alarms", "fp")):
+            columns.append((heading + day, key, wording.count))
+        columns += [("Precision", "precision", wording.figure), ("Recall", "recall", wording.figure)]
+        if objective.key not in ("precision", "recall"):
+            heading = objective.name + (day if objective.key == "cost" else "")
+            columns.append((heading, objective.key, lambda value: written(objective, value)))
+        return TextTable.of(records, columns)
+
+    def evidence_table(self, evidence: Sequence[Evidence | None]) -> TextTable:
+        metrics = {metric.key: metric for metric in (METRICS["precision"], METRICS["recall"], self.goal.objective)}
+        headings = [
+            f"{metric.name}, {what}" for metric in metrics.values() for what in ("95% interval", "on unseen rows")
+        ]
+        rows = []
+        for choice, found in zip(self.choices, evidence, strict=True):
+            if found and found.out_of_bag:
+                row = [choice.model.name]
+                for key, metric in metrics.items():
+                    part = key if key in ("precision", "recall") else "objective"
+                    interval = " to ".join(written(metric, end) for end in getattr(found, part) or ())
+                    row += [interval or wording.UNDEFINED, written(metric, getattr(found.out_of_bag, part))]
+                ends = (choice.model.shown_threshold(end) for end in found.out_of_bag.threshold_range)
+                rows.append([*row, " to ".join(map(wording.exact, ends))])
+        return TextTable(["Model", *headings, "Threshold in 95% of resamples"], rows)
+
+    def result(self) -> Result:
+        by_model = {choice.model: choice for choice in self.choices}
+        met = [model for model in self.predictions.models if model in by_model]
+        source = self.predictions
+        shown = Binary(met, source.label, source.positive, source.task, notes=source.notes + self.unmet)
+        result = evaluation_at(shown, [by_model[model].threshold for model in met])
+        evidence = side_by_side(Choice.evidence, self.choices)
+        for choice, found in zip(self.choices, evidence, strict=True):
+            figures = result.models[met.index(choice.model)]
+            figures |= {"objective": choice.value, "near_best_thresholds": choice.near_best}
+            figures |= {
+                f"{key}_interval": found and getattr(found, key) for key in ("precision", "recall", "objective")
+            }
+            figures["out_of_bag"] = Figures(vars(found.out_of_bag)) if found and found.out_of_bag else None
+            if self.production:
+                figures["production"] = Figures(
+                    vars(choice.counts), flagged=choice.counts.flagged, precision=choice.counts.precision
+                )
+        result.fields |= {
+            "goal": str(self.goal),
+            "objective": self.goal.objective.key,
+            "winner": self.choices[0].model.name,
+        }
+        result.sentences = [self.answer()]
+        result.tables = [table for table in (self.outcome_table(), self.evidence_table(evidence)) if table.rows]
+        return result

@@ -1,0 +1,62 @@
+"""What to know about the data before trusting a figure, in plain sentences."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from cutline.core import wording
+from cutline.core.arrays import evenly
+from cutline.core.metrics import METRICS, Metric
+from cutline.readers.predictions import Binary, Model
+
+FEW_SCORES = 10
+
+
+def metrics_for(model: Model) -> dict[str, Metric]:
+    """The metrics that mean something for this model."""
+    has_negatives = model.sweep.has_true_negatives
+    return {key: metric for key, metric in METRICS.items() if has_negatives or not metric.needs_true_negatives}
+
+
+def data_check(predictions: Binary) -> list[str]:
+    """The readers' notes, then what the figures show. A remark that fits every model is made once."""
+    about: dict[str, list[str]] = defaultdict(list)
+    for model in predictions.models:
+        for remark in _remarks(model):
+            about[remark].append(model.name)
+    return predictions.notes + [
+        remark if len(models) == len(predictions.models) else f"{wording.listing(models)}: {remark}"
+        for remark, models in about.items()
+    ]
+
+
+def _remarks(model: Model) -> Iterator[str]:
+    sweep = model.sweep
+    total = sweep.real_cases + sweep.negatives.total
+    if not sweep.has_true_negatives:
+        yield "A box that was rightly not drawn can't be counted, so there is no ROC, accuracy or specificity."
+    elif not (sweep.real_cases and sweep.negatives.total):
+        absent = "negative" if sweep.real_cases else "positive"
+        yield f"No row is {absent}, so the ROC curve and some metrics are undefined."
+    else:
+        share = sweep.real_cases / total
+        balance = (
+            f"{wording.count(sweep.real_cases)} of {wording.count(total)} cases are positive "
+            f"({wording.percent(share)})."
+        )
+        yield balance + (f" Flagging nothing scores {wording.percent(1 - share)} accuracy." if share < 0.1 else "")
+    if model.hard:
+        yield "These are yes-or-no answers, not scores, so there is a confusion matrix but no curve."
+    elif len(model.scores) > 2 * FEW_SCORES and len(np.unique(evenly(model.scores, 1000))) <= FEW_SCORES:
+        distinct = len(np.unique(model.scores))
+        if distinct <= FEW_SCORES:
+            yield f"With only {wording.plural(distinct, 'distinct score')}, there are few thresholds to choose from."
+    if sweep.roc_auc < 0.5:
+        yield "It does worse than guessing. The scores may be reversed, or be those of the other class."
+    if not sweep.counts_are_whole:
+        yield "The weights are not whole numbers, so there are no intervals or tests."
+    elif model.rows.groups is not None:
+        yield "Ids repeat, so rows aren't independent: ROC AUC is tested by id, and other figures have no interval."
+    if model.is_summary:
+        yield "This is a summary. Counts are exact at its edges, and a threshold between two moves down to the edge."

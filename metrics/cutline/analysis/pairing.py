@@ -1,0 +1,96 @@
+"""Whether two models were scored on the same cases, and which row of one is which row of the other."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cutline.core.arrays import Array
+from cutline.core.wording import plural, quoted
+from cutline.readers.predictions import ClassModel, Model, Rows
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """`places` index each model's rows, and are None where the models can't be paired. `how` says which, and why."""
+
+    places: tuple[Array, Array] | None
+    how: str
+
+
+def pair(a: Model | ClassModel, b: Model | ClassModel) -> Pairing:
+    if any(isinstance(model, Model) and model.is_summary for model in (a, b)):
+        return Pairing(None, "Not paired: a summary has no rows to pair.")
+    if any(isinstance(model, Model) and model.missed is not None for model in (a, b)):
+        return Pairing(None, "Not paired: each detector draws boxes of its own.")
+    first, second = a.rows, b.rows
+    same_rows = first.table is second.table and first.offered is second.offered
+    by_id = None if same_rows else _by_id(first, second)
+    in_order = same_rows or np.array_equal(first.offered_labels, second.offered_labels)  # type: ignore[arg-type]
+    has_real_ids = all(rows.id and rows.id.name != "index" for rows in (first, second))
+    if by_id is not None and first.id and len(by_id[0]) and _agree(a, b, by_id):
+        places, how = by_id, f"Paired by {quoted(first.id.name)}"
+    elif in_order and (same_rows or not has_real_ids) and _agree(a, b, places := _by_order(first, second)):
+        how = "Paired row for row" if same_rows else "Paired by row order, since the labels agree row for row"
+    elif by_id is not None and has_real_ids:
+        why = "their labels or weights disagree on the same ids" if len(by_id[0]) else "they share no ids"
+        return Pairing(None, f"Not paired: {why}.")
+    else:
+        return Pairing(None, "Not paired: they were scored on different rows, or in another order with no id to match.")
+    if len(places[0]) < max(len(first), len(second)):
+        return Pairing(places, f"{how}, on the {plural(len(places[0]), 'row')} that both have.")
+    return Pairing(places, f"{how}, on {plural(len(places[0]), 'row')}.")
+
+
+def _agree(a: Model | ClassModel, b: Model | ClassModel, places: tuple[Array, Array]) -> bool:
+    truths, weights = [], []
+    for model, own in zip((a, b), places, strict=True):
+        truth = model.labels[own] if isinstance(model, Model) else model.truth[..., own]
+        if isinstance(model, ClassModel) and truth.ndim == 1:
+            known = list(dict.fromkeys(name.casefold() for other in (a, b) for name in getattr(other, "classes", ())))
+            truth = np.array([known.index(name.casefold()) for name in model.classes])[truth]
+        truths.append(truth)
+        weights.append(1 if model.rows.weights is None else model.rows.weights[own])
+    return bool(len(places[0]) and np.array_equal(truths[0], truths[1]) and np.all(weights[0] == weights[1]))
+
+
+def _by_order(first: Rows, second: Rows) -> tuple[Array, Array]:
+    """Among rows offered in the same order, those that neither model left out."""
+    kept = []
+    for rows in (first, second):
+        used = np.zeros(len(rows.table), dtype=bool)
+        used[rows.in_table(np.arange(len(rows)))] = True
+        kept.append(used if rows.offered is None else used[rows.offered])
+    return np.flatnonzero(kept[1][kept[0]]), np.flatnonzero(kept[0][kept[1]])
+
+
+def _by_id(first: Rows, second: Rows) -> tuple[Array, Array] | None:
+    if first.id is None or second.id is None:
+        return None
+    keys = [
+        _keys(rows, with_fold=bool(first.fold and second.fold and first.groups is not None)) for rows in (first, second)
+    ]
+    if keys[0].equals(keys[1]):
+        return np.arange(len(first)), np.arange(len(first))
+    if any(len(pc.unique(own.drop_null())) < len(own) - own.null_count for own in keys):
+        return None
+    found = pc.index_in(keys[0], keys[1], skip_nulls=True).fill_null(-1).to_numpy()
+    return np.flatnonzero(found >= 0), found[found >= 0]
+
+
+def _keys(rows: Rows, *, with_fold: bool) -> pa.ChunkedArray:
+    assert rows.id
+    keys = rows.id.text
+    if with_fold and rows.fold:
+        keys = pc.binary_join_element_wise(keys, rows.fold.text, pa.scalar("\0", pa.large_string()))
+    return keys if rows.index is None else keys.take(rows.index)
+
+
+def restricted(model: Model, places: Array) -> Model:
+    """The model on some of its rows, in the given order."""
+    if len(places) == len(model.rows) and (places[1:] > places[:-1]).all():
+        return model
+    weights = None if model.rows.weights is None else model.rows.weights[places]
+    rows = replace(model.rows, index=model.rows.in_table(places), weights=weights)
+    return replace(model, rows=rows, labels=model.labels[places], scores=model.scores[places])

@@ -1,0 +1,131 @@
+"""Road networks against the truth: APLS for routes, and overlap for where the roads lie."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import shapely
+
+from cutline.analysis.results import Figures, Result, Shown, TextTable
+from cutline.core import apls, wording
+from cutline.core.arrays import Array
+from cutline.core.errors import InputError
+from cutline.core.metrics import Counts
+from cutline.core.parallel import side_by_side
+from cutline.readers.documents import read_documents
+from cutline.readers.loading import as_list
+from cutline.readers.roads import Network, RoadFile, RoadMaps, build_maps
+
+HALF_WIDTH = 2.0
+COLUMNS: list[Shown] = [
+    ("Proposal", "name", str),
+    ("APLS", "apls", wording.figure),
+    ("True routes kept", "truth_onto_proposal", wording.figure),
+    ("Proposed routes true", "proposal_onto_truth", wording.figure),
+    ("Overlap precision", "precision", wording.figure),
+    ("Overlap recall", "recall", wording.figure),
+    ("Overlap F1", "f1", wording.figure),
+    ("Overlap IoU", "iou", wording.figure),
+]
+
+
+def roads(
+    truth: Any, proposals: Any, *, metres_per_unit: float | None = None, transform: Sequence[float] | None = None
+) -> Result:
+    """APLS and overlap of each proposed network. Both are paths or data frames of GeoJSON or WKT lines.
+
+    Pixel coordinates need `metres_per_unit`, or GDAL's six-number `transform` to longitude and latitude.
+    """
+    needs = "It holds no roads. Roads are GeoJSON, or a table with a column of WKT lines."
+    files = read_documents([truth, *as_list(proposals)], RoadFile, needs)
+    if len(files) < 2:
+        raise InputError("Give at least one proposal after the truth.")
+    return RoadScores(build_maps(files[0], files[1:], metres_per_unit, transform)).result()
+
+
+@dataclass(frozen=True)
+class TileScore:
+    truth_onto_proposal: apls.Direction
+    proposal_onto_truth: apls.Direction
+    # Square metres of road surface.
+    overlap: Counts
+
+    @property
+    def apls(self) -> float:
+        return apls.apls(self.truth_onto_proposal, self.proposal_onto_truth)
+
+
+def _surface(lines: Array, half_width: float = HALF_WIDTH) -> Any:
+    return shapely.union_all(shapely.buffer(lines, half_width, quad_segs=4))
+
+
+def stretches_away_from(lines: Array, other: Array) -> Array:
+    """The parts of `lines` that are too far from any of `other` to snap to it."""
+    return (
+        np.asarray(
+            shapely.get_parts(
+                shapely.difference(shapely.multilinestrings(shapely.get_parts(lines)), _surface(other, apls.SNAP))
+            )
+        )
+        if len(lines)
+        else lines
+    )
+
+
+def score_tile(truth: Array, proposal: Array) -> TileScore:
+    graphs = apls.RoadGraph(truth), apls.RoadGraph(proposal)
+    real, drawn = side_by_side(_surface, (truth, proposal))
+    shared = shapely.intersection(real, drawn).area
+    forward, backward = side_by_side(lambda both: apls.one_direction(*both), (graphs, graphs[::-1]))
+    return TileScore(forward, backward, Counts(shared, max(0, drawn.area - shared), max(0, real.area - shared), np.nan))
+
+
+class RoadScores:
+    def __init__(self, maps: RoadMaps) -> None:
+        self.maps = maps
+        # A tile with no road on either side has nothing to get right.
+        self.tiles = {
+            model: {
+                tile: score_tile(lines, model.tiles[tile])
+                for tile, lines in maps.truth.tiles.items()
+                if len(lines) or len(model.tiles[tile])
+            }
+            for model in maps.models
+        }
+
+    def figures(self, model: Network) -> Figures:
+        tiles = self.tiles[model]
+        overlap = Counts(*np.sum([list(vars(score.overlap).values()) for score in tiles.values()], axis=0))
+        figures = Figures(name=model.name, apls=float(np.mean([score.apls for score in tiles.values()])))
+        for direction in ("truth_onto_proposal", "proposal_onto_truth"):
+            figures[direction] = float(np.mean([getattr(score, direction).score for score in tiles.values()]))
+        figures |= {"precision": overlap.precision, "recall": overlap.recall, "f1": overlap.f1, "iou": overlap.jaccard}
+        return Figures(
+            figures, tiles=[Figures(name=tile, apls=score.apls, f1=score.overlap.f1) for tile, score in tiles.items()]
+        )
+
+    def result(self) -> Result:
+        models = [self.figures(model) for model in self.maps.models]
+        notes = [*self.maps.notes, f"Overlap takes each road as {2 * HALF_WIDTH:g} m wide."]
+        scores = [score for tiles in self.tiles.values() for score in tiles.values()]
+        if any(score.truth_onto_proposal.sampled or score.proposal_onto_truth.sampled for score in scores):
+            notes.append(
+                f"Past {apls.ALL_PAIRS_UP_TO:,} control points, routes start from a seeded sample of "
+                f"{apls.SAMPLED_STARTS:,} of them."
+            )
+        by_routes, by_overlap = (max(models, key=lambda figures: figures[key]) for key in ("apls", "f1"))
+        sentence = (
+            f"{wording.quoted(by_routes.name)} is best for finding a way, with an APLS of "
+            f"{wording.figure(by_routes.apls)}."
+        )
+        if by_overlap.f1 > by_routes.f1:
+            sentence += (
+                f" Overlap F1 would pick {wording.quoted(by_overlap.name)}: it lies closer to the true roads, but "
+                "more of its routes break."
+            )
+        return Result(
+            Figures(task="roads", notes=notes, models=models),
+            [TextTable.of(models, COLUMNS)],
+            [sentence] if len(models) > 1 else [],
+        )

@@ -1,0 +1,152 @@
+"""The rows behind a figure: picking, filtering and sorting them, and their pictures."""
+
+import base64
+import binascii
+import io
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cutline.analysis.pairing import pair
+from cutline.core.arrays import Array
+from cutline.core.errors import InputError
+from cutline.core.metrics import OUTCOMES
+from cutline.core.wording import quoted
+from cutline.readers.predictions import Model, Rows
+from cutline.readers.sources import Pictures
+from cutline.readers.table import Column, free_name
+
+SHORTCUTS = {
+    "mistakes": "Most confident mistakes",
+    "close": "Closest calls",
+    "disagree": "Models disagree",
+    "all": "All rows",
+}
+_COMPARISONS = {">=": np.greater_equal, "<=": np.less_equal, ">": np.greater, "<": np.less, "=": np.equal, "": np.equal}
+_PICTURE_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")
+_PICTURE_PIXELS = 80_000_000
+
+
+def outcomes_of(model: Model, threshold: float, places: Array) -> pa.Array:
+    flagged, real = model.scores[places] >= threshold, model.labels[places]
+    return pa.array(OUTCOMES.values()).take(~real * 2 + (flagged != real))
+
+
+def pick_rows(model: Model, threshold: float, view: str, others: Sequence[tuple[Model, float]] = ()) -> Array:
+    """Places among the model's rows, the most telling first. `view` is a key of OUTCOMES or of SHORTCUTS."""
+    flagged, real = model.scores >= threshold, model.labels
+    if view in OUTCOMES:
+        chosen = (flagged == (view in ("tp", "fp"))) & (real == (view in ("tp", "fn")))
+    elif view == "disagree":
+        chosen = np.zeros(len(real), dtype=bool)
+        for other, own_threshold in others:
+            if places := pair(model, other).places:
+                chosen[places[0]] |= flagged[places[0]] != (other.scores[places[1]] >= own_threshold)
+    else:
+        chosen = flagged != real if view == "mistakes" else np.ones(len(real), dtype=bool)
+    found = np.flatnonzero(chosen)
+    if view == "all":
+        return found
+    with np.errstate(invalid="ignore", over="ignore"):
+        distance = np.abs(model.scores[found] - threshold)
+    return found[(distance if view == "close" else -distance).argsort()]
+
+
+def filtered(rows: Rows, places: Array, column: Column, query: str) -> Array:
+    """Text is matched by containing the query. Numbers take a value, or a bound such as ">= 5"."""
+    at = rows.in_table(places)
+    if not column.is_number:
+        return places.compress(
+            pc.match_substring(column.text.take(at), query.strip(), ignore_case=True).fill_null(False).to_numpy()
+        )
+    sign, number = re.fullmatch(r"\s*([<>]?=?)(.*)", query, re.DOTALL).groups()  # type: ignore[union-attr]
+    try:
+        return places[_COMPARISONS[sign](column.numbers[at], float(number))]
+    except ValueError:
+        raise InputError(f"{quoted(column.name)} holds numbers. Type one, or a bound such as > 5.") from None
+
+
+def sorted_by(rows: Rows, places: Array, column: Column, *, descending: bool) -> Array:
+    at = rows.in_table(places)
+    keys = pa.array(column.numbers[at], from_pandas=True) if column.is_number else column.text.take(at)
+    return places.take(
+        pc.array_sort_indices(keys, "descending" if descending else "ascending").to_numpy().astype(np.intp)
+    )
+
+
+def rows_table(rows: Rows, places: Array, leading: dict[str, Any]) -> pa.Table:
+    """The rows with all their columns but pictures, after their row numbers and the `leading` columns."""
+    at = rows.in_table(places)
+    own = {}
+    for column in rows.table.columns:
+        if not column.is_picture:
+            values = column.values.take(at)
+            own[column.name] = Column("", values).text if values.type.num_fields else values
+    added = {free_name(name, own): values for name, values in {"Row": rows.table.line(at), **leading}.items()}
+    return pa.table(added | own)
+
+
+def spreadsheet_csv(table: pa.Table) -> bytes:
+    """CSV in which no text can run as a formula, with a BOM so that Excel reads it as UTF-8."""
+    import pyarrow.csv
+
+    def disarmed(text: Any) -> Any:
+        is_number = pc.match_substring_regex(text, r"^[+-]?(\d+[.,]?\d*|\.\d+)([eE][+-]?\d+)?$")
+        return pc.if_else(is_number, text, pc.replace_substring_regex(text, r"^(\s*[=+\-@]|[\t\r])", r"'\1"))
+
+    plain = (pa.types.is_floating, pa.types.is_integer, pa.types.is_boolean, pa.types.is_temporal)
+    columns = [
+        values if any(test(values.type) for test in plain) else disarmed(pc.cast(values, pa.large_string()))
+        for values in table.columns
+    ]
+    sink = io.BytesIO()
+    sink.write(b"\xef\xbb\xbf")
+    pyarrow.csv.write_csv(pa.table(columns, names=disarmed(pa.array(table.column_names)).to_pylist()), sink)
+    return sink.getvalue()
+
+
+def picture_column(rows: Rows, archives: Sequence[Pictures]) -> Column | None:
+    """The column that holds images, or else the one whose values best name those in an uploaded zip."""
+    columns = rows.table.columns
+    if embedded := next((column for column in columns if column.is_picture), None):
+        return embedded
+    hits = {
+        column: len({str(cell) for cell in column.sample[:100] if any(cell in archive for archive in archives)})
+        for column in (columns if archives else [])
+        if column.name not in rows.roles
+    }
+    best = max(hits, key=hits.__getitem__, default=None)
+    return best if best and hits[best] else None
+
+
+def picture_bytes(cell: object, archives: Sequence[Pictures], *, embedded: bool) -> bytes | None:
+    """A name is only ever looked up in the uploaded zips, never on the disk or the network."""
+    if isinstance(cell, bytes) or cell is None:
+        return cell
+    if not embedded:
+        return next(filter(None, (archive.get(cell) for archive in archives)), None)
+    try:
+        return base64.b64decode(str(cell).rpartition(",")[2])
+    except (binascii.Error, ValueError):
+        return None
+
+
+def thumbnail(data: bytes | None, side: int) -> tuple[str, tuple[int, int]] | None:
+    """A data URI drawn afresh from the pixels, and the original size. None for anything but a plain image."""
+    from PIL import Image
+
+    try:
+        with Image.open(io.BytesIO(data or b""), formats=_PICTURE_FORMATS) as image:
+            size = image.size
+            if size[0] * size[1] > _PICTURE_PIXELS:
+                return None
+            image.thumbnail((side, side))
+            kind, sink = "png" if max(size) <= 128 else "jpeg", io.BytesIO()
+            image.convert("RGB").save(sink, kind)
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+        return None
+    return f"data:image/{kind};base64,{base64.b64encode(sink.getvalue()).decode()}", size

@@ -1,0 +1,193 @@
+"""A model's figures within groups of rows, and the groups where it does clearly better or worse."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from cutline.analysis.results import Figures, Shown
+from cutline.core import wording
+from cutline.core.arrays import Array, evenly, ratio
+from cutline.core.metrics import Counts
+from cutline.core.significance import holm, wilson
+from cutline.readers import names
+from cutline.readers.cells import natural_order
+from cutline.readers.predictions import Model
+from cutline.readers.table import Column
+
+MOST_SLICES = 50
+BINS = 5
+# A finding about fewer cases could point to one person.
+SMALLEST_FINDING = 20
+_MOST_SEARCHED_COLUMNS = 200
+_FALSE_DISCOVERY = 0.05
+# A mistake rate must differ by this factor to be worth a sentence, however certain the difference.
+_NOTABLE = 1.25
+_PEOPLE = frozenset(
+    [
+        "name",
+        "surname",
+        "email",
+        "mail",
+        "phone",
+        "address",
+        "patient",
+        "customer",
+        "user",
+        "person",
+        "client",
+        "subject",
+    ]
+)
+
+SLICE_COLUMNS: list[Shown] = [
+    ("Slice", "slice", str),
+    ("Cases", "cases", wording.count),
+    ("Real cases", "positives", wording.count),
+    ("Recall", "recall", wording.figure),
+    ("Recall, 95% interval", "recall_interval", wording.span),
+    ("Precision", "precision", wording.figure),
+    ("Precision, 95% interval", "precision_interval", wording.span),
+    ("F1", "f1", wording.figure),
+    ("False positive rate", "false_positive_rate", wording.figure),
+]
+
+
+def slice_columns(model: Model) -> list[Column]:
+    """The columns that describe a row, as opposed to labelling, scoring or picturing it."""
+    return [
+        column
+        for column in model.rows.table.columns
+        if column.name not in model.rows.roles
+        and not (column.is_picture or column.is_vector or column.values.type.num_fields)
+    ]
+
+
+def _slices(column: Column) -> tuple[Array, list[str]]:
+    """Each table row's slice, and the slices' names. Numbers are binned, and rare values are pooled."""
+    if column.is_number and not (len(set(column.sample)) <= 2 * BINS and 0 < len(column.classes) <= 2 * BINS):
+        values = column.numbers
+        known = evenly(values[np.isfinite(values)], 100_000)
+        quantiles = np.quantile(known, np.arange(1, BINS) / BINS) if len(known) else known
+        edges = np.unique([float(f"{edge:.3g}") for edge in quantiles])
+        edges = edges if len(edges) == len(set(quantiles)) else np.unique(quantiles)
+        shown = [wording.exact(edge) for edge in edges] or ["0"]
+        titles = [
+            f"under {shown[0]}",
+            *(f"{low} to under {high}" for low, high in pairwise(shown)),
+            f"{shown[-1]} or more",
+        ]
+        return np.where(np.isnan(values), len(titles), edges.searchsorted(values, side="right")), [*titles, "(empty)"]
+    codes, texts = column.keys
+    common = np.argsort(-np.bincount(codes + 1, minlength=len(texts) + 1)[1:], kind="stable")[:MOST_SLICES]
+    titles = texts.take(common).to_pylist()
+    order = sorted(range(len(common)), key=lambda place: natural_order(titles[place]))
+    places = np.append(np.full(len(texts), len(common)), len(common) + 1)
+    places[common[order]] = np.arange(len(common))
+    return places[codes], [*(titles[place] for place in order), "(all others)", "(empty)"]
+
+
+def _counts_by_slice(model: Model, outcomes: Array, column: Column) -> tuple[list[str], Counts]:
+    codes, titles = _slices(column)
+    cells = np.bincount(model.rows.of(codes) * 4 + outcomes, model.rows.weights, 4 * len(titles)).reshape(-1, 4)
+    used = np.flatnonzero(cells.sum(axis=1))
+    tn, fp, fn, tp = cells[used].T
+    return [titles[place] for place in used], Counts(tp, fp, fn, tn)
+
+
+def _outcomes(model: Model, threshold: float) -> Array:
+    return np.asarray(model.labels * np.int8(2) + (model.scores >= threshold))
+
+
+def slice_figures(model: Model, threshold: float, column: Column) -> list[Figures]:
+    titles, counts = _counts_by_slice(model, _outcomes(model, threshold), column)
+    figures = {"cases": counts.total} | {
+        key: getattr(counts, key) for key in ("positives", "recall", "precision", "f1", "false_positive_rate")
+    }
+    records = [
+        Figures({key: values[place] for key, values in figures.items()}, slice=title)
+        for place, title in enumerate(titles)
+    ]
+    for key, tries in (("recall", counts.positives), ("precision", counts.flagged)):
+        for record, low, high in zip(records, *wilson(counts.tp, tries), strict=True):
+            record[f"{key}_interval"] = None if model.why_no_intervals or np.isnan(low) else (low, high)
+    return records
+
+
+@dataclass(frozen=True)
+class Finding:
+    sentence: str
+    is_weakness: bool
+    p_value: float
+
+
+def why_no_findings(model: Model) -> str | None:
+    if model.missed is not None:
+        return "detections have no rows that describe the missed objects"
+    return model.why_no_intervals or (None if _searched(model) else "the data has no other columns to search")
+
+
+def _searched(model: Model) -> list[Column]:
+    """Not ids or names, and not what is only another spelling of a label or a prediction."""
+    telling = names.SCORE | names.PREDICTED | names.LABEL
+    return [
+        column
+        for column in slice_columns(model)
+        if not (
+            names.is_id(column.name) or column is model.rows.id or (names.words(column.name) or ("",))[-1] in _PEOPLE
+        )
+        and not (column.says(telling) and (column.is_unit or column.is_two_valued))
+        and (column.is_number or len(set(column.sample)) <= 2 * MOST_SLICES)
+    ][:_MOST_SEARCHED_COLUMNS]
+
+
+def findings(model: Model, threshold: float) -> list[Finding]:
+    """Slices whose miss rate or false alarm rate differs from the rest, surest first.
+
+    Each is Fisher's exact test, and Holm's adjustment keeps the chance of any false finding under 5%.
+    """
+    from scipy.stats import hypergeom
+
+    if why_no_findings(model):
+        return []
+    outcomes, tests = _outcomes(model, threshold), []
+    for column in _searched(model):
+        titles, counts = _counts_by_slice(model, outcomes, column)
+        for kind, wrong, cases in (("miss", counts.fn, counts.positives), ("alarm", counts.fp, counts.negatives)):
+            inside, outside = ratio(wrong, cases), ratio(wrong.sum() - wrong, cases.sum() - cases)
+            testable = (counts.total >= SMALLEST_FINDING) & ~np.isnan(inside + outside)
+            # Two slices are each other's rest, so only the weaker is named.
+            testable &= inside >= outside if np.count_nonzero(cases) == 2 else True
+            for place in np.flatnonzero(testable):
+                draw = (int(cases.sum()), int(wrong.sum()), int(cases[place]))
+                is_weak = inside[place] > outside[place]
+                notable = max(inside[place], outside[place]) > _NOTABLE * min(inside[place], outside[place])
+                tail = (
+                    1.0
+                    if not notable
+                    else hypergeom.sf(wrong[place] - 1, *draw)
+                    if is_weak
+                    else hypergeom.cdf(wrong[place], *draw)
+                )
+                sentence = _sentence(column, titles[place], kind, inside[place], outside[place], cases[place])
+                tests.append((sentence, bool(is_weak), min(1.0, 2 * float(tail))))
+    adjusted = holm(np.array([p_value for _, _, p_value in tests]))
+    found = [
+        Finding(sentence, weak, p)
+        for (sentence, weak, _), p in zip(tests, adjusted, strict=True)
+        if p < _FALSE_DISCOVERY
+    ]
+    return sorted(found, key=lambda finding: finding.p_value)
+
+
+def _sentence(column: Column, title: str, kind: str, inside: float, outside: float, cases: float) -> str:
+    where = f"Where {wording.quoted(column.name)} is {wording.quoted(title)}"
+    if kind == "miss":
+        return (
+            f"{where}, it catches {wording.percent(1 - inside)} of the {wording.plural(cases, 'real case')}, against "
+            f"{wording.percent(1 - outside)} elsewhere."
+        )
+    return (
+        f"{where}, it raises a false alarm on {wording.percent(inside)} of the cases that should pass, against "
+        f"{wording.percent(outside)} elsewhere."
+    )

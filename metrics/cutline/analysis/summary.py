@@ -1,0 +1,159 @@
+"""Predictions of any size as a small weighted table, counted by the engine that holds them."""
+
+import io
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from os import PathLike
+from typing import Any
+
+import narwhals as nw
+import numpy as np
+import pandas as pd
+
+from cutline.analysis.binning import as_number, count_by_score, to_edges
+from cutline.analysis.saving import refuse_overwriting, save
+from cutline.core.errors import InputError, blaming
+from cutline.core.wording import listing, plural, quoted
+from cutline.readers import limits, names
+from cutline.readers.binary import read_outcomes
+from cutline.readers.engines import files_at, lazy_frame
+from cutline.readers.interpreting import interpret
+from cutline.readers.loading import as_list
+from cutline.readers.options import Columns
+from cutline.readers.predictions import Binary
+from cutline.readers.table import Column, Table, arrow_column, plain_columns
+
+_GUESSING_ROWS = 20_000
+_OWN_COLUMNS = ["model", "label", "score", names.SAMPLE_WEIGHT, names.HIGHEST_SCORE]
+
+
+def summarize(
+    data: Any,
+    *,
+    label: str | None = None,
+    positive: object = None,
+    scores: str | Sequence[str] | None = None,
+    weight: str | None = None,
+    model_column: str | None = None,
+    slices: str | Sequence[str] = (),
+    output: str | PathLike[str] | None = None,
+    progress: Callable[[float], None] | None = None,
+) -> pd.DataFrame:
+    """Counts by score, as a predictions table that every page and command opens. Its notes are in `.attrs["notes"]`.
+
+    `data` is a file, a folder, a glob or a list of them, which DuckDB reads; or a DuckDB, PySpark, Polars or pandas
+    frame. A lazy frame needs `label` and `scores`, since guessing would take rows out of it.
+    """
+    files = files_at(data)
+    if output is not None:
+        refuse_overwriting(output, files)
+    options = Columns(
+        label,
+        None if positive is None else str(positive),
+        tuple(as_list(scores)) if scores else None,
+        weight,
+        model_column,
+    )
+    notes: list[str] = []
+    with blaming(str(as_list(data)[0]) if files else "frame"), lazy_frame(data, progress) as (frame, headers):
+        may_sample = bool(files) or isinstance(nw.from_native(data), nw.DataFrame)
+        rows = frame.head(_GUESSING_ROWS if may_sample else 0).collect(backend="pyarrow").to_arrow()
+        head = Table("", plain_columns(headers, (rows[name] for name in rows.column_names)))
+        options = _settled(head, options, may_sample)
+        engine_names = dict(
+            zip(plain_columns(headers, [arrow_column([])] * len(headers)), rows.column_names, strict=True)
+        )
+        table = Table("", list(engine_names))
+        summary = _summary(
+            frame, lambda name, option: engine_names[table.column(name, option)], options, as_list(slices), notes
+        )
+    summary.attrs["notes"] = notes
+    if output is not None:
+        sink = io.BytesIO()
+        summary.to_parquet(sink) if str(output).endswith(".parquet") else sink.write(_csv(summary))
+        save(output, sink.getvalue())
+    return summary
+
+
+def _csv(summary: pd.DataFrame) -> bytes:
+    import pyarrow as pa
+
+    from cutline.analysis.rows import spreadsheet_csv
+
+    return spreadsheet_csv(pa.Table.from_pandas(summary, preserve_index=False)).removeprefix(b"\xef\xbb\xbf")
+
+
+def _settled(head: Table, options: Columns, may_sample: bool) -> Columns:
+    """The options with the label, scores, weight and model column all known."""
+    if may_sample and not len(head):
+        raise InputError("It has no rows of data.")
+    if head.find(names.HIGHEST_SCORE) and head.find(names.SAMPLE_WEIGHT):
+        raise InputError("It is a summary already.")
+    if not (options.label and options.scores):
+        if not may_sample:
+            raise InputError(
+                "Name the label and the scores of a lazy frame.",
+                option="scores" if options.label else "label",
+                candidates=head.names,
+            )
+        reading = interpret(head, replace(options, model_column=""))
+        found = tuple(model.name for model in reading.predictions.models)
+        if not isinstance(reading.predictions, Binary) or not set(found) <= set(head.names):
+            raise InputError(
+                "A summary is of one class, with one score column a model.", option="scores", candidates=head.names
+            )
+        options = replace(options, label=reading.chosen.label, scores=found)
+    taken = [head.find(name) for name in (options.label or "", *(options.scores or ()))]
+    free = [column for column in head.columns if column not in taken]
+    guesses = {
+        "weight": next((column.name for column in free if names.is_sample_weight(column.name)), ""),
+        "model_column": next(
+            (c.name for c in free if names.is_model_column(c.name) and (not len(head) or not c.is_unit)), ""
+        ),
+    }
+    return replace(options, **{option: guess for option, guess in guesses.items() if getattr(options, option) is None})  # type: ignore[arg-type]
+
+
+def _summary(
+    frame: nw.LazyFrame[Any], column: Callable[[str, str], str], options: Columns, slices: list[str], notes: list[str]
+) -> pd.DataFrame:
+    assert options.label and options.scores
+    if clashes := [name for name in slices if name in _OWN_COLUMNS]:
+        raise InputError(f"A slice can't be called {listing(clashes)}, which the summary uses itself.", option="slices")
+    parts = {f"slice{place}": name for place, name in enumerate(dict.fromkeys(slices))}
+    keys = {"label": column(options.label, "label")} | {key: column(name, "slices") for key, name in parts.items()}
+    keys |= {"part": column(options.model_column, "model_column")} if options.model_column else {}
+    frame = frame.with_columns(nw.col(source).alias(key) for key, source in keys.items())
+    if options.weight:
+        frame = as_number(frame, column(options.weight, "weight"), "weight")
+        notes.append(f"Rows are weighted by {quoted(options.weight)}.")
+    models = []
+    for score in options.scores:
+        scored = as_number(frame, column(score, "scores"), "score")
+        if options.weight:
+            scored = scored.with_columns(score=nw.when(nw.col("weight") > 0).then(nw.col("score")))
+        counts = count_by_score(scored, list(keys), bool(options.weight))
+        if options.weight and ((counts["lightest"] < 0).any() or np.isinf(counts["mass"].astype(float)).any()):
+            raise InputError(f"Weights can't be negative or infinite, and some in {quoted(options.weight)} are.")
+        label = Column(options.label, arrow_column(counts["label"]))
+        if not label.classes:
+            raise InputError(f"The label {quoted(label.name)} is empty, or has too many values.", option="label")
+        outcome, _, _ = read_outcomes(label, [], options.positive, counts["rows"].to_numpy(), notes)
+        counts = counts.assign(
+            label=outcome, part=counts["part"].astype("str").str.strip() if options.model_column else ""
+        )
+        for part, own in counts.groupby("part"):
+            name = f"{part!s} {score}" if part and len(options.scores) > 1 else str(part or score)
+            usable = own["bin"].notna() & (own["label"] >= 0)
+            if not usable.any():
+                raise InputError(f"No rows are left for {quoted(name)}: none has both a label and a score.")
+            if dropped := own["rows"][~usable].sum():
+                notes.append(
+                    f"Left out {plural(dropped, 'row')} for {quoted(name)}, with no usable label, score or weight."
+                )
+            models.append(to_edges(own[usable], ["label", *parts]).assign(model=name))
+            limits.refuse_above(len(models), limits.MODELS, "models")
+    if not models:
+        raise InputError("It has no rows of data.")
+    notes[:] = dict.fromkeys(notes)
+    return pd.concat(models, ignore_index=True)[[*_OWN_COLUMNS, *parts]].rename(columns=parts)

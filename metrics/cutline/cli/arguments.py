@@ -1,0 +1,137 @@
+"""The commands and their options. Each option's `dest` is the keyword of the Python function behind it."""
+
+import argparse
+import re
+from typing import Any, NoReturn
+
+from cutline import __version__
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(allow_abbrev=False, argument_default=argparse.SUPPRESS, **settings)
+        # So that -1e-3, -inf and a transform that starts with a negative longitude are values, and not options.
+        self._negative_number_matcher = re.compile(r"-(\.?\d|inf)")
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message}. See {self.prog} --help.\n")
+
+
+def flag(keyword: str) -> str:
+    return {"scores": "--score", "slices": "--slice"}.get(keyword, "--" + keyword.replace("_", "-"))
+
+
+def numbers(text: str) -> list[float]:
+    return [float(part) for part in text.replace(",", " ").split()]
+
+
+def _columns(parser: Parser, *, in_memory: bool = True) -> None:
+    group = parser.add_argument_group(
+        "columns", "Each is guessed when left out. An empty value says that there is none."
+    )
+    group.add_argument("--label", metavar="COLUMN", help="the true class")
+    group.add_argument("--positive", metavar="CLASS", help="the class to catch")
+    group.add_argument("--score", metavar="COLUMN", dest="scores", action="append", help="a model's scores; repeatable")
+    group.add_argument("--weight", metavar="COLUMN", help="how many cases each row stands for")
+    group.add_argument("--model-column", metavar="COLUMN", help="the model's name, in a long table")
+    if in_memory:
+        group.add_argument("--labels", metavar="FILE", help="a file of labels, joined by id")
+        group.add_argument("--id", metavar="COLUMN", help="what identifies a case")
+        group.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook")
+
+
+def _goals(parser: Parser) -> None:
+    group = parser.add_argument_group("goal")
+    group.add_argument(
+        "--maximize", metavar="METRIC", help="such as f1, f2, mcc, youden_j, or a formula: '500*tp - 20*fp'"
+    )
+    group.add_argument("--min-recall", metavar="R", type=float, help="catch at least this share")
+    group.add_argument("--confidence", metavar="C", type=float, help="guarantee that recall on new data, such as 0.95")
+    group.add_argument("--min-precision", metavar="P", type=float, help="be right at least this share of the time")
+    group.add_argument("--budget", metavar="N", type=float, help="flag at most this many; below 1, this share")
+    for key, outcome in (("fp", "false alarm"), ("fn", "miss"), ("tp", "catch"), ("tn", "correct pass")):
+        group.add_argument(f"--cost-{key}", metavar="X", type=float, help=f"the cost of a {outcome}")
+    group.add_argument("--amount", metavar="COLUMN", help="a miss costs its row's amount")
+    group.add_argument("--prevalence", metavar="SHARE", type=float, help="the share of positives in production")
+    group.add_argument("--volume", metavar="N", type=float, help="cases a day in production; a budget is then a day's")
+
+
+def _boxes(parser: Parser, *, with_truth: bool) -> None:
+    if with_truth:
+        parser.add_argument("--truth", metavar="FILE", help="true boxes; the files are then detections")
+    parser.add_argument("--iou", type=float, help="the overlap that catches an object (default: 0.5)")
+
+
+def build_parser() -> tuple[Parser, list[str]]:
+    parser = Parser(
+        prog="cutline",
+        description="How good is this model, and where do we set the threshold?",
+        epilog="With no command, cutline opens the dashboard.",
+    )
+    parser.add_argument("--version", action="version", version=f"cutline {__version__}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", parser_class=Parser)
+
+    def command(name: str, purpose: str, *, files: str | None = "+", threshold: bool = False) -> Parser:
+        own = commands.add_parser(name, help=purpose, description=purpose.capitalize() + ".")
+        if files:
+            own.add_argument("data", metavar="FILE", nargs=files)
+        if threshold:
+            own.add_argument("--threshold", metavar="T", type=float, help="flag scores at or above this")
+        if name != "serve":
+            own.add_argument("--json", action="store_true", help="print one JSON object")
+        return own
+
+    serve = command("serve", "open the dashboard, on these files or on a sample", files="*")
+    serve.add_argument("--port", type=int, help="default: 8501, or the next free one")
+    serve.add_argument("--host", metavar="ADDRESS", help="the address to listen on (default: 127.0.0.1)")
+    serve.add_argument(
+        "--allow-host", metavar="NAME", action="append", help="a host name that visitors use; repeatable"
+    )
+    serve.add_argument("--no-browser", action="store_true", help="don't open a browser")
+    _columns(serve)
+    _columns(command("evaluate", "show each model's figures", threshold=True))
+
+    compare = command("compare", "test which model is better", threshold=True)
+    compare.add_argument(
+        "--match",
+        choices=["threshold", "recall", "precision", "flagged", "own"],
+        help="what the other models match of the first",
+    )
+    _columns(compare)
+
+    choose = command("choose", "find the threshold for a goal")
+    report = command("report", "write one HTML file with a live slider", threshold=True)
+    report.add_argument("-o", "--output", metavar="FILE", required=True)
+    report.add_argument("--title")
+    report.add_argument("--remarks", metavar="TEXT", help="the author's own words, shown first")
+    report.add_argument("--item", metavar="WORD", help="what a row is, such as image")
+    report.add_argument("--event", metavar="WORDS", help="what is looked for, such as construction equipment")
+    report.add_argument(
+        "--include-rows", action="store_true", help="list the most confident mistakes, with all their columns"
+    )
+    for own in (choose, report):
+        _boxes(own, with_truth=True)
+        _goals(own)
+        _columns(own)
+
+    summarize = command("summarize", "reduce files, folders or globs of any size to a small table")
+    summarize.add_argument("-o", "--output", metavar="FILE", required=True)
+    summarize.add_argument(
+        "--slice", metavar="COLUMN", dest="slices", action="append", help="a column to keep; repeatable"
+    )
+    _columns(summarize, in_memory=False)
+
+    detection = command("detection", "score object detectors", files=None, threshold=True)
+    detection.add_argument("truth", metavar="TRUTH")
+    detection.add_argument("detections", metavar="DETECTIONS", nargs="+")
+    detection.add_argument("--positive", metavar="CLASS", help="count only this class")
+    _boxes(detection, with_truth=False)
+
+    roads = command("roads", "score road networks", files=None)
+    roads.add_argument("truth", metavar="TRUTH")
+    roads.add_argument("proposals", metavar="PROPOSAL", nargs="+")
+    roads.add_argument("--metres-per-unit", metavar="M", type=float, help="the size of a pixel")
+    roads.add_argument(
+        "--transform", metavar="LON,DX,0,LAT,0,DY", type=numbers, help="from pixels to degrees, in GDAL's order"
+    )
+    return parser, list(commands.choices)

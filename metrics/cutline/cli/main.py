@@ -1,0 +1,59 @@
+"""Runs a command, and prints its result or the reason why there is none."""
+
+import json
+import os
+import sys
+from collections.abc import Sequence
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+import cutline
+from cutline.cli.arguments import build_parser, flag
+from cutline.core.errors import InputError
+from cutline.core.wording import printable
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    parser, commands = build_parser()
+    if not words or words[0] not in (*commands, "-h", "--help", "--version"):
+        if words and not Path(words[0]).exists() and (meant := get_close_matches(words[0], commands, 1)):
+            parser.error(f"there is no command {words[0]}; did you mean {meant[0]}?")
+        words.insert(0, "serve")
+    options = vars(parser.parse_args(words))
+    command, as_json = options.pop("command"), options.pop("json", False)
+    try:
+        if command == "serve":
+            from cutline.cli.serve import serve
+
+            return serve(**options)
+        result = _summarize(options) if command == "summarize" else getattr(cutline, command)(**options)
+        if hasattr(sys.stdout, "reconfigure"):
+            sys.stdout.reconfigure(errors="replace")
+        print(json.dumps(result.to_dict(), allow_nan=False) if as_json else result, flush=True)
+    except InputError as error:
+        print(f"cutline: {printable(error.message(error.option and flag(error.option)))}", file=sys.stderr)
+        return 2
+    except MemoryError:
+        print("cutline: The data doesn't fit in memory. Reduce it with `cutline summarize` first.", file=sys.stderr)
+        return 2
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def _summarize(options: dict[str, Any]) -> Any:
+    """Writes the summary, and gives its figures with their bounds."""
+
+    def progress(share: float) -> None:
+        print(f"Counting: {share:4.0%}", end="\r" if sys.stderr.isatty() else "\n", file=sys.stderr, flush=True)
+
+    summary = cutline.summarize(**options, progress=progress)
+    result = cutline.evaluate(summary, label="label", scores=["score"], id="")
+    own = [note for note in result.notes if not note.startswith(("The label is", "Rows are weighted", "Each value"))]
+    result.fields["notes"] = [*summary.attrs["notes"], *own]
+    result.sentences = [f"Wrote {len(summary):,} rows to {options['output']}."]
+    return result
