@@ -1,7 +1,6 @@
 """From a goal to each model's threshold, and whether that will hold on new data."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -98,10 +97,6 @@ def take_goal(options: dict[str, Any]) -> Goal | None:
     return given[0] if given else None
 
 
-def written(metric: Metric, value: float) -> str:
-    return wording.figure(value) if metric.bounded or abs(value) < 10 else wording.count(value)
-
-
 @dataclass(frozen=True)
 class Evidence:
     precision: Interval | None
@@ -151,17 +146,19 @@ class Choice:
         marks = np.unique([*landmarks([self.model.sweep], _CURVE_POINTS), self.threshold, *self.near_best])
         return np.asarray(marks[np.isfinite(marks)])
 
+    def _interval(self, metric: Metric) -> Interval | None:
+        return metric_interval(
+            self.model.sweep.at(self.threshold), lambda counts: metric.of(self.production.project(counts))
+        )
+
     def evidence(self) -> Evidence | None:
         """None where the rows can't be resampled."""
         if self.model.why_no_intervals:
             return None
         sweep = self.model.sweep
-        precision, recall, objective = (
-            # The spread of a cost in amounts is not that of the four counts.
-            None if metric.key == "cost" and self._amounts else
-            metric_interval(sweep.at(self.threshold), lambda counts, of=metric.of: of(self.production.project(counts)))  # type: ignore[misc]
-            for metric in (METRICS["precision"], METRICS["recall"], self.goal.objective)
-        )  # fmt: skip
+        precision, recall = self._interval(METRICS["precision"]), self._interval(METRICS["recall"])
+        # The spread of a cost in amounts is not that of the four counts.
+        objective = None if self._amounts else self._interval(self.goal.objective)
         # Finest around the choice, where the resamples will choose too.
         every = sweep.cuts.thresholds
         at = np.count_nonzero(every >= self.threshold)
@@ -180,6 +177,20 @@ class Choice:
             has_true_negatives=sweep.has_true_negatives,
         )
         return Evidence(precision, recall, objective, resampled)
+
+    def evidence_table(self, found: Evidence) -> TextTable:
+        """What was seen, how far chance could have moved it, and what to expect of new rows."""
+        metrics = {metric.key: metric for metric in (self.goal.objective, METRICS["precision"], METRICS["recall"])}
+        rows = []
+        for key, metric in metrics.items():
+            part = key if key in ("precision", "recall") else "objective"
+            unseen = getattr(found.out_of_bag, part) if found.out_of_bag else math.nan
+            seen, interval = wording.amount(metric.of(self.counts)), wording.span(getattr(found, part))
+            rows.append([metric.name, seen, interval, wording.amount(unseen)])
+        if found.out_of_bag:
+            ends = (wording.exact(self.model.shown_threshold(end)) for end in found.out_of_bag.threshold_range)
+            rows.append(["Threshold", wording.exact(self.threshold), " to ".join(ends), ""])
+        return TextTable([self.model.name, "On these rows", "95% range", "On unseen rows"], rows)
 
     def outcome(self) -> str:
         counts = self.counts
@@ -248,25 +259,8 @@ class Decision:
         columns += [("Precision", "precision", wording.figure), ("Recall", "recall", wording.figure)]
         if objective.key not in ("precision", "recall"):
             heading = objective.name + (day if objective.key == "cost" else "")
-            columns.append((heading, objective.key, lambda value: written(objective, value)))
+            columns.append((heading, objective.key, wording.amount))
         return TextTable.of(records, columns)
-
-    def evidence_table(self, evidence: Sequence[Evidence | None]) -> TextTable:
-        metrics = {metric.key: metric for metric in (METRICS["precision"], METRICS["recall"], self.goal.objective)}
-        headings = [
-            f"{metric.name}, {what}" for metric in metrics.values() for what in ("95% interval", "on unseen rows")
-        ]
-        rows = []
-        for choice, found in zip(self.choices, evidence, strict=True):
-            if found and found.out_of_bag:
-                row = [choice.model.name]
-                for key, metric in metrics.items():
-                    part = key if key in ("precision", "recall") else "objective"
-                    interval = " to ".join(written(metric, end) for end in getattr(found, part) or ())
-                    row += [interval or wording.UNDEFINED, written(metric, getattr(found.out_of_bag, part))]
-                ends = (choice.model.shown_threshold(end) for end in found.out_of_bag.threshold_range)
-                rows.append([*row, " to ".join(map(wording.exact, ends))])
-        return TextTable(["Model", *headings, "Threshold in 95% of resamples"], rows)
 
     def result(self) -> Result:
         by_model = {choice.model: choice for choice in self.choices}
@@ -292,5 +286,7 @@ class Decision:
             "winner": self.choices[0].model.name,
         }
         result.sentences = [self.answer()]
-        result.tables = [table for table in (self.outcome_table(), self.evidence_table(evidence)) if table.rows]
+        result.tables = [self.outcome_table()]
+        if evidence[0]:
+            result.tables.append(self.choices[0].evidence_table(evidence[0]))
         return result

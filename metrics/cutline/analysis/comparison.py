@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from cutline.analysis.duel import COMPARED, Duel
-from cutline.analysis.evaluation import evaluation_at, thresholds_for
+from cutline.analysis.duel import COMPARED, LEVEL, Duel
+from cutline.analysis.evaluation import area_figures, evaluation_at, thresholds_for
 from cutline.analysis.operating_points import fair_match, matched_thresholds
 from cutline.analysis.pairing import restricted
 from cutline.analysis.results import Figures, Result, Shown, TextTable
@@ -21,7 +21,6 @@ from cutline.core.significance import holm, metric_interval
 from cutline.readers.loading import load
 from cutline.readers.predictions import Binary, Model, Multiclass
 
-LEVEL = 0.05
 PAIR_COLUMNS: list[Shown] = [
     ("A", "a", str),
     ("B", "b", str),
@@ -30,6 +29,13 @@ PAIR_COLUMNS: list[Shown] = [
     ("p", "p_value", wording.figure),
     ("p, adjusted", "p_value_adjusted", wording.figure),
     ("Paired", "paired", lambda paired: "yes" if paired else "no"),
+]
+LEADERBOARD_COLUMNS: list[Shown] = [
+    ("Model", "name", str),
+    ("Average precision", "average_precision", wording.figure),
+    ("95% interval", "average_precision_interval", wording.span),
+    ("ROC AUC", "roc_auc", wording.figure),
+    ("95% interval", "roc_auc_interval", wording.span),
 ]
 FOLD_COLUMNS: list[Shown] = [
     ("Model", "name", str),
@@ -105,6 +111,15 @@ class Comparison:
             return None if unknown else bootstrap.average_precision_interval(model.sweep)
 
         return side_by_side(interval, self.models)
+
+    @cached_property
+    def leaderboard(self) -> list[Figures]:
+        """The areas with their intervals, best model first."""
+        intervals = dict(zip(self.models, self.average_precision_intervals, strict=True))
+        return [
+            Figures(area_figures(model), name=model.name, average_precision_interval=intervals[model])
+            for model in self.ranked
+        ]
 
     @cached_property
     def pairs(self) -> list[Figures]:

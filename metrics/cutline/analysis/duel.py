@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cutline.analysis.evaluation import auc_variance
+from cutline.analysis.evaluation import auc_variance, model_figures
 from cutline.analysis.pairing import pair, restricted
-from cutline.analysis.results import Figures
+from cutline.analysis.results import Figures, TextTable
 from cutline.core import bootstrap, delong, wording
 from cutline.core.arrays import Array, Interval, run_starts
 from cutline.core.lazy import cached_property
@@ -15,6 +15,8 @@ from cutline.core.metrics import METRICS
 from cutline.core.significance import mcnemar_p
 from cutline.readers.predictions import Model
 
+LEVEL = 0.05
+AREAS = {"roc_auc": "ROC AUC", "average_precision": "Average precision"}
 COMPARED = ("f1", "precision", "recall")
 
 
@@ -27,6 +29,16 @@ class Changes:
     fixed_count: float
     broken_count: float
     p_value: float
+
+    def sentence(self, a: str, b: str) -> str:
+        counts = (
+            f"{wording.quoted(b)} fixes {wording.plural(self.fixed_count, 'mistake')} of {wording.quoted(a)}, and "
+            f"makes {wording.plural(self.broken_count, 'new one')}."
+        )
+        if math.isnan(self.p_value):
+            return counts
+        chance = "is unlikely to be" if self.p_value < LEVEL else "could be"
+        return f"{counts} The difference {chance} chance (McNemar’s test, {wording.p_value(self.p_value)})."
 
 
 class Duel:
@@ -75,6 +87,21 @@ class Duel:
             figures[f"{key}_difference"] = float(metric(a.sweep.at(thresholds[0])) - metric(b.sweep.at(thresholds[1])))
             figures[f"{key}_difference_interval"] = interval
         return figures
+
+    def table(self, thresholds: tuple[float, float]) -> TextTable:
+        found = self.differences(thresholds)
+        found["roc_auc_difference_interval"] = self.auc_test[1]
+        names = AREAS | {key: METRICS[key].name for key in COMPARED}
+        a, b = (model_figures(model, at) for model, at in zip((self.a, self.b), thresholds, strict=True))
+        rows = [
+            [
+                name,
+                *map(wording.figure, (a[key], b[key], a[key] - b[key])),
+                wording.span(found[f"{key}_difference_interval"]),
+            ]
+            for key, name in names.items()
+        ]
+        return TextTable(["Metric", "A", "B", "A − B", "95% interval"], rows)
 
     def changes(self, thresholds: tuple[float, float]) -> Changes | None:
         if self.pairing.places is None:

@@ -68,27 +68,36 @@ def area_bounds(model: Model) -> tuple[Interval, Interval]:
     return (sweep.roc_auc - slack, sweep.roc_auc + slack), (low, high)
 
 
+def area_figures(model: Model) -> Figures:
+    interval = delong.normal_interval(model.roc_auc, auc_variance(model))
+    return Figures(roc_auc=model.roc_auc, roc_auc_interval=interval, average_precision=model.average_precision)
+
+
 def model_figures(model: Model, threshold: float) -> Figures:
     counts = model.sweep.at(threshold)
     figures = Figures(name=model.name, rows=len(model.rows), dropped_rows=model.rows.dropped, threshold=threshold)
     figures |= vars(counts) | {key: float(metric.of(counts)) for key, metric in METRICS.items()}
-    figures["roc_auc"] = model.roc_auc
-    figures["roc_auc_interval"] = delong.normal_interval(model.roc_auc, auc_variance(model))
-    figures["average_precision"] = model.average_precision
+    figures |= area_figures(model)
     if model.is_summary:
         figures["roc_auc_bounds"], figures["average_precision_bounds"] = area_bounds(model)
     return figures
+
+
+def _range(bounds: Interval) -> str:
+    """Rounded outward, so that it still holds."""
+    low, high = bounds
+    if high - low < 1e-12:
+        return f"of {low:.5f}"
+    return f"between {math.floor(low * 1e5) / 1e5:.5f} and {math.ceil(high * 1e5) / 1e5:.5f}"
 
 
 def bounds_notes(predictions: Binary) -> list[str]:
     notes = []
     for model in predictions.models:
         if model.is_summary and not math.isnan(model.roc_auc):
-            auc, precision = (f"{low:.5f} and {high:.5f}" for low, high in area_bounds(model))
+            auc, precision = map(_range, area_bounds(model))
             name = wording.quoted(model.name)
-            notes.append(
-                f"On the full data, {name} has a ROC AUC between {auc}, and an average precision between {precision}."
-            )
+            notes.append(f"On the full data, {name} has a ROC AUC {auc}, and an average precision {precision}.")
     return notes
 
 

@@ -32,6 +32,12 @@ _OF_COUNTS = list(_HEADINGS)[:5]
 _METRIC_COLUMNS: list[Shown] = [(heading, key, wording.figure) for key, heading in _HEADINGS.items()]
 CLASS_COLUMNS: list[Shown] = [("Class", "name", str), ("Rows", "support", wording.count), *_METRIC_COLUMNS]
 AVERAGE_COLUMNS: list[Shown] = [("Average", "name", str), *_METRIC_COLUMNS]
+CONFUSED_COLUMNS: list[Shown] = [
+    ("True class", "truth", str),
+    ("Taken for", "predicted", str),
+    ("Rows", "rows", wording.count),
+    ("Share of the class", "share", wording.percent),
+]
 _OVERALL = {
     "accuracy": "Accuracy",
     "macro_f1": "Macro F1",
@@ -189,6 +195,23 @@ class Overview:
             )
             for at in np.flatnonzero(truth != predicted)[:most]
         ]
+
+    def most_troubled(self, most: int) -> Array:
+        """All classes in order if they are few. Otherwise the worst first, each with its usual mix-up."""
+        if len(self.model.classes) <= most:
+            return np.arange(len(self.model.classes))
+        truth, predicted, _ = self.confusions
+        worst = self.worst_first[:most]
+        pairs = [(place, *predicted[(truth == place) & (predicted != place)][:1]) for place in worst]
+        return np.array(list(dict.fromkeys(itertools.chain(*pairs)))[:most])
+
+    def rows_in(self, truth: str, predicted: str) -> Array:
+        """The rows of one cell of the matrix, the most confident first."""
+        model = self.model
+        found = np.flatnonzero(
+            (model.truth == model.classes.index(truth)) & (model.predicted == model.classes.index(predicted))
+        )
+        return found if model.confidence is None else found[np.argsort(-model.confidence[found])]
 
     def matrix(self, places: Array, shares: str | None = None) -> Array:
         """The confusion matrix among some classes. `shares` is "row" or "column", always out of all classes."""

@@ -22,7 +22,7 @@ MATCHES = {
 
 def share_a_scale(models: Sequence[Model]) -> bool:
     """Whether one threshold means about the same for all of them."""
-    return len(set(side_by_side(lambda model: (scale(model.sweep), model.starting_threshold), models))) == 1
+    return len({(scale(model.sweep), model.starting_threshold) for model in models if not model.hard}) <= 1
 
 
 def fair_match(models: Sequence[Model]) -> str:

@@ -31,9 +31,15 @@ _PICTURE_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")
 _PICTURE_PIXELS = 80_000_000
 
 
+def why_no_rows(model: Model) -> str | None:
+    if model.is_summary:
+        return "A summary holds counts, not rows. Open a sample of the full data to look at rows."
+    return None if model.missed is None else "Detections are looked at image by image, on the Detection page."
+
+
 def outcomes_of(model: Model, threshold: float, places: Array) -> pa.Array:
     flagged, real = model.scores[places] >= threshold, model.labels[places]
-    return pa.array(OUTCOMES.values()).take(~real * 2 + (flagged != real))
+    return pa.array(OUTCOMES.values()).take(~real * 2 + ~flagged)
 
 
 def pick_rows(model: Model, threshold: float, view: str, others: Sequence[tuple[Model, float]] = ()) -> Array:
@@ -73,9 +79,8 @@ def filtered(rows: Rows, places: Array, column: Column, query: str) -> Array:
 def sorted_by(rows: Rows, places: Array, column: Column, *, descending: bool) -> Array:
     at = rows.in_table(places)
     keys = pa.array(column.numbers[at], from_pandas=True) if column.is_number else column.text.take(at)
-    return places.take(
-        pc.array_sort_indices(keys, "descending" if descending else "ascending").to_numpy().astype(np.intp)
-    )
+    order: Array = pc.array_sort_indices(keys, "descending" if descending else "ascending").to_numpy()
+    return places[order]
 
 
 def rows_table(rows: Rows, places: Array, leading: dict[str, Any]) -> pa.Table:

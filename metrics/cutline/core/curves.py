@@ -3,6 +3,7 @@
 import numpy as np
 
 from cutline.core.arrays import Array, ratio, run_starts
+from cutline.core.metrics import Counts
 from cutline.core.sweep import Cuts, Sweep
 
 # Finer than a pixel of any chart that is drawn.
@@ -40,3 +41,8 @@ def roc_curve(sweep: Sweep) -> Cuts:
     tp, fp = np.append(0, counts.tp), np.append(0, counts.fp)
     kept = run_starts(tp + fp)
     return Cuts(np.append(thresholds[:1], thresholds)[kept], sweep.counts(tp[kept], fp[kept]))
+
+
+def gains(counts: Counts) -> tuple[Array, Array, Array]:
+    """The share flagged, the recall, and the lift of one over the other."""
+    return counts.flagged_share, counts.recall, ratio(counts.recall, counts.flagged_share)

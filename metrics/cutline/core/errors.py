@@ -30,6 +30,10 @@ class InputError(ValueError):
         choices = f" (one of {listing(self.candidates, last='or', most=12)})" if self.candidates else ""
         return f"{text} Set it with {option_as_typed}{choices}."
 
+    def detached(self) -> "InputError":
+        """A copy to keep: a raised error holds its frames, and with them whole files."""
+        return InputError(self.cause, option=self.option, candidates=self.candidates, file=self.file)
+
     def __str__(self) -> str:
         return self.message(f"{self.option}=" if self.option else None)
 

@@ -3,6 +3,7 @@
 import ast
 import operator
 import re
+from functools import lru_cache
 
 import numpy as np
 
@@ -37,6 +38,7 @@ def named_metric(text: str) -> Metric:
     return formula_metric(text)
 
 
+@lru_cache(maxsize=256)
 def formula_metric(text: str) -> Metric:
     """A metric from arithmetic over tp, fp, fn, tn and the keys of METRICS. Higher counts as better."""
     from simpleeval import SimpleEval
@@ -55,7 +57,16 @@ def formula_metric(text: str) -> Metric:
         raise InputError(f"{quoted(text)} gives no usable number: it overflows, divides by zero or uses no count.")
     needs_tn = "tn" in used or any(METRICS[name].needs_true_negatives for name in used & METRICS.keys())
     undefined = "it divides by zero or overflows"
-    return Metric(text, text, "Your own formula.", compute, undefined, needs_true_negatives=needs_tn, bounded=False)
+    return Metric(
+        text,
+        text,
+        "Your own formula.",
+        compute,
+        undefined,
+        needs_true_negatives=needs_tn,
+        bounded=False,
+        is_formula=True,
+    )
 
 
 def _parsed(text: str) -> ast.Expression:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -65,6 +66,7 @@ class Metric:
     needs_true_negatives: bool = False
     # Within -1 and 1, unlike an amount such as a cost.
     bounded: bool = True
+    is_formula: bool = False
 
 
 def _mcc(c: Counts) -> Values:
@@ -73,6 +75,7 @@ def _mcc(c: Counts) -> Values:
     return ratio(tp * tn - fp * fn, np.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)))
 
 
+@lru_cache(maxsize=256)
 def fbeta(beta: float) -> Metric:
     meaning = f"Like F1, with recall counting {beta:g} times as much as precision."
     return Metric("fbeta", f"F{beta:g}", meaning, lambda c: c.fbeta(beta), _NOTHING_AT_ALL)

@@ -6,6 +6,8 @@ from typing import SupportsFloat
 
 UNDEFINED = "–"
 _EXAMPLES = " Look at "
+# So that a half always rounds up, here as in the browser.
+_NUDGE = 1 + 1e-14
 
 
 def figure(value: float) -> str:
@@ -14,7 +16,7 @@ def figure(value: float) -> str:
         return UNDEFINED
     if 0 < value < 0.0005:
         return "<0.001"
-    return ">0.999" if 0.9995 <= value < 1 else f"{value:,.3f}"
+    return ">0.999" if 0.9995 <= value < 1 else f"{value * _NUDGE:,.3f}"
 
 
 def percent(share: float) -> str:
@@ -22,14 +24,19 @@ def percent(share: float) -> str:
         return UNDEFINED
     if 0 < share < 0.0005:
         return "<0.1%"
-    return ">99.9%" if 0.9995 <= share < 1 else f"{share * 100:.1f}".removesuffix(".0") + "%"
+    return ">99.9%" if 0.9995 <= share < 1 else f"{share * 100 * _NUDGE:.1f}".removesuffix(".0") + "%"
 
 
 def count(value: float) -> str:
     """A count or an amount, with decimals only where it has them."""
     if math.isnan(value):
         return UNDEFINED
-    return f"{value + 0.0:,.{0 if abs(value) >= 1000 else 2}f}".removesuffix(".00")
+    return f"{value * _NUDGE + 0.0:,.{0 if abs(value) >= 1000 else 2}f}".removesuffix(".00")
+
+
+def amount(value: float) -> str:
+    """A figure of any size, such as a cost or the value of a formula."""
+    return figure(value) if abs(value) < 10 else count(value)
 
 
 def exact(value: float) -> str:
@@ -38,7 +45,7 @@ def exact(value: float) -> str:
 
 
 def span(interval: tuple[float, float] | None) -> str:
-    return UNDEFINED if interval is None else f"{figure(interval[0])} to {figure(interval[1])}"
+    return UNDEFINED if interval is None else " to ".join(map(amount, interval))
 
 
 def p_value(p: float) -> str:

@@ -13,7 +13,7 @@ MODELS = 200
 CLASSES = 5_000
 SHEET_CELLS = 50_000_000
 # The memory that reading and evaluating a file takes, for each byte of its unpacked contents.
-_WORKING_FACTOR = 4
+WORKING_FACTOR = 4
 
 
 def refuse_above(number: float, limit: int, what: str) -> None:
@@ -40,7 +40,7 @@ def free_memory() -> int:
 
 
 def refuse_beyond_memory(size: int) -> None:
-    needed = size * _WORKING_FACTOR
+    needed = size * WORKING_FACTOR
     if needed > GB / 4 and needed > (free := free_memory()):
         raise InputError(
             f"Reading it needs about {needed / GB:,.1f} GB of memory, and {free / GB:,.1f} GB is free. "

@@ -120,15 +120,18 @@ class Model:
         below = edges.searchsorted(thresholds) - 1
         return np.where((below >= 0) & (thresholds <= tops[below]), edges[below], thresholds)
 
-    def shown_threshold(self, threshold: float) -> float:
-        """The shortest decimal that flags the rows which the sweep flags at this threshold."""
+    def shown_thresholds(self, thresholds: Array) -> Array:
+        """The shortest decimals that flag the rows which the sweep flags at these thresholds."""
         sweep = self.sweep
         if self.is_summary:
             # It must clear the real scores of the bin below, and not just that bin's edge.
             edges, tops = self._bins
-            threshold = np.append(edges, np.nextafter(tops[-1], np.inf))[edges.searchsorted(threshold)]
+            thresholds = np.append(edges, np.nextafter(tops[-1], np.inf))[edges.searchsorted(thresholds)]
             sweep = Sweep(np.ones(2 * len(edges), dtype=bool), np.concatenate([edges, tops]))
-        return float(shown_thresholds([sweep], np.array([threshold]))[0])
+        return shown_thresholds([sweep], thresholds)
+
+    def shown_threshold(self, threshold: float) -> float:
+        return float(self.shown_thresholds(np.array([threshold]))[0])
 
     def exact_threshold(self, threshold: float) -> float:
         return float(self.exact_thresholds(np.array([threshold]))[0])

@@ -1,0 +1,9 @@
+"""The dashboard's server: `streamlit run app.py`, or `cutline`."""
+
+import streamlit as st
+
+from pages.server.guards import middleware
+from pages.server.lifetime import lifespan
+from pages.server.routes import routes
+
+app = st.App("pages/shell.py", routes=routes(), middleware=middleware(), lifespan=lifespan)

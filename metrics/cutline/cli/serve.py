@@ -1,0 +1,80 @@
+"""Starts the dashboard in this process, on the files that were named."""
+
+import os
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import cutline
+from cutline.core.errors import InputError
+
+if TYPE_CHECKING:
+    from cutline.readers.collection import Collection
+
+
+@dataclass
+class Launch:
+    """What the command line hands to the server. Under `streamlit run` it keeps these defaults."""
+
+    files: "Collection | None" = None
+    hosts: list[str] = field(default_factory=list)
+    open_browser: bool = True
+
+
+LAUNCH = Launch()
+
+
+def dashboard_root() -> Path:
+    """The folder of app.py: inside the package in a wheel, and the top of the checkout in a clone."""
+    package = Path(cutline.__file__).parent
+    return package / "_dashboard" if (package / "_dashboard").is_dir() else package.parents[1]
+
+
+def serve(
+    data: Sequence[str] = (),
+    *,
+    port: int | None = None,
+    host: str = "127.0.0.1",
+    allow_host: Sequence[str] = (),
+    no_browser: bool = False,
+    **columns: Any,
+) -> int:
+    if port is not None and not 0 <= port <= 65535:
+        raise InputError(f"The port must be between 0 and 65535, not {port}.")
+    LAUNCH.files = _read(data, **columns) if data else None
+    LAUNCH.hosts, LAUNCH.open_browser = list(allow_host), not no_browser
+
+    from streamlit.web.cli import main as streamlit
+
+    # Streamlit prefers the working folder's settings to the app's, and those could turn statistics back on.
+    os.chdir(dashboard_root())
+    settings = ["--server.address", host, *([] if port is None else ["--server.port", str(port)])]
+    try:
+        streamlit(["run", str(dashboard_root() / "app.py"), *settings], standalone_mode=False)
+    except OSError as error:
+        raise InputError(f"It can't listen on {host}: {(error.strerror or str(error)).lower()}.") from None
+    return 0
+
+
+def _read(
+    paths: Sequence[str],
+    labels: str | None = None,
+    sheet: str | None = None,
+    scores: Sequence[str] = (),
+    **columns: Any,
+) -> "Collection":
+    """A file that can't be read stops the start only if no other can be. Questions are left for the Data page."""
+    from cutline.core.wording import printable
+    from cutline.readers.collection import Collection
+    from cutline.readers.options import Columns
+    from cutline.readers.sources import Source
+
+    files, options = Collection(), Columns(scores=tuple(scores) or None, **columns)
+    refused = files.add(map(Source.from_path, paths), options, sheet, Source.from_path(labels) if labels else None)
+    if refused and not files.uploads:
+        raise refused[0]
+    for error in refused:
+        print(f"cutline: {printable(error.message())}", file=sys.stderr)
+    return files

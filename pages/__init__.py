@@ -1,0 +1,1 @@
+"""All the Streamlit code: one script a page, and what they share."""

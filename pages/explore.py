@@ -1,0 +1,66 @@
+"""Drag the threshold, and watch everything follow."""
+
+import streamlit as st
+
+from cutline.analysis.data_check import data_check
+from cutline.analysis.evaluation import bounds_notes
+from cutline.analysis.rows import spreadsheet_csv
+from cutline.analysis.threshold_table import MOST_ROWS, threshold_table
+from cutline.views.panel import MOST_MODELS, Look
+from pages.state.visitors import workspace
+from pages.widgets.context import class_picker, top_bar, words_form
+from pages.widgets.controls import bound, model_picker
+from pages.widgets.live_panel import live_panel
+from pages.widgets.text import bullets
+from pages.widgets.uploader import uploader
+
+space = workspace()
+dataset = space.dataset
+
+if space.settings.get("presenting"):
+    live_panel(dataset, dataset.subject().models, dataset.cut, Look("present", dataset.words, editable=True))
+    st.button("Leave the presentation", type="tertiary", on_click=space.settings.pop, args=("presenting", None))
+    st.stop()
+
+bar = top_bar("Explore")
+choices = bar.container(horizontal=True, vertical_alignment="bottom", width="content")
+with bar.container(width=372):
+    if uploader("Upload your own predictions", label_visibility="collapsed"):
+        loaded = space.dataset.files.loaded
+        unsettled = space.refusals or space.own.files.questions
+        st.switch_page("data.py" if unsettled else "roads.py" if loaded and loaded.task == "roads" else "explore.py")
+with choices:
+    class_picker(dataset)
+subject = dataset.subject()
+models, cut = subject.models, dataset.cut
+with choices:
+    if len(models) > MOST_MODELS:
+        model_picker(dataset, models)
+    with st.popover("Options"):
+        if len(models) > 1:
+            bound(
+                st.toggle,
+                "All models share one threshold",
+                cut.is_shared(models),
+                lambda shared: cut.share(models, dataset.focus(models), shared),
+                "shared",
+            )
+        words_form(dataset)
+    st.button("Present", on_click=space.settings.update, kwargs={"presenting": True}, help="Large, for a projector")
+
+look = Look("explore", dataset.words, dataset.beta, dataset.formulas, editable=True)
+if cell := live_panel(dataset, models, cut, look):
+    dataset.settings |= {"rows": cell, "inspect": "rows"}
+    st.switch_page("detection.py" if subject.task == "detection" else "inspect_rows.py")
+
+formulas = dataset.formulas
+st.download_button(
+    "Download the threshold table (CSV)",
+    lambda: spreadsheet_csv(threshold_table(models, formulas)),
+    "thresholds.csv",
+    "text/csv",
+    on_click="ignore",
+    help=f"Every metric at each distinct score, thinned evenly past {MOST_ROWS:,} rows.",
+)
+st.header("Data check", anchor=False)
+bullets(dataset.memo("notes", subject, lambda: data_check(subject) + bounds_notes(subject)))

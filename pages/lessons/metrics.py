@@ -1,0 +1,74 @@
+"""How to read F1 and the ROC curve."""
+
+import pandas as pd
+import streamlit as st
+
+from cutline.analysis.lessons import counts_with
+from cutline.analysis.results import TextTable
+from cutline.core.metrics import METRICS
+from cutline.core.wording import figure, quoted
+from cutline.views.lesson_charts import contour_chart
+from cutline.views.panel import Look
+from pages.lessons.source import lesson_data
+from pages.state.visitors import Workspace
+from pages.widgets.live_panel import live_panel
+from pages.widgets.text import chart, say, table
+
+
+def why_f1(space: Workspace) -> None:
+    say("An average lets one high figure hide a hopeless one. F1 doesn’t.", "answer")
+    say(
+        "Model C flags nearly everything, so its recall is perfect and its precision is close to nothing. Along each "
+        "line in the charts, all models score the same. The average’s lines run straight into the corners, while F1’s "
+        "bend away from them. Edit the table to move the dots."
+    )
+    models = space.sample_data("abc", for_lesson=True).subject().models
+    names, points = [model.name for model in models], [model.sweep.at(0.5) for model in models]
+    start = pd.DataFrame(
+        {"Model": names, "Precision": [at.precision for at in points], "Recall": [at.recall for at in points]}
+    )
+    share = st.column_config.NumberColumn(min_value=0.001, max_value=1.0, step=0.001, required=True)
+    left, *charts = st.columns(3, gap="medium")
+    with left:
+        edited = st.data_editor(
+            start, hide_index=True, disabled=["Model"], column_config={"Precision": share, "Recall": share}
+        ).fillna(start)
+        precision, recall = (edited[name].clip(0.001, 1).to_numpy() for name in ("Precision", "Recall"))
+        counts = counts_with(precision, recall)
+        mean, f1 = counts.precision_recall_mean, counts.f1
+        table(
+            TextTable(
+                ["Model", "Plain average", "F1"],
+                [[name, figure(mean[place]), figure(f1[place])] for place, name in enumerate(names)],
+            )
+        )
+        winner = mean.argmax()
+        standing = (
+            "and on F1"
+            if winner == f1.argmax()
+            else "and comes last on F1"
+            if winner == f1.argmin()
+            else "but not on F1"
+        )
+        say(f"{quoted(names[winner])} wins on the average, {standing}.", "answer")
+    for place, key in zip(charts, ("precision_recall_mean", "f1"), strict=True):
+        with place:
+            say(METRICS[key].name, "title")
+            chart(contour_chart(METRICS[key], names, precision, recall))
+
+
+def reading_roc(space: Workspace) -> None:
+    say("On rare cases, the ROC curve flatters and the precision-recall curve doesn’t.", "answer")
+    say(
+        "The ROC curve plots sensitivity (another name for recall) against 1 − specificity (the false positive rate). "
+        "Its area is the chance that a real case outscores another. But a small share of very many other cases is "
+        "still a lot of false alarms. Drag to the left: the ROC dot barely moves, while precision collapses."
+    )
+    dataset = lesson_data(space, "survey")
+    model = dataset.focus(dataset.subject().models)
+    live_panel(
+        dataset,
+        [model],
+        dataset.cut_for(("lesson", dataset.picked_class)),
+        Look("curves", dataset.words, editable=True),
+    )

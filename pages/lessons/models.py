@@ -1,0 +1,54 @@
+"""Why one figure never tells the whole story."""
+
+import streamlit as st
+
+from cutline.analysis.lessons import ANSCOMBE, line_of_best_fit, same_auc_models
+from cutline.readers.roads import RoadMaps
+from cutline.views.lesson_charts import scatter_chart
+from cutline.views.panel import Look
+from pages.state.visitors import Workspace
+from pages.widgets.controls import switch
+from pages.widgets.live_panel import live_panel
+from pages.widgets.road_maps import road_maps, road_table, scored
+from pages.widgets.text import chart, link, say
+
+
+def same_score(space: Workspace) -> None:
+    say("The same figure can come from very different things. Look at the data.", "answer")
+    say("Francis Anscombe built these four sets of points in 1973. Their summaries agree, and nothing else does.")
+    for place, (x, y) in zip(st.columns(4), ANSCOMBE, strict=True):
+        with place:
+            slope, _, correlation = line_of_best_fit(x, y)
+            chart(scatter_chart(x, y))
+            say(f"Mean {y.mean():.1f}, slope {slope:.2f}, correlation {correlation:.2f}", "quiet")
+    say(
+        "Classifiers are no different. These four have exactly the same ROC AUC, and each flags the same number of "
+        "cases. Drag the threshold to the right, where a short review list lives, and see who is still useful."
+    )
+    dataset = space.sample_data("abc", for_lesson=True)
+    models = dataset.memo("same auc", None, same_auc_models)
+    cut = dataset.cut_for(("same auc",))
+    cut.moved = cut.moved or {models[0].name: 0.9}
+    live_panel(dataset, models, cut, Look("rivals", editable=True))
+    link("inspect_rows.py", "Look at your own model’s mistakes on Inspect")
+
+
+def roads(space: Workspace) -> None:
+    say("A metric must fit the goal. A map is for finding a way.", "answer")
+    say(
+        "Two models traced the same town. One is exact, but for a few small gaps. The other wobbles, but never "
+        "breaks a "
+        "street. Overlap F1 hardly notices a gap, though each one forces a detour or ends a journey. APLS compares the "
+        "length of every route, and so picks the map that you could drive by."
+    )
+    dataset = space.sample_data("roads", for_lesson=True)
+    assert isinstance(dataset.files.loaded, RoadMaps)
+    scores, result = scored(dataset, dataset.files.loaded)
+    road_table(result)
+    road_maps(
+        dataset,
+        scores,
+        switch(
+            "Show", space, "lesson map", {0: "Thin, with gaps", 1: "Rough, but connected"}, label_visibility="collapsed"
+        ),
+    )

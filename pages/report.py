@@ -1,0 +1,75 @@
+"""One file to send after the meeting."""
+
+from contextlib import suppress
+
+import streamlit as st
+
+from cutline.analysis.choosing import Choice
+from cutline.analysis.rows import why_no_rows
+from cutline.core.errors import InputError
+from cutline.core.goals import Production
+from cutline.reporting.document import LONGEST_REMARKS, Brief, build_report
+from cutline.reporting.sections import summary
+from pages.widgets.context import open_page, words_form
+from pages.widgets.controls import kept
+from pages.widgets.text import link, say
+
+dataset, subject = open_page("Report")
+models, cut, comparison = subject.models, dataset.cut, dataset.comparison()
+focus, thresholds = dataset.focus(models), cut.thresholds(models)
+
+goal, production = None, Production()
+# A goal is named only while the threshold is still the one that it gives.
+if cut.goal:
+    chosen = cut.goal
+    with suppress(InputError):
+        best = dataset.memo(
+            "goal check", (focus, chosen, cut.production), lambda: Choice(focus, chosen, cut.production)
+        )
+        if focus.sweep.at(best.threshold).flagged == focus.sweep.at(thresholds[focus]).flagged:
+            goal, production = chosen, cut.production
+
+form, preview = st.columns(2, border=True)
+with form:
+    title = kept(st.text_input, "Title", dataset, "title", "", placeholder="Where to set the threshold", max_chars=200)
+    remarks = kept(st.text_area, "Your remarks", dataset, "remarks", "", height=160, max_chars=LONGEST_REMARKS - 200)
+    with st.container(horizontal=True):
+        words_form(dataset)
+    with_rows = not why_no_rows(focus) and kept(
+        st.checkbox, "Include the most confident mistakes, with their ids and columns", dataset, "report rows", False
+    )
+
+brief = Brief(
+    focus,
+    thresholds,
+    cut.is_shared(models),
+    goal,
+    production,
+    title,
+    remarks,
+    dataset.words,
+    dataset.formulas,
+    dataset.beta,
+    with_rows,
+)
+with preview:
+    st.header("It will say", anchor=False)
+    first, *rest = map(brief.words.applied, summary(focus, thresholds[focus], goal, production))
+    say(first, "answer")
+    say(" ".join(rest))
+    if goal is None:
+        link("decide.py", "Set the threshold from a goal on Decide")
+    say(
+        "Then come the live slider, the comparison, strengths and weaknesses, the data check and the methods. It is "
+        "one "
+        "HTML file that works offline and prints to PDF. It holds no rows, ids or images unless you include them.",
+        "quiet",
+    )
+    st.download_button(
+        "Download the report",
+        lambda: build_report(comparison, brief),
+        "report.html",
+        "text/html",
+        type="primary",
+        on_click="ignore",
+    )

@@ -1,0 +1,26 @@
+"""Road networks: whether routes survive, and not only whether the lines overlap."""
+
+from cutline.readers.roads import RoadMaps
+from pages.state.visitors import workspace
+from pages.widgets.context import does_not_apply, top_bar
+from pages.widgets.road_maps import road_maps, road_table, scored
+from pages.widgets.text import bullets, say
+
+dataset = workspace().dataset
+maps = dataset.files.loaded
+top_bar("Roads")
+if not isinstance(maps, RoadMaps):
+    does_not_apply(
+        "This page judges traced road networks. It needs the true roads and a proposal, as GeoJSON or WKT.", "roads"
+    )
+
+scores, result = scored(dataset, maps)
+road_table(result)
+say(
+    "APLS compares the length of each route on one network with the same route on the other: 1 is the same, and a "
+    "route that can’t be driven scores 0. Overlap only asks whether the roads lie in the same places.",
+    "quiet",
+)
+road_maps(dataset, scores)
+say("Drag to zoom in, and double-click to zoom out.", "quiet")
+bullets(result.notes)

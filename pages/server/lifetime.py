@@ -1,0 +1,40 @@
+"""Start-up, and the freeing of idle visitors' data."""
+
+import asyncio
+import threading
+import webbrowser
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import streamlit as st
+
+from cutline.cli.serve import LAUNCH
+
+
+def _warm_up(address: str) -> None:
+    """While the browser loads its scripts, load what its first page will need."""
+    if LAUNCH.open_browser:
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+    from pages.state.samples import FIRST, sample_files
+
+    sample_files(FIRST)
+
+
+async def _free_idle_visitors() -> None:
+    while True:
+        await asyncio.sleep(60)
+        from pages.state.visitors import VISITORS
+
+        await asyncio.to_thread(VISITORS.free_idle)
+
+
+@asynccontextmanager
+async def lifespan(_: object) -> AsyncIterator[None]:
+    host = st.get_option("server.address")
+    host = "localhost" if host in (None, "0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    address = f"http://{host}:{st.get_option('server.port')}/{st.get_option('server.baseUrlPath').strip('/')}"
+    print(f"Cutline is at {address} (Ctrl+C stops it)", flush=True)
+    threading.Thread(target=_warm_up, args=[address], daemon=True).start()
+    sweeper = asyncio.create_task(_free_idle_visitors())
+    yield
+    sweeper.cancel()

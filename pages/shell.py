@@ -1,0 +1,50 @@
+"""Navigation, and what happens on every page."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from cutline.core.errors import InputError
+from cutline.views.markup import stylesheet
+from pages.state.visitors import workspace
+from pages.widgets.text import link, problem
+
+st.set_page_config(page_title="Cutline", page_icon="🎚️", layout="wide")
+st.logo(Path(__file__).with_name("logo.svg"), size="large")
+st.html(f"<style>{stylesheet()}</style>")
+
+space = workspace()
+if space.reading.locked():
+    with st.spinner("Still reading your files…"), space.reading:
+        pass
+loaded = space.dataset.files.loaded
+task = loaded.task if loaded else None
+
+page = st.navigation(
+    [
+        st.Page("explore.py", title="Explore", default=True),
+        st.Page("decide.py", title="Decide"),
+        st.Page("compare.py", title="Compare"),
+        st.Page("inspect_rows.py", title="Inspect", url_path="inspect"),
+        st.Page(
+            "classes.py", title="Classes", visibility="visible" if task in ("multiclass", "multilabel") else "hidden"
+        ),
+        st.Page("detection.py", title="Detection", visibility="visible" if task == "detection" else "hidden"),
+        st.Page("roads.py", title="Roads"),
+        st.Page("learn.py", title="Learn"),
+        st.Page("report.py", title="Report"),
+        st.Page("data.py", title="Data"),
+    ],
+    position="hidden" if space.settings.get("presenting") else "top",
+)
+st.session_state["page"] = page.title
+if page.title != "Explore" and space.settings.pop("presenting", False):
+    st.rerun()
+try:
+    page.run()
+except InputError as error:
+    problem(error)
+    if task == "roads":
+        link("roads.py", "Go to Roads")
+except MemoryError:
+    problem(InputError("There isn’t enough memory for this. Remove a file, or reduce it with `cutline summarize`."))

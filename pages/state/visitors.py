@@ -1,0 +1,122 @@
+"""Each browser's workspace. They are held in memory only, under one cap and for a limited idle time."""
+
+import gc
+import os
+import threading
+import time
+from collections.abc import Sequence
+from typing import Any
+
+import pyarrow as pa
+import streamlit as st
+
+from cutline.cli.serve import LAUNCH
+from cutline.core.errors import InputError
+from cutline.readers import limits
+from cutline.readers.collection import Collection
+from cutline.readers.sources import Source
+from pages.server.guards import COOKIE, is_token
+from pages.state.dataset import Dataset
+from pages.state.samples import EVERY_SAMPLE, FIRST, sample_files
+
+
+class Workspace:
+    """A sample is shown beside the visitor's own files, never in place of them."""
+
+    def __init__(self) -> None:
+        self.own = Dataset(LAUNCH.files.twin() if LAUNCH.files else Collection())
+        self.sample: str | None = None
+        # Why the last upload, or a part of it, was turned down.
+        self.refusals: list[InputError] = []
+        self.key, self.settings = self.own.key, dict[str, Any]()
+        self.reading = threading.Lock()
+        self.last_seen = time.monotonic()
+        self._samples: dict[tuple[str, bool], Dataset] = {}
+
+    @property
+    def shown_sample(self) -> str | None:
+        return self.sample or (None if self.own.files.loaded else FIRST)
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.own if self.shown_sample is None else self.sample_data(self.shown_sample)
+
+    def sample_data(self, key: str, *, for_lesson: bool = False) -> Dataset:
+        """Lessons have copies of their own, which nothing done on another page can change."""
+        if (key, for_lesson) not in self._samples:
+            sample = EVERY_SAMPLE[key]
+            self._samples[key, for_lesson] = Dataset(sample_files(key).twin(), item=sample.item, event=sample.event)
+        return self._samples[key, for_lesson]
+
+
+class Visitors:
+    def __init__(self, cap_bytes: float, idle_seconds: float) -> None:
+        self.cap_bytes, self.idle_seconds = cap_bytes, idle_seconds
+        self._workspaces: dict[str, Workspace] = {}
+        self._admitting = threading.Lock()
+
+    def workspace(self, token: str) -> Workspace:
+        found = self._workspaces.get(token) or self._workspaces.setdefault(token, Workspace())
+        found.last_seen = time.monotonic()
+        return found
+
+    def room(self) -> float:
+        collections = [workspace.own.files for workspace in list(self._workspaces.values())]
+        # Files from the command line are every visitor's, and count once.
+        held = {id(getattr(one, "document", one)): one.nbytes for files in collections for one in files.held}
+        return self.cap_bytes - sum(held.values())
+
+    def add(self, workspace: Workspace, sources: Sequence[Source]) -> None:
+        """At the cap the new file is refused. Nobody's loaded work is dropped for it."""
+        with workspace.reading:
+            workspace.refusals = []
+            for source in sources:
+                before = workspace.own.files
+                draft = before.twin()
+                fits = limits.WORKING_FACTOR * len(source.data) <= self.room()
+                workspace.refusals += draft.add([source]) if fits else []
+                with self._admitting:
+                    if fits and draft.nbytes - before.nbytes <= self.room():
+                        workspace.own.files = draft
+                    else:
+                        workspace.refusals.append(self._full(source.name))
+                if [upload.key for upload in workspace.own.files.used] != [upload.key for upload in before.used]:
+                    workspace.sample = None
+
+    def _full(self, name: str) -> InputError:
+        return InputError(
+            f"There is no room for it: this server holds at most {self.cap_bytes / limits.GB:,.2g} GB of visitors’ "
+            "data. "
+            "Remove a file, or reduce this one with `cutline summarize`.",
+            file=name,
+        )
+
+    def clear(self, token: str) -> None:
+        self._workspaces.pop(token, None)
+        _give_memory_back()
+
+    def free_idle(self) -> None:
+        oldest = time.monotonic() - self.idle_seconds
+        for token in [token for token, own in list(self._workspaces.items()) if own.last_seen < oldest]:
+            self.clear(token)
+
+
+def _give_memory_back() -> None:
+    gc.collect()
+    pa.default_memory_pool().release_unused()
+
+
+VISITORS = Visitors(
+    cap_bytes=float(os.environ.get("CUTLINE_MEMORY_GB", 0)) * limits.GB or 0.75 * limits.free_memory(),
+    idle_seconds=float(os.environ.get("CUTLINE_IDLE_HOURS", 8)) * 3600,
+)
+
+
+def visitor() -> str:
+    """The browser's secret. One that takes no cookies keeps its data until it reloads."""
+    token = st.context.cookies.get(COOKIE)
+    return str(token if is_token(token) else st.session_state.setdefault("visitor", os.urandom(16).hex()))
+
+
+def workspace() -> Workspace:
+    return VISITORS.workspace(visitor())

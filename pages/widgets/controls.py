@@ -1,0 +1,82 @@
+"""Controls whose values live in the workspace, since Streamlit forgets its own on a reload."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol, TypeVar
+
+import streamlit as st
+
+from cutline.core.errors import InputError
+from pages.state.dataset import AnyModel, Dataset
+from pages.widgets.text import problem
+
+Value = TypeVar("Value")
+
+
+class HasSettings(Protocol):
+    key: int
+    settings: dict[str, Any]
+
+
+def bound(
+    widget: Callable[..., Any], label: str, value: Any, change: Callable[[Any], object], key: str, **options: Any
+) -> None:
+    """Shows `value`, and calls `change` with a new one. If that refuses, its reason is shown under the control."""
+    # On another page the same key would be a new, empty control.
+    key = f"{st.session_state['page']} {key}"
+
+    def changed() -> None:
+        try:
+            change(st.session_state[key])
+        except InputError as error:
+            st.session_state[f"{key} refused"] = error.detached()
+
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    widget(label, key=key, on_change=changed, **options)
+    if error := st.session_state.pop(f"{key} refused", None):
+        problem(error)
+
+
+def kept(
+    widget: Callable[..., Any], label: str, owner: HasSettings, name: str, default: Value, **options: Any
+) -> Value:
+    """A control for one of the owner's settings."""
+    value = owner.settings.get(name, default)
+    if "options" in options and value not in options["options"]:
+        value = default
+    bound(widget, label, value, lambda new: owner.settings.update({name: new}), f"{owner.key} {name}", **options)
+    return value  # type: ignore[no-any-return]
+
+
+def one_of(
+    label: str,
+    owner: HasSettings,
+    name: str,
+    choices: dict[Any, str],
+    *,
+    widget: Any = None,
+    default: Any = None,
+    **options: Any,
+) -> Any:
+    """`choices` maps each value to its text. Only the default widget, a select box, may show users' text."""
+    default = next(iter(choices)) if default is None else default
+    return kept(
+        widget or st.selectbox,
+        label,
+        owner,
+        name,
+        default,
+        options=list(choices),
+        format_func=choices.__getitem__,
+        **options,
+    )
+
+
+def switch(label: str, owner: HasSettings, name: str, choices: dict[Any, str], **options: Any) -> Any:
+    return one_of(label, owner, name, choices, widget=st.segmented_control, required=True, **options)
+
+
+def model_picker(dataset: Dataset, models: Sequence[AnyModel], label: str = "Model") -> AnyModel:
+    if len(models) > 1:
+        one_of(label, dataset, "model", {model.name: model.name for model in models}, width=260)
+    return dataset.focus(models)

@@ -1,0 +1,66 @@
+"""The live panel as a Streamlit component. The browser moves the slider alone, and tells the server on release."""
+
+import secrets
+import weakref
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+
+from cutline.readers.predictions import Model
+from cutline.views.markup import panel_script
+from cutline.views.panel import Look, Panel, shown_models
+from pages.server.routes import PLOTLY_ADDRESS
+from pages.state.cut import Cut
+from pages.state.dataset import Dataset
+from pages.widgets.text import say
+
+_KEY = "live panel"
+
+
+@dataclass
+class _Shown:
+    """What the browser has. While that is still right, the same data is sent again, which costs nothing."""
+
+    state: object
+    data: dict[str, str]
+
+
+def live_panel(dataset: Dataset, everyone: Sequence[Model], cut: Cut, look: Look) -> str | None:
+    """Returns the cell of the confusion matrix that was just clicked, if any."""
+    models, shared = shown_models(everyone, dataset.focus(everyone)), cut.is_shared(everyone)
+    panel = dataset.memo(f"{look.layout} panel", (models, shared), lambda: Panel(models, shared=shared))
+
+    def state() -> object:
+        # A weak reference, so that this doesn't keep cleared data alive.
+        return weakref.ref(panel), look, list(cut.thresholds(everyone).values()), dataset.focus(everyone).name
+
+    def follow() -> None:
+        view: dict[str, Any] = st.session_state[_KEY].get("view") or {}
+        if view.get("revision") != shown.data["revision"]:
+            return
+        focus = models[view["focus"]]
+        dataset.settings["model"] = focus.name
+        for model, threshold in zip(models, view["thresholds"], strict=True):
+            if model is focus or not shared:
+                cut.move(everyone, model, float(threshold))
+        shown.state = state()
+        if "typed" in view:
+            cut.move(everyone, focus, float(view["typed"]))
+            shown.state = None
+        if "beta" in view:
+            dataset.settings["beta"] = min(100.0, max(0.1, float(view["beta"])))
+
+    shown: _Shown = st.session_state.setdefault("shown panel", _Shown(None, {}))
+    if shown.state != state():
+        payload = panel.payload(cut.thresholds(everyone), dataset.focus(everyone), look)
+        shown.state, shown.data = (
+            state(),
+            {"payload": payload, "plotly": PLOTLY_ADDRESS, "revision": secrets.token_hex(8)},
+        )
+    component = st.components.v2.component("live_panel", js=panel_script(), isolate_styles=False)
+    result = component(key=_KEY, data=shown.data, on_view_change=follow, on_cell_change=lambda: None)
+    if len(models) < len(everyone):
+        say(f"This shows {len(models)} of the {len(everyone)} models. Compare lists them all.", "quiet")
+    return str(result.cell) if result.get("cell") else None

@@ -1,0 +1,93 @@
+"""Some rows of a table: filtered, sorted and paged on the server, with their pictures."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from cutline.analysis.rows import (
+    filtered,
+    picture_bytes,
+    picture_column,
+    rows_table,
+    sorted_by,
+    spreadsheet_csv,
+    thumbnail,
+)
+from cutline.core import wording
+from cutline.core.arrays import Array
+from cutline.readers.predictions import Rows
+from cutline.views.markup import piece
+from pages.state.dataset import Dataset
+from pages.widgets.controls import kept, one_of
+from pages.widgets.text import say
+
+_ROWS, _PICTURES, _THUMBNAIL = 50, 27, 200
+
+
+def rows_browser(
+    dataset: Dataset,
+    rows: Rows,
+    identity: object,
+    pick: Callable[[], Array],
+    leading: Callable[[Array], dict[str, Any]],
+) -> None:
+    """`pick` gives places among `rows`, and is called again only when `identity` changes.
+
+    `leading` gives the columns to show first, for some of those places.
+    """
+    columns = {column.name: column for column in rows.table.columns if not column.is_picture}
+    names = {name: name for name in columns}
+    controls = st.container(horizontal=True, vertical_alignment="bottom")
+    with controls:
+        column = columns.get(one_of("Filter by", dataset, "filter column", {"": "Nothing", **names}, width=180))
+        query = (
+            kept(st.text_input, "Filter", dataset, "filter", "", placeholder="text, or > 5", width=160)
+            if column
+            else ""
+        )
+        order = columns.get(one_of("Sort by", dataset, "sort column", {"": "Most telling first", **names}, width=180))
+        falling = bool(order) and kept(st.checkbox, "Highest first", dataset, "falling", False)
+
+    def arranged() -> Array:
+        places = dataset.memo("picked rows", identity, pick)
+        places = filtered(rows, places, column, query) if column and query.strip() else places
+        return sorted_by(rows, places, order, descending=falling) if order else places
+
+    view = (identity, column, query, order, falling)
+    places = dataset.memo("arranged rows", view, arranged)
+    with controls:
+        st.space("stretch")
+        st.download_button(
+            f"Download {wording.plural(len(places), 'row')} (CSV)",
+            lambda: spreadsheet_csv(rows_table(rows, places, leading(places))),
+            "rows.csv",
+            "text/csv",
+            on_click="ignore",
+            disabled=not len(places),
+        )
+    if not len(places):
+        return say("There are no such rows.")
+
+    archives = dataset.files.pictures
+    pictures = dataset.memo("picture column", (rows, len(archives)), lambda: picture_column(rows, archives))
+    size, content = _PICTURES if pictures else _ROWS, st.container()
+    page = st.pagination(math.ceil(len(places) / size), key=f"page {hash(view)}") if len(places) > size else 1
+    shown = places[(page - 1) * size : page * size]
+    first = leading(shown)
+    table = rows_table(rows, shown, first)
+    if pictures:
+        cells = pictures.values.take(rows.in_table(shown)).to_pylist()
+        drawn = [thumbnail(picture_bytes(cell, archives, embedded=pictures.is_picture), _THUMBNAIL) for cell in cells]
+        captions = [
+            [
+                str(value) if place == 0 else f"{name} {value:.3g}" if isinstance(value, float) else f"{name} {value}"
+                for place, (name, value) in enumerate(row.items())
+            ]
+            for row in table.select([*range(1, len(first) + 1), 0]).to_pylist()
+        ]
+        content.html(
+            piece("gallery", [(image and image[0], lines) for image, lines in zip(drawn, captions, strict=True)])
+        )
+    content.dataframe(table, hide_index=True)

@@ -1,0 +1,44 @@
+"""Text on a page. Streamlit reads Markdown nearly everywhere, so whatever may hold a name from a file goes here."""
+
+from collections.abc import Iterable
+from typing import Any, Literal
+
+import streamlit as st
+
+from cutline.analysis.results import TextTable
+from cutline.core.errors import InputError
+from cutline.core.wording import UNDEFINED
+from cutline.readers.sources import base_name
+from cutline.views.charts import CONFIG, Figure
+from cutline.views.markup import piece
+
+
+def say(text: str, kind: Literal["body", "answer", "title", "quiet", "aside", "problem", "done"] = "body") -> None:
+    st.html(piece("text", text, kind))
+
+
+def problem(error: InputError) -> None:
+    say(f"{base_name(error.file)}: {error.cause}" if error.file else error.cause, "problem")
+
+
+def bullets(sentences: Iterable[str]) -> None:
+    st.html(piece("bullets", sentences))
+
+
+def table(content: TextTable) -> None:
+    st.html(piece("table", content))
+
+
+def chart(figure: Figure, **options: Any) -> Any:
+    return st.plotly_chart(figure, config=CONFIG, height=figure["layout"]["height"], **options)
+
+
+def sortable(frame: Any, figures: Iterable[str], others: dict[str, Any] | None = None, **options: Any) -> Any:
+    """A table that sorts by any heading. `figures` are the columns that hold metrics."""
+    columns = dict.fromkeys(figures, st.column_config.NumberColumn(format="%.3f")) | (others or {})
+    columns[frame.columns[0]] = {"pinned": True}
+    return st.dataframe(frame, hide_index=True, column_config=columns, placeholder=UNDEFINED, **options)
+
+
+def link(page: str, label: str) -> None:
+    st.page_link(page, label=label, icon=":material/arrow_forward:")

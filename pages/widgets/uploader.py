@@ -1,0 +1,25 @@
+"""The way in for files."""
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from cutline.readers.sources import Source
+from pages.state.visitors import VISITORS, workspace
+
+
+def uploader(label: str, **options: object) -> bool:
+    """Returns whether files were just read. The caller then runs a page again, to show them."""
+    turn = st.session_state.get("upload turn", 0)
+    files = st.file_uploader(label, accept_multiple_files=True, key=f"upload {turn}", **options)  # type: ignore[call-overload]
+    if not files:
+        return False
+    with st.spinner("Reading…", show_time=True):
+        # A new key empties the control, so that a click during the reading doesn't start it again.
+        st.session_state["upload turn"] = turn + 1
+        sources = [Source(file.name, file.getvalue()) for file in files]
+        # Streamlit would keep its own copy of the bytes until long after the tab closes.
+        if context := get_script_run_ctx():
+            for file in files:
+                context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
+        VISITORS.add(workspace(), sources)
+    return True
