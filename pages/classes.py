@@ -125,7 +125,8 @@ if topic == "matrix":
         (model, truth, predicted),
         lambda: overview.rows_in(truth, predicted),
         lambda places: (
-            {"Taken for": [predicted] * len(places)} | ({} if sure is None else {"Confidence": sure[places]})
+            {"Outcome": [f"Taken for {predicted}"] * len(places)}
+            | ({} if sure is None else {"Confidence": sure[places]})
         ),
     )
 elif topic == "classes":
@@ -142,7 +143,9 @@ elif topic == "classes":
     if picked.selection.rows:
         dataset.settings["class"] = overview.classes[picked.selection.rows[0]].name
         st.switch_page("explore.py")
-    table(TextTable.of(overview.averages.values(), AVERAGE_COLUMNS))
+    with st.spinner("Pooling the classes…"):
+        averages = overview.averages | {"micro": overview.averages["micro"] | overview.pooled_areas}
+    table(TextTable.of(averages.values(), AVERAGE_COLUMNS))
     say(f"Weighted counts each class by its rows, and micro pools all rows. {overview.coverage()}", "quiet")
 else:
     answering = dataset.memo("answering", overviews, lambda: [found for own in overviews if (found := own.answering())])

@@ -12,7 +12,7 @@ from cutline.views.decision_charts import decision_chart, goal_chart, reliabilit
 from pages.widgets.context import open_page
 from pages.widgets.controls import one_of, switch
 from pages.widgets.goal_form import goal_form, production_form
-from pages.widgets.text import bullets, chart, link, say, table
+from pages.widgets.text import bullets, chart, legend, link, say, table
 
 dataset, subject = open_page("Decide", at_threshold=False)
 models, cut = subject.models, dataset.cut
@@ -58,7 +58,7 @@ if decision.unmet:
 
 topics = {"hold": "Will it hold?", "gain": "Gain and lift", "probabilities": "Are the scores probabilities?"}
 topic = switch("Evidence", dataset, "evidence", topics, label_visibility="collapsed")
-left, right = st.columns(2, gap="large")
+key, (left, right) = st.container(), st.columns(2, gap="large")
 scored = [model for model in models if not model.hard]
 
 if topic == "hold":
@@ -89,6 +89,8 @@ elif topic == "gain":
         (subject, production),
         lambda: {model: gains(production.project(roc_curve(model.sweep).counts)) for model in ranked},
     )
+    with key:
+        legend(found)
     with left:
         chart(gain_chart(found))
         say("Gain: review the highest scores first, and this is how much you catch.", "quiet")
@@ -99,8 +101,12 @@ else:
     with st.spinner("Counting…"):
         bins = dataset.memo("calibration", subject, lambda: calibrations(models))
     if bins:
+        with key:
+            legend(bins)
         with left:
-            chart(reliability_chart(bins))
+            # More than a few sets of whiskers would hide each other.
+            few = bins if len(bins) <= 4 or choice.model not in bins else {choice.model: bins[choice.model]}
+            chart(reliability_chart(few))
             say("Of the cases scored near 70%, about 70% should be real. Whiskers are 95% intervals.", "quiet")
         with right:
             chart(decision_chart({model: net_benefit(model.sweep) for model in bins}))

@@ -49,7 +49,7 @@ if topic == "rows":
         with place.container(gap="xsmall"):
             for keys in rows:
                 with st.container(horizontal=True, gap="xsmall", wrap=False):
-                    view_buttons(*keys, width=220)
+                    view_buttons(*keys, width="stretch")
     rows_browser(
         dataset,
         model.rows,

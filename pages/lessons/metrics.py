@@ -62,7 +62,7 @@ def reading_roc(space: Workspace) -> None:
     say(
         "The ROC curve plots sensitivity (another name for recall) against 1 − specificity (the false positive rate). "
         "Its area is the chance that a real case outscores another. But a small share of very many other cases is "
-        "still a lot of false alarms. Drag to the left: the ROC dot barely moves, while precision collapses."
+        "still a lot of false alarms. Drag a little: the ROC dot barely moves, while precision swings."
     )
     dataset = lesson_data(space, "survey")
     model = dataset.focus(dataset.subject().models)

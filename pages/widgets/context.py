@@ -28,7 +28,7 @@ def data_title() -> str:
 def top_bar(title: str) -> st.delta_generator.DeltaGenerator:
     """Holds the page's title, and then whichever controls are added to it."""
     bar = st.container(horizontal=True, vertical_alignment="bottom")
-    with bar.container(gap=None):
+    with bar.container(gap=None, key="title"):
         st.title(title, anchor=False)
         say(data_title(), "quiet")
     return bar

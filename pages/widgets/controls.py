@@ -73,7 +73,7 @@ def one_of(
 
 
 def switch(label: str, owner: HasSettings, name: str, choices: dict[Any, str], **options: Any) -> Any:
-    return one_of(label, owner, name, choices, widget=st.segmented_control, required=True, **options)
+    return one_of(label, owner, name, choices, widget=st.segmented_control, required=True, wrap=True, **options)
 
 
 def model_picker(dataset: Dataset, models: Sequence[AnyModel], label: str = "Model") -> AnyModel:

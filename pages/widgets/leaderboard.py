@@ -16,11 +16,10 @@ from cutline.views import palette
 from cutline.views.charts import Figure
 from cutline.views.comparison_charts import interval_chart
 from cutline.views.curve_charts import precision_recall_chart, roc_chart
-from cutline.views.markup import piece
 from cutline.views.panel import MOST_MODELS
 from pages.state.dataset import Dataset
 from pages.widgets.controls import kept
-from pages.widgets.text import chart, say, sortable
+from pages.widgets.text import chart, legend, say, sortable
 
 _CURVES = {
     "average_precision": (precision_recall_chart, "recall", "precision"),
@@ -69,11 +68,9 @@ def curves(dataset: Dataset, comparison: Comparison) -> None:
 
     def drawn(key: str) -> Figure:
         draw, x, y = _CURVES[key]
-        figure = draw(best, {model: curve_band(model.sweep, x, y) for model in resampled})
-        figure["layout"]["showlegend"] = False
-        return figure
+        return draw(best, {model: curve_band(model.sweep, x, y) for model in resampled})
 
-    st.html(piece("legend", best))
+    legend(best)
     with st.spinner("Drawing…"):
         figures = dataset.memo("curves", (comparison, banded), lambda: {key: drawn(key) for key in _areas(comparison)})
     for place, (key, figure) in zip(st.columns(2, gap="large"), figures.items(), strict=False):

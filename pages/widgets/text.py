@@ -9,7 +9,7 @@ from cutline.analysis.results import TextTable
 from cutline.core.errors import InputError
 from cutline.core.wording import UNDEFINED
 from cutline.readers.sources import base_name
-from cutline.views.charts import CONFIG, Figure
+from cutline.views.charts import CONFIG, Figure, Named
 from cutline.views.markup import piece
 
 
@@ -29,6 +29,10 @@ def table(content: TextTable) -> None:
     st.html(piece("table", content))
 
 
+def legend(models: Iterable[Named]) -> None:
+    st.html(piece("legend", list(models)))
+
+
 def chart(figure: Figure, **options: Any) -> Any:
     return st.plotly_chart(figure, config=CONFIG, height=figure["layout"]["height"], **options)
 
@@ -36,7 +40,6 @@ def chart(figure: Figure, **options: Any) -> Any:
 def sortable(frame: Any, figures: Iterable[str], others: dict[str, Any] | None = None, **options: Any) -> Any:
     """A table that sorts by any heading. `figures` are the columns that hold metrics."""
     columns = dict.fromkeys(figures, st.column_config.NumberColumn(format="%.3f")) | (others or {})
-    columns[frame.columns[0]] = {"pinned": True}
     return st.dataframe(frame, hide_index=True, column_config=columns, placeholder=UNDEFINED, **options)
 
 

@@ -146,9 +146,7 @@ class Overview:
     def averages(self) -> dict[str, Figures]:
         """Macro and weighted averages cover the classes where the metric is defined."""
         pooled = Counts(*(cell.sum() for cell in vars(self.counts).values()))
-        result = {
-            "micro": Figures({key: float(getattr(pooled, key)) if key in _OF_COUNTS else math.nan for key in _HEADINGS})
-        }
+        result = {"micro": Figures({key: float(getattr(pooled, key)) for key in _OF_COUNTS})}
         for kind, weights in (("macro", 1), ("weighted", self.counts.positives)):
             result[kind] = Figures(
                 {
@@ -157,6 +155,16 @@ class Overview:
                 }
             )
         return {kind: Figures(result[kind], name=kind.capitalize()) for kind in ("macro", "weighted", "micro")}
+
+    @cached_property
+    def pooled_areas(self) -> dict[str, float]:
+        """The micro averages of the areas. They cost as much again as all the rest, so they are apart."""
+        model, size = self.model, len(self.model.classes)
+        if model.scores is None or model.scores.dtype == bool:
+            return {"roc_auc": math.nan, "average_precision": math.nan}
+        labels = np.concatenate([model.labels_of(place) for place in range(size)])
+        sweep = Sweep(labels, model.scores.ravel(), None if self.weights is None else np.tile(self.weights, size))
+        return {"roc_auc": sweep.roc_auc, "average_precision": sweep.average_precision}
 
     def coverage(self) -> str:
         """What the averages cover."""
@@ -240,7 +248,12 @@ class Overview:
         model, accuracy = self.model, self._share(self.right)
         figures = Figures(name=model.name, rows=len(model.rows), dropped_rows=model.rows.dropped, accuracy=accuracy)
         figures["accuracy_interval"] = tuple(wilson(accuracy * self.total, self.total)) if _independent(model) else None
-        figures |= {f"{kind}_{key}": average[key] for kind, average in self.averages.items() for key in _HEADINGS}
+        figures |= {
+            f"{kind}_{key}": average[key]
+            for kind, average in self.averages.items()
+            for key in _HEADINGS
+            if key in average
+        }
         figures["mean_average_precision"] = figures["macro_average_precision"]
         if self.is_multilabel:
             overlap = ratio((self.flags & model.truth).sum(axis=0), (self.flags | model.truth).sum(axis=0))

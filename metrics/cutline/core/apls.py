@@ -1,13 +1,16 @@
 """APLS: whether routes on one road network are as long as the same routes on another."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import shapely
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
+from shapely.ops import substring
 
-from cutline.core.arrays import Array, run_starts
+from cutline.core.arrays import Array, evenly, run_starts
 
 SPACING = 50.0
 SHORTEST_WITH_A_POINT = 37.5
@@ -15,6 +18,7 @@ SNAP = 4.0
 # Past this many control points, routes start from a seeded sample of them, and still end at all.
 ALL_PAIRS_UP_TO, SAMPLED_STARTS = 10_000, 1_000
 _CELLS_AT_ONCE = 2_000_000
+_EXAMPLE_STARTS, _SHORTEST_EXAMPLE = 150, 60.0
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,7 @@ class RoadGraph:
         size, (low, high) = len(self._first_uses), np.sort(self._ends, axis=0)
         order = np.lexsort((self.lengths, high, low))
         kept = order[run_starts((low * size + high)[order])]
+        self._road_between = csr_array((kept, (low[kept], high[kept])), shape=(size, size))
         self._graph = csr_array((self.lengths[kept], (low[kept], high[kept])), shape=(size, size))
 
     def control_points(self) -> Points:
@@ -94,45 +99,84 @@ class RoadGraph:
         result[start, end] = np.minimum(result[start, end], np.abs(starts.along[start] - ends.along[end]))
         return np.asarray(result)
 
+    def route(self, ends: Points) -> Array:
+        """The lines of the shortest route between two places. Empty where there is none."""
+        length = self.distances(ends[np.array([0])], ends[np.array([1])]).item()
+        if length == np.inf:
+            return self.roads[:0]
+        if ends.road[0] == ends.road[1] and np.isclose(length, np.ptp(ends.along)):
+            return np.array([substring(self.roads[ends.road[0]], *ends.along)])
+        exits, entries = self._ends[:, ends.road].T
+        onward, before = dijkstra(self._graph, directed=False, indices=exits, return_predecessors=True)
+        offsets = self._offsets(ends)
+        sides = np.unravel_index((offsets[:, :1] + onward[:, entries] + offsets[:, 1]).argmin(), (2, 2))
+        nodes = [entries[sides[1]]]
+        while nodes[-1] != exits[sides[0]]:
+            nodes.append(before[sides[0], nodes[-1]])
+        stubs = [
+            substring(self.roads[road], along, side * self.lengths[road])
+            for road, along, side in zip(ends.road, ends.along, sides, strict=True)
+        ]
+        return np.array([*stubs, *(self.roads[self._road_between[min(step), max(step)]] for step in pairwise(nodes))])
+
     def _offsets(self, points: Points) -> Array:
         return np.where(points.road < 0, np.inf, [points.along, self.lengths[points.road] - points.along])
 
 
 @dataclass(frozen=True)
 class Direction:
-    """One direction's score, and for each control point its place and the mean cost of the routes that end there."""
+    """One direction's score, and whether its routes started from only a sample of the control points."""
 
     score: float
-    places: Array
-    costs: Array
-    unmatched: Array
     sampled: bool
+
+
+def _route_lengths(
+    graph: RoadGraph, other: RoadGraph, points: Points, starts: Array
+) -> Iterator[tuple[Array, Array, Array]]:
+    """Some starts at a time, so that memory stays bounded: those, and their routes' lengths on each network."""
+    snapped = other.snap(graph.locate(points))
+    at_once = max(1, _CELLS_AT_ONCE // max(1, len(points.road), len(other.roads)))
+    for first in range(0, len(starts), at_once):
+        batch = starts[first : first + at_once]
+        yield batch, graph.distances(points[batch], points), other.distances(snapped[batch], snapped)
 
 
 def one_direction(graph: RoadGraph, other: RoadGraph) -> Direction:
     points = graph.control_points()
-    places, size = graph.locate(points), len(points.road)
-    snapped = other.snap(places)
+    size = len(points.road)
     starts = np.arange(size)
     if size > ALL_PAIRS_UP_TO:
         starts = np.sort(np.random.default_rng(0).choice(size, SAMPLED_STARTS, replace=False))
-    costs, routes = np.zeros(size), np.zeros(size)
-    at_once = max(1, _CELLS_AT_ONCE // max(1, size, len(other.roads)))
-    for first in range(0, len(starts), at_once):
-        batch = starts[first : first + at_once]
-        own, theirs = graph.distances(points[batch], points), other.distances(snapped[batch], snapped)
+    cost, routes = 0.0, 0
+    for _, own, theirs in _route_lengths(graph, other, points, starts):
         connected = (own > 1e-6) & (own < np.inf)
         with np.errstate(invalid="ignore", divide="ignore"):
-            costs += np.minimum(1, np.abs(own - theirs) / own).sum(axis=0, where=connected)
-        routes += connected.sum(axis=0)
-    score = 1 - costs.sum() / routes.sum() if routes.any() else 0.0
-    return Direction(
-        float(score),
-        shapely.get_coordinates(places),
-        costs / np.maximum(routes, 1),
-        snapped.road < 0,
-        len(starts) < size,
-    )
+            cost += np.minimum(1, np.abs(own - theirs) / own).sum(where=connected)
+        routes += int(np.count_nonzero(connected))
+    return Direction(float(1 - cost / routes) if routes else 0.0, len(starts) < size)
+
+
+def broken_routes(graph: RoadGraph, other: RoadGraph, most: int) -> list[tuple[Array, Array]]:
+    """Short routes, well apart, that are at least twice as long on `other`: each as its lines here and there.
+
+    Where `other` has no route at all, its lines are empty.
+    """
+    points, found = graph.control_points(), []
+    places = graph.locate(points)
+    for batch, own, theirs in _route_lengths(graph, other, points, evenly(np.arange(len(places)), _EXAMPLE_STARTS)):
+        lengths = np.where((own >= _SHORTEST_EXAMPLE) & (theirs >= 2 * own), own, np.inf)
+        found += [
+            (row.min(), start, row.argmin()) for start, row in zip(batch, lengths, strict=True) if row.min() < np.inf
+        ]
+    examples: list[tuple[Array, Array]] = []
+    for _, start, end in sorted(found):
+        ends = np.array([start, end])
+        if len(examples) < most and not any(
+            shapely.dwithin(lines[:, None], places[ends], SPACING).any() for lines, _ in examples
+        ):
+            examples.append((graph.route(points[ends]), other.route(other.snap(places[ends]))))
+    return examples
 
 
 def apls(first: Direction, second: Direction) -> float:

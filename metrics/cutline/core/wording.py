@@ -1,7 +1,9 @@
 """Numbers and lists as they read in tables and sentences. panel.js paints numbers by the same rules."""
 
 import math
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
+from os.path import commonprefix
 from typing import SupportsFloat
 
 UNDEFINED = "–"
@@ -56,9 +58,20 @@ def plural(number: SupportsFloat, noun: str, many: str | None = None) -> str:
     return f"{count(float(number))} {noun if number == 1 else many or noun + 's'}"
 
 
+def shortened(text: str, most: int) -> str:
+    """Cut in the middle, since names often differ only at one end."""
+    return text if len(text) <= most else f"{text[: most * 2 // 3]}…{text[1 - most // 3 :]}"
+
+
 def quoted(text: object) -> str:
-    text = " ".join(str(text).split())
-    return f"“{text if len(text) <= 60 else text[:59] + '…'}”"
+    return f"“{shortened(' '.join(str(text).split()), 72)}”"
+
+
+def telling_parts(names: Sequence[str]) -> list[str]:
+    """For tight spaces: long names without the words that they all begin with."""
+    shared = re.sub(r"[^\W_]*$", "", commonprefix(list(names)))
+    is_worth_it = len(names) > 1 and len(shared) > 4 and max(map(len, names)) > 20
+    return [f"…{name[len(shared) :]}" if is_worth_it else name for name in names]
 
 
 def listing(items: Iterable[object], *, last: str = "and", most: int = 6) -> str:

@@ -3,13 +3,13 @@
 import html
 from typing import Any, Protocol
 
+from cutline.core.wording import shortened
 from cutline.views import palette
 
 Figure = dict[str, Any]
 Trace = dict[str, Any]
 
 CONFIG = {"displayModeBar": False, "showSendToCloud": False, "scrollZoom": False}
-_LONGEST_NAME = 32
 
 
 class Named(Protocol):
@@ -17,11 +17,9 @@ class Named(Protocol):
     colour: int
 
 
-def plain(text: str) -> str:
-    """Users' text, shortened in the middle, in a form that plotly reads neither as markup nor as a template."""
-    if len(text) > _LONGEST_NAME:
-        text = f"{text[: _LONGEST_NAME // 2]}…{text[1 - _LONGEST_NAME // 2 :]}"
-    return html.escape(text, quote=False).replace("%", "&#37;")
+def plain(text: str, most: int = 32) -> str:
+    """Users' text, in a form that plotly reads neither as markup nor as a template."""
+    return html.escape(shortened(text, most), quote=False).replace("%", "&#37;")
 
 
 def axis(title: str, **settings: Any) -> dict[str, Any]:
@@ -36,6 +34,7 @@ def share_axis(title: str, **settings: Any) -> dict[str, Any]:
 def figure(traces: list[Trace], x: dict[str, Any], y: dict[str, Any], **layout: Any) -> Figure:
     legend = {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"}
     base = {"margin": {"l": 8, "r": 12, "t": 8, "b": 8}, "height": 360, "dragmode": False, "hovermode": "closest"}
+    base["showlegend"] = any(trace.get("showlegend", True) for trace in traces)
     return {"data": traces, "layout": {"xaxis": x, "yaxis": y, "legend": legend, **base, **layout}}
 
 
@@ -45,7 +44,9 @@ def line(name: str, colour: str, x: Any, y: Any, *, dash: str = "solid", shape: 
 
 
 def model_line(model: Named, x: Any, y: Any, **more: Any) -> Trace:
-    return line(plain(model.name), palette.colour(model.colour), x, y, dash=palette.dash(model.colour), **more)
+    """Models have a legend in HTML, which wraps long names better than plotly's."""
+    more |= {"dash": palette.dash(model.colour), "showlegend": False, "hoverlabel": {"namelength": -1}}
+    return line(plain(model.name, 72), palette.colour(model.colour), x, y, **more)
 
 
 def guide(name: str, x: Any, y: Any, **more: Any) -> Trace:

@@ -15,7 +15,13 @@ _CELLS_WITH_TEXT = 15
 
 def _named_axis(title: str, names: Sequence[str], **settings: object) -> dict[str, object]:
     """By position, since shortened names may be alike."""
-    return axis(title, tickvals=list(range(len(names))), ticktext=list(map(plain, names)), showgrid=False, **settings)
+    return axis(
+        title,
+        tickvals=list(range(len(names))),
+        ticktext=list(map(plain, wording.telling_parts(names))),
+        showgrid=False,
+        **settings,
+    )
 
 
 def interval_chart(title: str, entries: Sequence[tuple[str, str, float, Interval | None]]) -> Figure:
@@ -36,7 +42,7 @@ def confusion_chart(classes: Sequence[str], cells: Array, *, as_shares: bool) ->
     size, write = len(classes), wording.percent if as_shares else wording.count
     diagonal, traces = np.eye(size, dtype=bool), []
     for where, colour in ((diagonal, palette.OUTCOMES["tp"]), (~diagonal, palette.OUTCOMES["fn"])):
-        scale = [[0, palette.tint(colour, 0.1)], [1, palette.tint(colour, 0.62)]]
+        scale = [[0, palette.pale(colour, 0.12)], [1, palette.pale(colour, 0.7)]]
         shades = np.where(where & (cells > 0), cells, np.nan)
         traces.append(
             {
@@ -68,7 +74,15 @@ def confusion_chart(classes: Sequence[str], cells: Array, *, as_shares: bool) ->
         hovertext=hover,
         hoverinfo="text",
     )
+    targets["textfont"] = {"color": palette.INK, "size": 13}
     targets["mode"] = "markers+text" if size <= _CELLS_WITH_TEXT else "markers"
     x = _named_axis("Predicted", classes, side="top", range=[-0.5, size - 0.5])
     y = _named_axis("True class", classes, range=[size - 0.5, -0.5])
-    return figure([*traces, targets], x, y, showlegend=False, height=min(680, 260 + 22 * size))
+    return figure(
+        [*traces, targets],
+        x,
+        y,
+        showlegend=False,
+        margin={"l": 56, "r": 8, "t": 56, "b": 8},
+        height=min(680, 260 + 22 * size),
+    )

@@ -44,7 +44,7 @@ def contour_chart(metric: Metric, names: Sequence[str], precision: Array, recall
             text=plain(name),
             mode="markers+text",
             cliponaxis=False,
-            textfont={"color": "#111"},
+            textfont={"color": palette.INK},
         )
         for place, name in enumerate(names)
     ]

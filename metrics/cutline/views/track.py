@@ -44,10 +44,10 @@ def track(thresholds: Array, counts: Counts) -> Track:
 
 
 def _bars(along: Array, sizes: Array) -> str:
-    """Each class fills its own height, so a rare one shows as well as a common one. One row is still visible."""
+    """Each class fills its own height, so a rare one shows too. By the square root, so a spike hides nothing."""
     tallest = sizes.max(initial=0)
     return "".join(
-        f"M{left:.2f} 0h{(right - left) * 0.88:.2f}v{max(4, 100 * size / tallest):.0f}H{left:.2f}z"
+        f"M{left:.2f} 0h{(right - left) * 0.88:.2f}v{max(5, 100 * (size / tallest) ** 0.5):.0f}H{left:.2f}z"
         for left, right, size in zip(along, along[1:], sizes, strict=False)
         if size > 0
     )
