@@ -69,7 +69,7 @@ def quoted(text: object) -> str:
 
 def telling_parts(names: Sequence[str]) -> list[str]:
     """For tight spaces: long names without the words that they all begin with."""
-    shared = re.sub(r"[^\W_]*$", "", commonprefix(list(names)))
+    shared = re.sub(r"[^\W_]*$", "", commonprefix(list(names)))  # noqa: RUF071
     is_worth_it = len(names) > 1 and len(shared) > 4 and max(map(len, names)) > 20
     return [f"…{name[len(shared) :]}" if is_worth_it else name for name in names]
 
