@@ -1,0 +1,1 @@
+"""Timings as ratios from one run: `make bench`, or `make bench ARGS="kernel page"` for some groups."""

@@ -1,0 +1,12 @@
+import importlib
+import sys
+import tempfile
+from pathlib import Path
+
+GROUPS = ("kernel", "files", "statistics", "places", "summaries", "features", "page", "load")
+
+if unknown := set(sys.argv[1:]) - set(GROUPS):
+    sys.exit(f"No group {', '.join(unknown)}. The groups are {', '.join(GROUPS)}.")
+for group in sys.argv[1:] or GROUPS:
+    with tempfile.TemporaryDirectory() as folder:
+        importlib.import_module(f"benchmarks.{group}").run(Path(folder))

@@ -1,0 +1,92 @@
+"""The dashboard in Chromium, with five models."""
+
+import time
+from collections import defaultdict
+
+import numpy as np
+from playwright.sync_api import sync_playwright
+
+from benchmarks.features import SIZES, with_slices
+from benchmarks.timing import heading, row, shown
+from tests.browser.driving import CHROMIUM, Visitor, serving
+
+# From the input event until the frame that shows it has been laid out and painted.
+PAINT = """async () => {
+  const slider = document.querySelector("input[type=range]"), times = [];
+  for (let step = 0; step < 200; step++) {
+    await new Promise(requestAnimationFrame);
+    const start = performance.now();
+    slider.value = (step * 37) % slider.max;
+    slider.dispatchEvent(new Event("input"));
+    await new Promise((done) => setTimeout(done));
+    times.push((performance.now() - start) / 1000);
+  }
+  return times;
+}"""
+FIRST_CONTENT = {
+    "Decide": ".cl-answer",
+    "Compare": "[data-testid=stDataFrame]",
+    "Inspect": "[data-testid=stDownloadButton]",
+    "Report": ".cl-answer",
+    "Data": "[data-testid=stDataFrame]",
+    "Explore": "[data-chart=roc] .main-svg",
+}
+# Polled in the page, because Playwright's own waiting backs off.
+SHOWS = """([title, selector]) => document.querySelector("h1")?.textContent === title
+  && [...document.querySelectorAll(selector)].some((found) => !found.closest("[data-stale=true]"))"""
+
+
+def visit(visitor, path, rows, results):
+    page = visitor.page
+
+    def timed(name, action, *steps):
+        with visitor.rerun():
+            start = time.perf_counter()
+            action()
+            for title, (script, argument) in zip(name.split(" / "), steps, strict=True):
+                page.wait_for_function(script, arg=argument, timeout=300_000)
+                results[title].append(time.perf_counter() - start)
+
+    def switch(title, label):
+        link = page.get_by_test_id("stTopNavLink").filter(has_text=title).locator("visible=true").first
+        timed(label, lambda: link.dispatch_event("click"), (SHOWS, [title, FIRST_CONTENT[title]]))
+
+    drawn = (
+        "(rows) => document.querySelector('[data-metric=total]')?.dataset.value == rows && "
+        "document.querySelector('[data-chart=roc] .main-svg')"
+    )
+    timed("Upload to curves", lambda: page.locator("input[type=file]").set_input_files(path), (drawn, rows))
+    paints = page.evaluate(PAINT)
+    results["Slider to paint, median"].append(np.median(paints))
+    results["Slider to paint, 95th percentile"].append(np.quantile(paints, 0.95))
+    for title in FIRST_CONTENT:
+        switch(title, f"{title}, first content" if title != "Explore" else "Back to Explore")
+    for title in ("Compare", "Decide"):
+        switch(title, f"Back to {title}")
+    box, before = page.get_by_label("Catch at least (%)"), page.locator(".cl-table").last.inner_text()
+    box.fill("80")
+    answered = ("() => document.querySelector('.cl-answer')?.textContent.includes('at least 80%')", None)
+    resampled = (
+        "(before) => { const text = [...document.querySelectorAll('.cl-table')].pop().innerText; return "
+        "text.includes('unseen') && text !== before }",
+        before,
+    )
+    timed("A changed goal, answer / A changed goal, resampled figures", lambda: box.press("Enter"), answered, resampled)
+
+
+def run(folder):
+    results = defaultdict(list)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM)
+        for rows in SIZES:
+            with_slices(rows, 5).to_parquet(path := folder / f"{rows}.parquet")
+            visitor, start = Visitor(browser, ""), time.perf_counter()
+            with serving() as server:
+                visitor.page.goto(server.address, wait_until="commit")
+                visitor.page.wait_for_function(SHOWS, arg=["Explore", FIRST_CONTENT["Explore"]])
+                results["Start to first chart (the sample)"].append(time.perf_counter() - start)
+                visit(visitor.settled(), path, rows, results)
+            visitor.context.close()
+    heading("The page, with five models in Parquet", "Step", *(f"{size:,} rows" for size in SIZES))
+    for name, durations in results.items():
+        row(name, *map(shown, durations))
