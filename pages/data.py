@@ -12,7 +12,7 @@ from cutline.views.markup import piece
 from pages.state.samples import SAMPLES
 from pages.state.visitors import VISITORS, visitor, workspace
 from pages.widgets.context import sample_button, top_bar, words_form
-from pages.widgets.controls import bound
+from pages.widgets.controls import bound, button
 from pages.widgets.file_card import file_card
 from pages.widgets.road_units import road_units
 from pages.widgets.text import bullets, problem, say
@@ -25,7 +25,7 @@ assert loaded
 
 with top_bar("Data"):
     if space.sample and space.own.files.loaded:
-        st.button("Back to my files", on_click=setattr, args=(space, "sample", None))
+        button("Back to my files", partial(setattr, space, "sample", None), "back")
     if st.button("Clear my data", help="Frees your files and choices from the server’s memory."):
         VISITORS.clear(visitor())
         st.session_state.clear()
@@ -68,7 +68,7 @@ for title, shown in {"Your files": space.own.files, "The sample": files if space
         for archive in shown.pictures:
             with st.container(border=True, horizontal=True, vertical_alignment="center"):
                 say(f"{base_name(archive.name)}: {wording.plural(archive.count, 'image')}", "title")
-                st.button("Remove file", key=f"remove {id(archive)}", on_click=shown.pictures.remove, args=(archive,))
+                button("Remove file", partial(shown.pictures.remove, archive), f"remove {id(archive)}")
 
 names, check = st.columns(2, gap="large")
 with names:
@@ -86,11 +86,9 @@ with names:
                 label_visibility="collapsed",
                 max_chars=200,
             )
-            st.button(
-                "Remove", key=f"drop {place}", on_click=files.drop, args=(model.name,), disabled=len(loaded.models) == 1
-            )
+            button("Remove", partial(files.drop, model.name), f"drop {place}", disabled=len(loaded.models) == 1)
     if files.removed:
-        st.button("Bring back the removed models", on_click=files.restore)
+        button("Bring back the removed models", files.restore, "restore")
     if loaded.task != "roads":
         st.header("Your words", anchor=False)
         with st.container(horizontal=True):

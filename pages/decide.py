@@ -10,7 +10,7 @@ from cutline.core.curves import gains, roc_curve
 from cutline.views.curve_charts import gain_chart, lift_chart
 from cutline.views.decision_charts import decision_chart, goal_chart, reliability_chart
 from pages.widgets.context import open_page
-from pages.widgets.controls import one_of, switch
+from pages.widgets.controls import button, one_of, switch
 from pages.widgets.goal_form import goal_form, production_form
 from pages.widgets.text import bullets, chart, legend, link, say, table
 
@@ -43,7 +43,8 @@ with st.container(horizontal=True, vertical_alignment="center"):
         cut.goal, cut.production = goal, production
         dataset.settings["model"] = choice.model.name
 
-    action.button("Use this threshold", type="primary", on_click=use)
+    with action:
+        button("Use this threshold", use, "use", type="primary")
     if (
         cut.goal == goal
         and dataset.focus(models) is choice.model

@@ -9,7 +9,7 @@ from cutline.analysis.threshold_table import MOST_ROWS, threshold_table
 from cutline.views.panel import MOST_MODELS, Look
 from pages.state.visitors import workspace
 from pages.widgets.context import class_picker, top_bar, words_form
-from pages.widgets.controls import bound, model_picker
+from pages.widgets.controls import bound, download, model_picker
 from pages.widgets.live_panel import live_panel
 from pages.widgets.text import bullets
 from pages.widgets.uploader import uploader
@@ -54,12 +54,10 @@ if cell := live_panel(dataset, models, cut, look):
     st.switch_page("detection.py" if subject.task == "detection" else "inspect_rows.py")
 
 formulas = dataset.formulas
-st.download_button(
+download(
     "Download the threshold table (CSV)",
     lambda: spreadsheet_csv(threshold_table(models, formulas)),
     "thresholds.csv",
-    "text/csv",
-    on_click="ignore",
     help=f"Every metric at each distinct score, thinned evenly past {MOST_ROWS:,} rows.",
 )
 st.header("Data check", anchor=False)

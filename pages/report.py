@@ -11,7 +11,7 @@ from cutline.core.goals import Production
 from cutline.reporting.document import LONGEST_REMARKS, Brief, build_report
 from cutline.reporting.sections import summary
 from pages.widgets.context import open_page, words_form
-from pages.widgets.controls import kept
+from pages.widgets.controls import download, kept
 from pages.widgets.text import link, say
 
 dataset, subject = open_page("Report")
@@ -61,15 +61,7 @@ with preview:
         link("decide.py", "Set the threshold from a goal on Decide")
     say(
         "Then come the live slider, the comparison, strengths and weaknesses, the data check and the methods. It is "
-        "one "
-        "HTML file that works offline and prints to PDF. It holds no rows, ids or images unless you include them.",
+        "one HTML file that works offline and prints to PDF. It holds no rows, ids or images unless you include them.",
         "quiet",
     )
-    st.download_button(
-        "Download the report",
-        lambda: build_report(comparison, brief),
-        "report.html",
-        "text/html",
-        type="primary",
-        on_click="ignore",
-    )
+    download("Download the report", lambda: build_report(comparison, brief), "report.html", type="primary")

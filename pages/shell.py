@@ -17,6 +17,7 @@ space = workspace()
 if space.reading.locked():
     with st.spinner("Still reading your files…"), space.reading:
         pass
+space.forget_removed_files()
 loaded = space.dataset.files.loaded
 task = loaded.task if loaded else None
 

@@ -37,9 +37,8 @@ def roads(space: Workspace) -> None:
     say("A metric must fit the goal. A map is for finding a way.", "answer")
     say(
         "Two models traced the same town. One is exact, but for a few small gaps. The other wobbles, but never "
-        "breaks a "
-        "street. Overlap F1 hardly notices a gap, though each one forces a detour or ends a journey. APLS compares the "
-        "length of every route, and so picks the map that you could drive by."
+        "breaks a street. Overlap F1 hardly notices a gap, though each one forces a detour or ends a journey. APLS "
+        "compares the length of every route, and so picks the map that you could drive by."
     )
     dataset = space.sample_data("roads", for_lesson=True)
     assert isinstance(dataset.files.loaded, RoadMaps)

@@ -38,8 +38,7 @@ def accuracy_trap(space: Workspace) -> None:
     say("When real cases are rare, doing nothing is very accurate.", "answer")
     say(
         "In the pipeline survey, one image in a hundred shows equipment. The model finds all of them, and is still "
-        "less "
-        "accurate than never raising an alarm. Move the share of real cases: the model stays the same, yet its "
+        "less accurate than never raising an alarm. Move the share of real cases: the model stays the same, yet its "
         "accuracy goes from looking worse than nothing to far better."
     )
     dataset = lesson_data(space, "survey")

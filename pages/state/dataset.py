@@ -32,10 +32,13 @@ class Dataset:
         self._memos: dict[str, tuple[object, threading.Lock, list[Any]]] = {}
         self._memos_of: object = None
 
-    def memo(self, slot: str, inputs: object, compute: Callable[[], Outcome]) -> Outcome:
-        """Each slot keeps its last result, while the files and `inputs` stay the same. Models compare by identity."""
+    def forget_old_results(self) -> None:
         if self._memos_of is not self.files.loaded:
             self._memos, self._memos_of = {}, self.files.loaded
+
+    def memo(self, slot: str, inputs: object, compute: Callable[[], Outcome]) -> Outcome:
+        """Each slot keeps its last result, while the files and `inputs` stay the same. Models compare by identity."""
+        self.forget_old_results()
         entry = self._memos.get(slot)
         if entry is None or entry[0] != inputs:
             entry = self._memos[slot] = (inputs, threading.Lock(), [])

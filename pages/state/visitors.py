@@ -4,7 +4,7 @@ import gc
 import os
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import pyarrow as pa
@@ -14,7 +14,7 @@ from cutline.cli.serve import LAUNCH
 from cutline.core.errors import InputError
 from cutline.readers import limits
 from cutline.readers.collection import Collection
-from cutline.readers.sources import Source
+from cutline.readers.sources import Pictures, Source
 from pages.server.guards import COOKIE, is_token
 from pages.state.dataset import Dataset
 from pages.state.samples import EVERY_SAMPLE, FIRST, sample_files
@@ -31,7 +31,17 @@ class Workspace:
         self.key, self.settings = self.own.key, dict[str, Any]()
         self.reading = threading.Lock()
         self.last_seen = time.monotonic()
+        # What each control does. Kept here and not by Streamlit, so that it goes when the files go.
+        self.actions: dict[str, Callable[[], Any]] = {}
+        self._actions_of: list[int] = []
         self._samples: dict[tuple[str, bool], Dataset] = {}
+
+    def forget_removed_files(self) -> None:
+        self.own.forget_old_results()
+        held = [id(one) if isinstance(one, Pictures) else one.key for one in self.own.files.held]
+        if not set(held).issuperset(self._actions_of):
+            self.actions = {}
+        self._actions_of = held
 
     @property
     def shown_sample(self) -> str | None:
@@ -85,9 +95,8 @@ class Visitors:
 
     def _full(self, name: str) -> InputError:
         return InputError(
-            f"There is no room for it: this server holds at most {self.cap_bytes / limits.GB:,.2g} GB of visitors’ "
-            "data. "
-            "Remove a file, or reduce this one with `cutline summarize`.",
+            f"There is no room for it: this server holds at most {self.cap_bytes / limits.GB:,.3g} GB of visitors’ "
+            "data. Remove a file, or reduce this one with `cutline summarize`.",
             file=name,
         )
 

@@ -1,5 +1,7 @@
 """Controls whose values live in the workspace, since Streamlit forgets its own on a reload."""
 
+import mimetypes
+import weakref
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol, TypeVar
 
@@ -7,6 +9,7 @@ import streamlit as st
 
 from cutline.core.errors import InputError
 from pages.state.dataset import AnyModel, Dataset
+from pages.state.visitors import workspace
 from pages.widgets.text import problem
 
 Value = TypeVar("Value")
@@ -15,6 +18,27 @@ Value = TypeVar("Value")
 class HasSettings(Protocol):
     key: int
     settings: dict[str, Any]
+
+
+def lent(key: str, action: Callable[[], Any]) -> Callable[[], Any]:
+    """A stand-in to give Streamlit, which keeps a callback, and so the data behind it, for as long as the tab lives."""
+    space, key = weakref.ref(workspace()), f"{st.session_state['page']} {key}"
+    workspace().actions[key] = action
+
+    def act() -> Any:
+        found = owner.actions.get(key) if (owner := space()) else None
+        return found() if found else None
+
+    return act
+
+
+def button(label: str, action: Callable[[], object], key: str, **options: Any) -> None:
+    st.button(label, key=key, on_click=lent(key, action), **options)
+
+
+def download(label: str, make: Callable[[], bytes | str], name: str, **options: Any) -> None:
+    """The file is made only when it is asked for."""
+    st.download_button(label, lent(name, make), name, mimetypes.guess_type(name)[0], on_click="ignore", **options)
 
 
 def bound(
@@ -32,7 +56,7 @@ def bound(
 
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
-    widget(label, key=key, on_change=changed, **options)
+    widget(label, key=key, on_change=lent(key, changed), **options)
     if error := st.session_state.pop(f"{key} refused", None):
         problem(error)
 

@@ -14,7 +14,7 @@ from cutline.readers.predictions import Rows
 from cutline.readers.sources import base_name
 from cutline.readers.table import Table
 from cutline.readers.uploads import Upload
-from pages.widgets.controls import bound
+from pages.widgets.controls import bound, button
 from pages.widgets.text import say
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS, _MOST_CHIPS = 5, 40, 40
@@ -28,9 +28,9 @@ def file_card(files: Collection, upload: Upload, *, removable: bool) -> None:
                 say(base_name(upload.name), "title")
                 say(_status(files, upload), "quiet")
             if upload.kind and upload not in files.used and not question:
-                st.button("Open", key=f"open {upload.key}", on_click=files.open, args=(upload,))
+                button("Open", lambda: files.open(upload), f"open {upload.key}")
             if removable:
-                st.button("Remove file", key=f"remove {upload.key}", on_click=files.remove, args=(upload.key,))
+                button("Remove file", lambda: files.remove(upload.key), f"remove {upload.key}")
         if question:
             say(question.cause + (" The earlier choice stays in use." if upload in files.used else ""), "problem")
         if upload.workbook:

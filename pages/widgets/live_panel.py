@@ -14,6 +14,7 @@ from cutline.views.panel import Look, Panel, shown_models
 from pages.server.routes import PLOTLY_ADDRESS
 from pages.state.cut import Cut
 from pages.state.dataset import Dataset
+from pages.widgets.controls import lent
 from pages.widgets.text import say
 
 _KEY = "live panel"
@@ -25,6 +26,8 @@ class _Shown:
 
     state: object
     data: dict[str, str]
+    # Weak, so that this doesn't keep cleared data alive.
+    panel: weakref.ref[Panel]
 
 
 def live_panel(dataset: Dataset, everyone: Sequence[Model], cut: Cut, look: Look) -> str | None:
@@ -33,12 +36,13 @@ def live_panel(dataset: Dataset, everyone: Sequence[Model], cut: Cut, look: Look
     panel = dataset.memo(f"{look.layout} panel", (models, shared), lambda: Panel(models, shared=shared))
 
     def state() -> object:
-        # A weak reference, so that this doesn't keep cleared data alive.
-        return weakref.ref(panel), look, list(cut.thresholds(everyone).values()), dataset.focus(everyone).name
+        return look, list(cut.thresholds(everyone).values()), dataset.focus(everyone).name
 
     def follow() -> None:
         view: dict[str, Any] = st.session_state[_KEY].get("view") or {}
-        if view.get("revision") != shown.data["revision"]:
+        # Another tab may have drawn a newer panel, and a move on this one is then of other models.
+        shown: _Shown = st.session_state["shown panel"]
+        if view.get("revision") != shown.data["revision"] or shown.panel() is not panel:
             return
         focus = models[view["focus"]]
         dataset.settings["model"] = focus.name
@@ -52,15 +56,13 @@ def live_panel(dataset: Dataset, everyone: Sequence[Model], cut: Cut, look: Look
         if "beta" in view:
             dataset.settings["beta"] = min(100.0, max(0.1, float(view["beta"])))
 
-    shown: _Shown = st.session_state.setdefault("shown panel", _Shown(None, {}))
-    if shown.state != state():
+    shown: _Shown | None = st.session_state.get("shown panel")
+    if shown is None or shown.panel() is not panel or shown.state != state():
         payload = panel.payload(cut.thresholds(everyone), dataset.focus(everyone), look)
-        shown.state, shown.data = (
-            state(),
-            {"payload": payload, "plotly": PLOTLY_ADDRESS, "revision": secrets.token_hex(8)},
-        )
+        data = {"payload": payload, "plotly": PLOTLY_ADDRESS, "revision": secrets.token_hex(8)}
+        shown = st.session_state["shown panel"] = _Shown(state(), data, weakref.ref(panel))
     component = st.components.v2.component("live_panel", js=panel_script(), isolate_styles=False)
-    result = component(key=_KEY, data=shown.data, on_view_change=follow, on_cell_change=lambda: None)
+    result = component(key=_KEY, data=shown.data, on_view_change=lent(look.layout, follow), on_cell_change=lambda: None)
     if len(models) < len(everyone):
         say(f"This shows {len(models)} of the {len(everyone)} models. Compare lists them all.", "quiet")
     return str(result.cell) if result.get("cell") else None

@@ -35,7 +35,7 @@ def road_units(files: Collection) -> None:
             lambda key: change(truth=key),
             "true roads",
             options=list(roads),
-            format_func=lambda key: base_name(roads[key].name),
+            format_func={key: base_name(upload.name) for key, upload in roads.items()}.__getitem__,
         )
         if not all(getattr(upload.document, "in_degrees", True) for upload in roads.values()):
             bound(

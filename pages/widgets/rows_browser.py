@@ -20,7 +20,7 @@ from cutline.core.arrays import Array
 from cutline.readers.predictions import Rows
 from cutline.views.markup import piece
 from pages.state.dataset import Dataset
-from pages.widgets.controls import kept, one_of
+from pages.widgets.controls import download, kept, one_of
 from pages.widgets.text import say
 
 _ROWS, _PICTURES, _THUMBNAIL = 50, 27, 200
@@ -59,12 +59,10 @@ def rows_browser(
     places = dataset.memo("arranged rows", view, arranged)
     with controls:
         st.space("stretch")
-        st.download_button(
+        download(
             f"Download {wording.plural(len(places), 'row')} (CSV)",
             lambda: spreadsheet_csv(rows_table(rows, places, leading(places))),
             "rows.csv",
-            "text/csv",
-            on_click="ignore",
             disabled=not len(places),
         )
     if not len(places):

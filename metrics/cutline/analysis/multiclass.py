@@ -176,9 +176,8 @@ class Overview:
             return f"Averages cover all {size:,} classes."
         return (
             f"Of {size:,} classes, averages of F1 cover the {covered['f1']:,} that occur as a label or a prediction, "
-            "those of "
-            f"precision the {covered['precision']:,} that are predicted, and those of recall and the areas the "
-            f"{covered['recall']:,} that have rows."
+            f"those of precision the {covered['precision']:,} that are predicted, and those of recall and the areas "
+            f"the {covered['recall']:,} that have rows."
         )
 
     @cached_property

@@ -103,7 +103,7 @@ class RoadGraph:
         """The lines of the shortest route between two places. Empty where there is none."""
         length = self.distances(ends[np.array([0])], ends[np.array([1])]).item()
         if length == np.inf:
-            return self.roads[:0]
+            return np.array([], dtype=object)
         if ends.road[0] == ends.road[1] and np.isclose(length, np.ptp(ends.along)):
             return np.array([substring(self.roads[ends.road[0]], *ends.along)])
         exits, entries = self._ends[:, ends.road].T
