@@ -21,6 +21,11 @@ bench: .venv/.bench
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
+# The accessibility scanner. Without it, that one browser test is skipped.
+.venv/.axe: | $(BIN)/python
+	npm install --silent --no-save --no-package-lock --prefix .venv axe-core
+	@touch $@
+
 .venv/.run: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .
 	@touch $@

@@ -2,11 +2,15 @@
 
 import json
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import shapely
 from scipy.special import expit, softmax
+
+ROOT = Path(__file__).parents[1]
+SAMPLES = ROOT / "sample_data"
 
 
 def predictions(rows, models=2, share=0.2, seed=0):

@@ -16,9 +16,9 @@ expect.set_options(timeout=30_000)
 
 
 @contextlib.contextmanager
-def serving(*arguments, command=(sys.executable, "-m", "cutline"), folder=None, **environment):
+def serving(*arguments, command=None, folder=None, **environment):
     """Yields the process, with its `address` and a way to read its `log`."""
-    words = [*command, "serve", *map(str, arguments), "--port", "0", "--no-browser"]
+    words = command or [sys.executable, "-m", "cutline", "serve", *map(str, arguments), "--port", "0", "--no-browser"]
     with tempfile.NamedTemporaryFile() as errors:
         process = subprocess.Popen(
             words, stdout=subprocess.PIPE, stderr=errors, text=True, cwd=folder, env=os.environ | environment

@@ -21,10 +21,10 @@ class LightVisitor:
         for path in ("", "_stcore/health"):
             self.opener.open(address + path).close()
         self.cookies = {cookie.name: cookie.value for cookie in jar}
-        headers = {"Cookie": "; ".join(f"{name}={value}" for name, value in self.cookies.items())}
+        self.cookie_header = "; ".join(f"{name}={value}" for name, value in self.cookies.items())
         self.socket = connect(
             f"ws{address[4:]}_stcore/stream",
-            additional_headers=headers,
+            additional_headers={"Cookie": self.cookie_header},
             subprotocols=["streamlit"],
             max_size=None,
             proxy=None,

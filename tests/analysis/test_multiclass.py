@@ -1,0 +1,106 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn import metrics
+
+import cutline
+from cutline.analysis.multiclass import Overview
+from cutline.readers.loading import load
+from tests.made_up import class_scores
+
+FRAME = class_scores(300, 4)
+LABELS, SCORES = FRAME["label"], FRAME.drop(columns="label")
+NAMES = np.array(["ant", "bee", "cat", "dog"])
+
+
+@settings(max_examples=25)
+@given(st.integers(0, 1000), st.integers(3, 7), st.booleans())
+def test_figures_equal_scikit_learn(seed, classes, weighted):
+    frame = class_scores(250, classes, seed)
+    labels, scores = frame["label"], frame.drop(columns="label").to_numpy()
+    weights = {"sample_weight": np.random.default_rng(seed).random(250)} if weighted else {}
+    given, [model] = (labels, scores.argmax(axis=1)), load(frame.assign(**weights)).models
+    expected = {
+        "accuracy": metrics.accuracy_score(*given, **weights),
+        "mcc": metrics.matthews_corrcoef(*given, **weights),
+        "kappa": metrics.cohen_kappa_score(*given, **weights),
+        "top_2_accuracy": metrics.top_k_accuracy_score(labels, scores, **weights),
+    }
+    for kind in ("macro", "micro", "weighted"):
+        figures = metrics.precision_recall_fscore_support(*given, average=kind, **weights)
+        expected |= {f"{kind}_{key}": value for key, value in zip(("precision", "recall", "f1"), figures, strict=False)}
+        expected[f"{kind}_roc_auc"] = metrics.roc_auc_score(labels, scores, multi_class="ovr", average=kind, **weights)
+        expected[f"{kind}_average_precision"] = metrics.average_precision_score(labels, scores, average=kind, **weights)
+    overview = Overview(model)
+    found = overview.figures | {f"micro_{key}": value for key, value in overview.pooled_areas.items()}
+    assert {key: found[key] for key in expected} == pytest.approx(expected, abs=1e-9)
+    matrix = metrics.confusion_matrix(*given, normalize="true", **weights)
+    np.testing.assert_allclose(overview.matrix(np.arange(classes), "row"), matrix)
+
+
+SHAPES = {
+    "named, in another order": SCORES.set_axis(NAMES, axis=1).iloc[:, ::-1].assign(label=NAMES[LABELS]),
+    "by position": SCORES.assign(label=NAMES[LABELS]),
+    "a vector": pd.DataFrame({"label": LABELS, "probs": list(map(str, SCORES.to_numpy().tolist()))}),
+    "logits": (np.log(SCORES) + 3).rename(columns=lambda name: "logit" + name[1:]).assign(label=LABELS),
+    "one-hot labels": SCORES.join(pd.get_dummies(LABELS, prefix="true", dtype=int)),
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_every_shape_gives_the_same_figures(shape, saved):
+    [model], [expected] = cutline.evaluate(saved(SHAPES[shape])).models, cutline.evaluate(FRAME).models
+    for key in ("accuracy", "macro_f1", "macro_roc_auc"):
+        assert model[key] == pytest.approx(expected[key])
+
+
+def test_answering_only_when_sure():
+    sure, predicted = SCORES.max(axis=1), SCORES.to_numpy().argmax(axis=1)
+    for frame in (FRAME, {"label": NAMES[LABELS], "predicted": NAMES[predicted], "confidence": sure}):
+        [model] = cutline.evaluate(frame, threshold=0.7).models
+        assert model.coverage == pytest.approx((sure >= 0.7).mean())
+        assert model.accuracy_when_answering == pytest.approx((predicted == LABELS)[sure >= 0.7].mean())
+
+
+def test_one_class_against_the_rest():
+    [model] = cutline.evaluate(FRAME, positive=2).models
+    assert model.roc_auc == pytest.approx(metrics.roc_auc_score(LABELS == 2, SCORES["p_2"]))
+
+
+def test_a_class_with_no_rows_is_undefined():
+    result = cutline.evaluate(FRAME[LABELS != 3]).to_dict()
+    absent = next(one for one in result["models"][0]["classes"] if one["name"] == "3")
+    assert (absent["support"], absent["recall"], absent["roc_auc"]) == (0, None, None)
+    assert "the 3 that have rows" in " ".join(result["notes"])
+
+
+def test_a_class_with_no_column_is_named():
+    with pytest.raises(cutline.InputError, match="none for “dog”"):
+        cutline.evaluate(SHAPES["named, in another order"].drop(columns="dog"))
+
+
+@pytest.mark.parametrize("as_lists", [False, True])
+def test_multilabel_equals_scikit_learn(as_lists):
+    random = np.random.default_rng(0)
+    scores = random.random((200, 4))
+    truth = random.random((200, 4)) < scores
+    truth[~truth.any(axis=1), 0] = True
+    labels = (
+        {"labels": [";".join(NAMES[row]) for row in truth]}
+        if as_lists
+        else dict(zip("true_" + NAMES, truth.T * 1, strict=True))
+    )
+    result = cutline.evaluate(labels | dict(zip("score_" + NAMES, scores.T, strict=True)), threshold=0.4)
+    [model] = result.models
+    assert result.task == "multilabel"
+    assert model.macro_f1 == pytest.approx(metrics.f1_score(truth, scores >= 0.4, average="macro"))
+    assert model.jaccard == pytest.approx(metrics.jaccard_score(truth, scores >= 0.4, average="samples"))
+    assert model.mean_average_precision == pytest.approx(metrics.average_precision_score(truth, scores))
+
+
+def test_models_are_tested_in_pairs():
+    result = cutline.compare([FRAME, class_scores(300, 4, lead=0.5)])
+    assert result.pairs[0].paired
+    assert result.verdict.startswith("“frame 1” wins")

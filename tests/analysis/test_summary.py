@@ -1,0 +1,117 @@
+import shutil
+import sys
+
+import duckdb
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from scipy.special import expit, logit
+
+import cutline
+from tests.made_up import predictions
+
+BASE = predictions(40_000, 1, 0.03).rename(columns={"model_a": "score"})
+KINDS = {
+    "spread": BASE["score"],
+    "on the thousandths": BASE["score"].round(4),
+    "bunched near 0": BASE["score"] * 1e-7,
+    "bunched near 1": expit(logit(BASE["score"]) + 18),
+    "bunched in the middle": 0.5 + BASE["score"] * 1e-6,
+    "logits": logit(BASE["score"]) * 30,
+    "float32": BASE["score"].astype("float32"),
+}
+ODD = 'p"); `x`.y -- 1'
+AWKWARD = pd.DataFrame(
+    {
+        "label": np.where(
+            BASE["label"], np.resize(["Yes", " yes"], len(BASE)), np.resize(["no", "NO", None], len(BASE))
+        ),
+        ODD: [np.inf, -np.inf, np.nan, -0.0, 0.0, 0.57, *KINDS["bunched in the middle"][6:9000], *BASE["score"][9000:]],
+        "sample_weight": np.resize([1, 2, 0, 3, np.nan], len(BASE)),
+        "town": np.resize(["a", "b", "c", "d", "e", "f", None], len(BASE)),
+    }
+)
+OPTIONS = {"label": "label", "scores": [ODD], "slices": ["town"]}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_counts_at_edges_are_exact_and_the_bounds_hold(kind):
+    frame = BASE.assign(score=KINDS[kind])
+    summary, full = cutline.summarize(frame), cutline.Sweep(frame["label"], frame["score"])
+    small = cutline.Sweep(summary["label"], summary["score"], summary["sample_weight"])
+    edges = np.append(summary["score"], np.arange(1001) / 1000)
+    np.testing.assert_array_equal(list(vars(small.at(edges)).values()), list(vars(full.at(edges)).values()))
+    [model] = cutline.evaluate(summary).models
+    for key in ("roc_auc", "average_precision"):
+        low, high = model[f"{key}_bounds"]
+        assert low - 1e-12 <= getattr(full, key) <= high + 1e-12
+        assert high - low < 0.02
+    assert len(summary) < 12_000
+
+
+def test_few_scores_are_kept_as_they_are():
+    scores = np.resize([0.1234567, 0.1234568, 0.57, 3.0], len(BASE))
+    assert set(cutline.summarize(BASE.assign(score=scores))["score"]) == set(scores)
+
+
+def test_a_threshold_between_edges_moves_to_one_that_is_exact():
+    summary = cutline.summarize(BASE)
+    wide = summary[summary["highest_score"] > summary["score"]].iloc[500]
+    [model] = cutline.evaluate(summary, threshold=(wide["score"] + wide["highest_score"]) / 2).models
+    assert model.threshold == wide["score"]
+    [chosen] = cutline.choose(summary, maximize="f1").models
+    for found in (model, chosen):
+        assert found.tp + found.fp == (BASE["score"] >= found.threshold).sum()
+
+
+def test_awkward_values_behave_as_in_memory(saved, tmp_path):
+    [expected] = cutline.evaluate(AWKWARD, scores=[ODD], threshold=0.57).models
+    for data in (saved(AWKWARD), saved(AWKWARD.to_parquet(), "all.parquet")):
+        cutline.summarize(data, **OPTIONS, output=tmp_path / "summary.csv")
+        [model] = cutline.evaluate(tmp_path / "summary.csv", threshold=0.57).models
+        assert [model[key] for key in ("name", "tp", "fp", "fn", "tn")] == [
+            expected[key] for key in ("name", "tp", "fp", "fn", "tn")
+        ]
+
+
+def test_duckdb_and_polars_give_the_same_table(saved):
+    path = saved(AWKWARD.to_parquet(), "all.parquet")
+    for lazy in (pl.scan_parquet(path), duckdb.read_parquet(str(path))):
+        pd.testing.assert_frame_equal(cutline.summarize(lazy, **OPTIONS), cutline.summarize(path, **OPTIONS))
+
+
+def test_spark_with_two_executors_gives_the_same_table(saved, monkeypatch, tmp_path):
+    pyspark = pytest.importorskip("pyspark", reason="PySpark is not installed")
+    if not shutil.which("java"):
+        pytest.skip("Spark needs Java")
+    settings = {"SPARK_LOCAL_IP": "127.0.0.1", "SPARK_HOME": pyspark.__path__[0], "PYSPARK_PYTHON": sys.executable}
+    for name, value in (settings | {"SPARK_SCALA_VERSION": "2.13"}).items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.chdir(tmp_path)
+    path = saved(AWKWARD.to_parquet(), "all.parquet")
+    options = {"spark.ui.enabled": False, "spark.driver.host": "127.0.0.1", "spark.sql.shuffle.partitions": 4}
+    with pyspark.sql.SparkSession.builder.master("local-cluster[2,1,1024]").config(map=options).getOrCreate() as spark:
+        found = cutline.summarize(spark.read.parquet(str(path)).repartition(4), **OPTIONS)
+    pd.testing.assert_frame_equal(found, cutline.summarize(path, **OPTIONS))
+
+
+def test_folders_and_globs(tmp_path):
+    for part in range(3):
+        BASE[part::3].to_parquet(tmp_path / f"part-{part}.parquet")
+    (tmp_path / "_SUCCESS").touch()
+    for data in (tmp_path, tmp_path / "part-*"):
+        pd.testing.assert_frame_equal(cutline.summarize(data), cutline.summarize(BASE))
+
+
+def test_summaries_are_never_paired():
+    assert not cutline.compare(cutline.summarize(predictions(3000))).pairs[0].paired
+
+
+def test_refusals(saved):
+    with pytest.raises(cutline.InputError, match="Name the label"):
+        cutline.summarize(pl.from_pandas(BASE).lazy())
+    with pytest.raises(cutline.InputError, match="negative"):
+        cutline.summarize(BASE.assign(sample_weight=-1.0), label="label", scores="score")
+    with pytest.raises(cutline.InputError, match="overwrite an input"):
+        cutline.summarize(path := saved(BASE), output=path)

@@ -1,0 +1,93 @@
+import subprocess
+import sys
+
+import pytest
+
+import cutline
+from tests.made_up import SAMPLES, predictions
+
+SURVEY = SAMPLES / "pipeline_survey.csv"
+
+
+@pytest.mark.parametrize(
+    ("words", "options"),
+    [
+        (["evaluate", "--threshold", "-1e-3"], {"threshold": -0.001}),
+        (
+            ["evaluate", "--threshold", "inf", "--score", "Cautious"],
+            {"threshold": float("inf"), "scores": ["Cautious"]},
+        ),
+        (["compare", "--match", "recall"], {"match": "recall"}),
+        (["choose", "--cost-fp", "1", "--cost-fn", "30"], {"cost_fp": 1, "cost_fn": 30}),
+    ],
+)
+def test_json_is_the_python_result(words, options, command):
+    assert command(*words, SURVEY, "--json") == (0, getattr(cutline, words[0])(SURVEY, **options).to_dict(), "")
+
+
+@pytest.mark.parametrize(
+    ("words", "shown"),
+    [
+        (["evaluate", SURVEY], "9,700"),
+        (["evaluate", SAMPLES / "ten_digits.parquet"], "Macro F1"),
+        (["compare", SURVEY], "p, adjusted"),
+        (["choose", SURVEY, "--budget", "200"], "To review at most 200 cases, use"),
+        (["report", SURVEY, "-o", "out.html"], "Wrote out.html"),
+        (["summarize", SURVEY, "-o", "out.csv"], "On the full data"),
+        (["detection", SAMPLES / "site_truth.json", SAMPLES / "eager_detector.json"], "mAP"),
+        (["roads", SAMPLES / "town_truth.geojson", SAMPLES / "thin_with_gaps.geojson"], "APLS"),
+    ],
+)
+def test_each_command_prints_a_table_or_json(words, shown, command, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    code, output, _ = command(*words)
+    assert (code, shown in output) == (0, True)
+    assert isinstance(command(*words, "--json")[1], dict)
+
+
+def test_a_question_names_the_file_the_option_and_the_candidates(saved, command):
+    path = saved("outcome,score\nGood,0.2\nPoor,0.9\n")
+    code, output, errors = command("evaluate", path)
+    assert (code, output) == (2, "")
+    assert errors.startswith(f"cutline: {path}: ")
+    assert errors.endswith("--positive (one of “Good” or “Poor”).\n")
+    assert command("evaluate", path, "--positive", "poor", "--json")[1]["positive"] == "Poor"
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["evaluate", "absent.csv"], "no such file"),
+        (["evaluate", SAMPLES], "is a directory"),
+        (["evaluate", SURVEY, "--threshold", "nan"], "must be a number"),
+        (["evaluate", SURVEY, "--label", "truth"], "no column “truth”"),
+        (["evalute", SURVEY], "did you mean evaluate"),
+        (["compare", SURVEY, "--score", "Cautious"], "only one model"),
+        (["report", SURVEY, "-o", "absent/out.html"], "can't be written"),
+        (["serve", "absent.csv"], "no such file"),
+        (["serve", "--port", "70000"], "between 0 and 65535"),
+    ],
+)
+def test_bad_input_exits_with_two_and_one_line(words, cause, command):
+    code, output, errors = command(*words)
+    assert (code, output, errors.count("\n")) == (2, "", 1)
+    assert cause in errors
+
+
+def test_names_cannot_steer_the_terminal(saved, command):
+    output = command("evaluate", saved(predictions(50, 1).rename(columns={"model_a": "score\x1b[2J"})))[1]
+    assert "score" in output
+    assert "\x1b" not in output
+
+
+@pytest.mark.parametrize(
+    ("words", "unused"),
+    [(["--help"], {"numpy"}), (["evaluate", str(SURVEY)], {"streamlit", "plotly", "scipy", "duckdb"})],
+)
+def test_a_command_loads_only_what_it_uses(words, unused):
+    log = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "cutline", *words], capture_output=True, text=True
+    ).stderr
+    loaded = {line.rpartition("|")[2].strip() for line in log.splitlines()}
+    assert "cutline" in loaded
+    assert not loaded & unused

@@ -1,0 +1,149 @@
+"""A file as people save it gives the result of the clean one."""
+
+import gzip
+import io
+import zipfile
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+import cutline
+from cutline.readers.loading import load
+from tests.made_up import predictions
+
+CLEAN = predictions(60, 1).rename(columns={"model_a": "score"})
+TEXT = CLEAN.to_csv(index=False)
+NAMED = CLEAN.assign(town="Zürich, Café").to_csv(index=False)
+ROWS = list(CLEAN.itertuples(index=False))
+
+
+def lines(header, write, end="\n"):
+    return end.join([header, *(write(label, score) for label, score in ROWS), ""])
+
+
+def zipped(**members):
+    sink = io.BytesIO()
+    with zipfile.ZipFile(sink, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return sink.getvalue()
+
+
+def workbook(**sheets):
+    sink = io.BytesIO()
+    with pd.ExcelWriter(sink) as writer:
+        for name, frame in sheets.items():
+            frame.to_excel(writer, sheet_name=name, index=False, startrow=2, startcol=1)
+    return sink.getvalue()
+
+
+FORMS = {
+    "tabs": TEXT.replace(",", "\t"),
+    "bars": TEXT.replace(",", "|"),
+    "aligned with spaces": lines("  label   score", lambda label, score: f"  {label}       {score!r} "),
+    "semicolons": TEXT.replace(",", ";"),
+    "decimal commas": CLEAN.to_csv(index=False, sep=";", decimal=","),
+    "quoted decimal commas": CLEAN.to_csv(index=False, decimal=","),
+    "Excel's sep line": "sep=;\n" + TEXT.replace(",", ";"),
+    "all quoted": CLEAN.to_csv(index=False, quoting=1),
+    "percents": lines(
+        "label,score", lambda label, score: f"{label},{int(f'{score:.20f}'[2:4])}.{f'{score:.20f}'[4:]}%"
+    ),
+    "exponents": lines("label,score", lambda label, score: f"{label},{score:.17E}"),
+    "BOM": NAMED.encode("utf-8-sig"),
+    "UTF-16": NAMED.encode("utf-16"),
+    "Windows-1252": NAMED.encode("cp1252"),
+    "CRLF": TEXT.replace("\n", "\r\n"),
+    "CR": TEXT.replace("\n", "\r"),
+    "no last line end": TEXT.rstrip(),
+    "no header": CLEAN.to_csv(index=False, header=False),
+    "NumPy's header": "# " + TEXT.replace(",", " "),
+    "title": "Churn model, March\n\n" + TEXT,
+    "blank rows and columns": lines(",label,,score,", lambda label, score: f",{label},,{score!r},\n,,,,\n"),
+    "totals": CLEAN.rename_axis("id").to_csv() + "Total,14,21.5\n",
+    "repeated header": TEXT.replace("\n0,", "\nlabel,score\n0,", 1),
+    "pandas index": CLEAN.to_csv(),
+    "R row names": CLEAN.rename(index=lambda row: str(row + 1)).to_csv(index_label=False, quoting=2),
+    "spaces and case": lines(" Label , SCORE ", lambda label, score: f" {'Yes' if label else 'NO '} , {score!r}"),
+    "labels -1 and 1": lines("label,score", lambda label, score: f"{2 * label - 1},{score!r}"),
+    "labels 0.0 and 1.0": lines("y_true,y_prob", lambda label, score: f"{label:.1f},{score!r}"),
+    "labels TRUE and FALSE": lines("actual,p", lambda label, score: f"{str(bool(label)).upper()},{score!r}"),
+    "labels in words": lines("class,score", lambda label, score: f"{'spam' if label else 'ham'},{score!r}"),
+    "missing cells": TEXT + "1,NA\n0,NaN\n,0.5\n1,\n",
+    "a line break in a cell": CLEAN.assign(remark="one\ntwo").to_csv(index=False),
+    "Parquet": CLEAN.to_parquet(),
+    "JSON records": pl.from_pandas(CLEAN).write_json(),
+    "JSON Lines": pl.from_pandas(CLEAN).write_ndjson(),
+    "gzip": gzip.compress(TEXT.encode()),
+    "zip": zipped(**{"out/scores.csv": TEXT, "__MACOSX/._scores.csv": "\0"}),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_digit_survives(form, saved):
+    [model] = load(saved(FORMS[form])).models
+    assert model.labels.tolist() == (CLEAN["label"] == 1).tolist()
+    assert model.scores.tolist() == CLEAN["score"].tolist()
+
+
+@pytest.mark.parametrize("orient", ["records", "columns", "index", "split", "table", "values"])
+def test_every_json_layout_of_pandas(orient, saved):
+    [model] = load(saved(CLEAN.to_json(orient=orient), "scores.json")).models
+    np.testing.assert_allclose([model.labels, model.scores], CLEAN.to_numpy().T, atol=1e-9)
+
+
+@pytest.mark.parametrize("frame", [CLEAN, pl.from_pandas(CLEAN), CLEAN.to_dict("list"), CLEAN.convert_dtypes()])
+def test_frames(frame):
+    assert load(frame).models[0].scores.tolist() == CLEAN["score"].tolist()
+
+
+def test_a_workbook_asks_for_its_sheet_only_when_it_must(saved):
+    about = pd.DataFrame({"About": ["Made in March", "By the risk team"]})
+    [model] = load(saved(workbook(About=about, Scores=CLEAN), "one.xlsx")).models
+    np.testing.assert_allclose(model.scores, CLEAN["score"], rtol=1e-14)
+    two = saved(workbook(March=CLEAN, April=CLEAN.head(20)), "two.xlsx")
+    with pytest.raises(cutline.InputError) as refusal:
+        load(two)
+    assert (refusal.value.option, refusal.value.candidates) == ("sheet", ["March", "April"])
+    assert len(load(two, sheet="April").models[0].rows) == 20
+
+
+def test_ids_stay_as_typed(saved):
+    scores = saved("id,score\n007,0.9\n7,0.2\n7.0,0.4\n")
+    [model] = load(scores, labels=saved("id,label\n7,0\n7.0,0\n007,1\n", "labels.csv")).models
+    assert model.labels.tolist() == [True, False, False]
+
+
+@pytest.mark.parametrize(
+    ("last", "rows", "said"),
+    [("1,oops", 30_000, "row 30,002 (“oops”)"), ('1,"0,75"', 30_001, ""), ("maybe,0.5", 30_000, "stray label “maybe”")],
+)
+def test_a_surprise_in_the_last_row_is_never_misread(last, rows, said, saved):
+    frame = predictions(30_000, 1)
+    loaded = load(saved(frame.to_csv(index=False) + last))
+    assert loaded.models[0].scores.tolist() == [*frame["model_a"], 0.75][:rows]
+    assert said in " ".join(loaded.notes)
+
+
+def test_whole_scores_then_a_fraction(saved):
+    text = "label,score\n" + "0,0\n1,1\n" * 40_000 + "1,0.25\n"
+    [model] = load(saved(text)).models
+    assert (model.hard, model.scores[-1]) == (False, 0.25)
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_damaged_files_give_a_result_or_a_message(form, saved):
+    whole = FORMS[form].encode() if isinstance(FORMS[form], str) else FORMS[form]
+    random = np.random.default_rng(list(FORMS).index(form))
+    splinters = [b"", b",", b";", b'"', b"\n", b"\0", b"\xff", b"inf", b"[", b"{", b"-", b"1e999", b" ", b"label"]
+    for _ in range(25):
+        data = bytearray(whole[: random.integers(len(whole))] if random.random() < 0.3 else whole)
+        for at in (len(data) * random.random(random.integers(1, 6)) ** 3).astype(int):
+            data[at : at + random.integers(4)] = splinters[random.integers(len(splinters))]
+        try:
+            assert cutline.evaluate(saved(bytes(data))).to_dict()["models"][0]["rows"] > 0
+        except cutline.InputError as error:
+            assert error.file
+            assert len(error.cause) < 600

@@ -1,0 +1,111 @@
+"""Which column is which, and when to ask."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import logit
+
+import cutline
+from cutline.readers.loading import load
+from tests.made_up import predictions
+
+WIDE = predictions(200)
+LABEL, A, B = (WIDE[name] for name in WIDE)
+YES_NO = LABEL.map({0: "no", 1: "yes"})
+NOISE = np.random.default_rng(1).random(200)
+
+ONE_MODEL = {
+    "p0 and p1": {"label": LABEL, "p0": 1 - A, "p1": A},
+    "tidymodels": {"truth": YES_NO, ".pred_yes": A, ".pred_no": 1 - A, ".pred_class": YES_NO[::-1].to_numpy()},
+    "a score named after its class": {"label": LABEL.map({0: "stay", 1: "leave"}), "p_leave": A},
+    "a vector as text": {"label": LABEL, "probability": [f"[{1 - score!r}, {score!r}]" for score in A]},
+    "a vector as a list": {"label": LABEL, "probability": [[1 - score, score] for score in A]},
+    "a hard prediction beside it": {"y_true": LABEL, "y_pred": (A > 0.5).astype(int), "y_score": A},
+    "an id, a fold and features": {
+        "id": range(200),
+        "fold": np.arange(200) % 5,
+        "age": NOISE * 80,
+        "x1": NOISE,
+        "target": LABEL,
+        "score": A,
+    },
+    "a label with a name of its own": {"is_fraud": LABEL, "prediction": A},
+}
+
+
+@pytest.mark.parametrize("shape", ONE_MODEL)
+def test_one_model_is_found(shape):
+    [model] = load(ONE_MODEL[shape]).models
+    assert (model.labels.tolist(), model.scores.tolist()) == ((LABEL == 1).tolist(), A.tolist())
+
+
+def test_wide_long_and_one_file_a_model_agree(saved):
+    long = WIDE.melt("label", var_name="model", value_name="score")
+    files = [
+        saved(WIDE[["label", name]].set_axis(["label", "score"], axis=1), f"{name}.csv") for name in (A.name, B.name)
+    ]
+    expected = cutline.evaluate(WIDE).to_dict()["models"]
+    assert [model["name"] for model in expected] == ["model_a", "model_b"]
+    assert cutline.evaluate(long).to_dict()["models"] == cutline.evaluate(files).to_dict()["models"] == expected
+
+
+@pytest.mark.parametrize("scores", [logit(A), np.ceil(A * 5).astype(int)])
+def test_logits_and_ratings_are_ranked_as_given(scores):
+    assert load({"label": LABEL, "score": scores}).models[0].scores.tolist() == list(scores)
+
+
+def test_hard_predictions_have_a_matrix_and_no_curve():
+    [model] = cutline.evaluate({"label": [1, 1, 0, 0], "prediction": [1, 0, 0, 0]}).to_dict()["models"]
+    assert (model["tp"], model["fn"], model["roc_auc"], model["average_precision"]) == (1, 1, None, None)
+
+
+def test_whole_weights_are_repeated_rows():
+    times = np.arange(200) % 4
+    weighted, repeated = (
+        cutline.evaluate(frame).models[0]
+        for frame in (WIDE.assign(sample_weight=times), WIDE.loc[WIDE.index.repeat(times)])
+    )
+    for key in ("tp", "fp", "roc_auc", "roc_auc_interval", "average_precision"):
+        assert weighted[key] == pytest.approx(repeated[key])
+
+
+def test_labels_join_by_id_and_never_multiply_rows():
+    scores = pd.DataFrame({"id": list("abcde"), "score": [0.9, 0.8, 0.3, 0.2, 0.1]})
+    labels = pd.DataFrame({"id": list("dcbbaazc"), "label": [0, 1, 0, 0, 1, 1, 1, 0]})
+    loaded = load(scores, labels=labels)
+    assert list(zip(loaded.models[0].scores, loaded.models[0].labels, strict=True)) == [(0.9, 1), (0.8, 0), (0.2, 0)]
+    for said in ("1 unmatched id with a score", "1 unmatched id with a label", "3 repeated ids", "labels disagree"):
+        assert said in " ".join(loaded.notes)
+
+
+@pytest.mark.parametrize(
+    ("columns", "option", "candidates"),
+    [
+        ({"outcome": LABEL.map({0: "Good", 1: "Poor"}), "score": A}, "positive", ["Good", "Poor"]),
+        ({"label": LABEL + 1, "score": A}, "positive", ["1", "2"]),
+        ({"outcome_30d": LABEL, "outcome_90d": NOISE > 0.5, "score": A}, "label", ["outcome_30d", "outcome_90d"]),
+        ({"label": LABEL, "crp": A * 90, "ferritin": B * 400}, "scores", ["crp", "ferritin"]),
+        ({"id": range(200), "score": A}, "label", ["id", "score"]),
+    ],
+)
+def test_a_toss_up_is_asked_about(columns, option, candidates):
+    with pytest.raises(cutline.InputError) as question:
+        load(columns)
+    assert (question.value.option, sorted(question.value.candidates)) == (option, candidates)
+
+
+@pytest.mark.parametrize(
+    ("changes", "said"),
+    [
+        ({"model_a": 1 - A}, "may be reversed"),
+        ({"model_a": (A * 3).round() / 3}, "only 4 distinct scores"),
+        ({"model_a": A.mask(A.index < 3)}, "Left out 3 rows for “model_a”"),
+        ({"split": ["train", "test"] * 100}, "mixes training rows"),
+        ({"weight": NOISE}, "“weight” is not used as a weight"),
+        ({"sample_weight": NOISE}, "no intervals"),
+        ({"label": (A.index < 4).astype(int)}, "Flagging nothing scores 98% accuracy"),
+    ],
+)
+def test_the_data_check_says_what_matters(changes, said):
+    assert said in " ".join(cutline.evaluate(WIDE.assign(**changes)).notes)
+    assert said not in " ".join(cutline.evaluate(WIDE).notes)

@@ -1,0 +1,53 @@
+import hashlib
+import os
+
+import numpy as np
+import pytest
+
+import cutline
+from tests.made_up import SAMPLES, predictions
+
+
+def test_it_says_what_was_decided_and_from_which_file():
+    path = SAMPLES / "pipeline_survey.csv"
+    html = cutline.report(path, min_recall=0.9, item="image", event="equipment", remarks="As agreed on Monday.").html
+    for said in (
+        "As agreed on Monday.",
+        "The goal is to catch at least 90% of the cases of equipment.",
+        "Which model is better",
+        hashlib.sha256(path.read_bytes()).hexdigest(),
+        f"Cutline {cutline.__version__}",
+    ):
+        assert said in html
+    assert str(SAMPLES) not in html
+
+
+def test_it_holds_no_rows_unless_asked():
+    frame = predictions(500, 1).astype(object).assign(id=[f"secret-{row}" for row in range(500)])
+    frame.loc[3, "model_a"] = "secret cell"
+    assert "secret" not in cutline.report(frame).html
+    assert "secret-" in cutline.report(frame, include_rows=True).html
+
+
+@pytest.mark.parametrize("models", [1, 5, 25])
+def test_it_stays_under_seven_megabytes(models):
+    frame = predictions(60_000, models, 0.5)
+    frame["model_a"] = np.log(frame["model_a"])
+    assert len(cutline.report(frame, remarks="&" * 19_000, maximize="tp - fp").html.encode()) <= 7_000_000
+
+
+def test_a_failed_write_leaves_the_earlier_file(saved, monkeypatch, tmp_path):
+    def full_disk(_):
+        raise OSError(28, "No space left on device")
+
+    earlier = saved("earlier", "report.html")
+    monkeypatch.setattr(os, "fsync", full_disk)
+    with pytest.raises(cutline.InputError, match="no space left"):
+        cutline.report(predictions(50), earlier)
+    assert (earlier.read_text(), list(tmp_path.iterdir())) == ("earlier", [earlier])
+
+
+def test_a_notebook_shows_reports_and_results_as_text():
+    frame = predictions(50, 1).rename(columns={"model_a": "<b>score</b>"})
+    assert cutline.report(frame)._repr_html_().startswith("<iframe")
+    assert "<td>&lt;b&gt;score&lt;/b&gt;</td>" in cutline.evaluate(frame)._repr_html_()
