@@ -9,7 +9,7 @@ from sklearn.model_selection import TunedThresholdClassifierCV
 import cutline
 from benchmarks.timing import heading, row, seconds, shown, times, write_csv
 from cutline.analysis.choosing import Choice
-from cutline.analysis.duel import Duel
+from cutline.analysis.comparison import Comparison
 from cutline.core.bootstrap import average_precision_interval
 from cutline.core.goals import Maximize, Production
 from cutline.core.metrics import METRICS
@@ -54,7 +54,7 @@ def thresholds():
 
 def delong(folder):
     frame = predictions(1_000_000, 2, 0.1, seed=22)
-    own = seconds(lambda: Duel(*load(frame).models).auc_test)
+    own = seconds(lambda: Comparison(load(frame)).pairs)
     if not has_proc():
         return row("Paired DeLong, 1M rows", shown(own), "pROC", "not installed", "")
     path = write_csv(frame, folder / "pair.csv")

@@ -41,6 +41,8 @@ page = st.navigation(
 st.session_state["page"] = page.title
 if page.title != "Explore" and space.settings.pop("presenting", False):
     st.rerun()
+# The last script to run stays in memory as __main__, and must not keep an idle visitor's data there.
+del space, loaded
 try:
     page.run()
 except InputError as error:

@@ -37,7 +37,7 @@ def test_command_examples(block, command):
         words, _, shown = example.partition("\n")
         code, output, _ = command(*shlex.split(words))
         assert code == 0
-        assert doctest.OutputChecker().check_output(f"...{shown.strip()}...", output, doctest.ELLIPSIS), output
+        assert doctest.OutputChecker().check_output(f"...{shown.strip()}", output, doctest.ELLIPSIS), output
 
 
 def test_the_formulas_are_the_metrics():

@@ -3,13 +3,14 @@
 import os
 import re
 import secrets
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 import streamlit as st
 from starlette.datastructures import MutableHeaders
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
-from starlette.requests import HTTPConnection
+from starlette.requests import ClientDisconnect, HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
@@ -63,4 +64,6 @@ class Visits:
                     headers["Cache-Control"] = "no-store"
             await send(message)
 
-        await self.app(scope, receive, send_with_headers)
+        # A tab that closes in mid-upload is no fault of the server's.
+        with suppress(ClientDisconnect):
+            await self.app(scope, receive, send_with_headers)

@@ -130,7 +130,7 @@ def _columns(files: Collection, upload: Upload, table: Table, question: InputErr
     with st.expander("Weights, ids and more", expanded=asked in ("weight", "model_column", "id")):
         places = st.columns(4)
         for place, (option, text) in zip(
-            places, {"weight": "Weight", "model_column": "Model name", "id": "Id"}.items(), strict=False
+            places, {"weight": "Weight", "model_column": "Model column", "id": "Id"}.items(), strict=False
         ):
             with place:
                 control(

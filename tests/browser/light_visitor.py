@@ -28,6 +28,7 @@ class LightVisitor:
             subprotocols=["streamlit"],
             max_size=None,
             proxy=None,
+            legacy=True,
         )
         self.elements, self.session, self.page, self.cached = [], None, "", {}
 

@@ -32,7 +32,6 @@ def test_bad_files_cost_nothing(visitor, saved):
 
 def test_columns_and_models_can_be_corrected(visitor, saved):
     visitor.upload(saved(FRAME)).go("Data").pick("Class to catch", "0").fill("Model name", "Champion", 1)
-    visitor.page.get_by_role("button", name="Remove", exact=True).first.wait_for()
     with visitor.rerun() as page:
         page.get_by_role("button", name="Remove", exact=True).first.click()
     assert visitor.reload().go("Explore").counts == counts("model_b", 1 - FRAME["label"])

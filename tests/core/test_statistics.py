@@ -16,8 +16,9 @@ from tests.oracles import delong_by_pairs
 
 
 @pytest.mark.parametrize("digits", [1, 2, 12])
-def test_delong_equals_the_sum_over_pairs(digits):
-    labels, *scores = predictions(300).round(digits).to_numpy().T
+@pytest.mark.parametrize("share", [0.1, 0.5, 0.9])
+def test_delong_equals_the_sum_over_pairs(digits, share):
+    labels, *scores = predictions(300, share=share).round(digits).to_numpy().T
     _, covariance = delong_by_pairs(labels, *scores)
     sweeps = [Sweep(labels, own) for own in scores]
     first, second = (delong.influences(sweep, labels == 1, own) for sweep, own in zip(sweeps, scores, strict=True))
@@ -93,9 +94,11 @@ def test_resampling_binned_counts_matches_resampling_rows():
     assert interval == pytest.approx(np.quantile(by_rows, [0.025, 0.975]), abs=0.004)
 
 
-def test_a_band_holds_the_true_curve_nearly_everywhere():
-    labels, (scores, _) = two_models(np.random.default_rng(4), 5000)
-    rates, low, high = bootstrap.curve_band(Sweep(labels, scores), "false_positive_rate", "recall")
-    truth = norm.cdf(norm.ppf(rates) + 1.8)
-    assert np.mean((low <= truth + 0.003) & (truth <= high + 0.003)) > 0.85
-    assert np.median(high - low) < 0.05
+def test_a_band_covers_the_true_curve_point_by_point():
+    random, covered = np.random.default_rng(4), []
+    for _ in range(40):
+        labels, (scores, _) = two_models(random, 3000)
+        rates, low, high = bootstrap.curve_band(Sweep(labels, scores), "false_positive_rate", "recall")
+        truth = norm.cdf(norm.ppf(rates) + 1.8)
+        covered += list(((low <= truth) & (truth <= high))[rates < 0.4])
+    assert 0.9 < np.mean(covered) < 0.99

@@ -35,14 +35,17 @@ def as_number(frame: nw.LazyFrame[Any], column: str, name: str) -> nw.LazyFrame[
 
 
 def _binned(frame: nw.LazyFrame[Any]) -> nw.LazyFrame[Any]:
-    score = nw.col("score")
-    frame = frame.with_columns(near=(score.clip(-0.001, 1.001) * 1000 + 0.5).floor())
+    # In steps, since an expression that is used twice is worked out twice. Probabilities skip the slow clipping.
+    score, inside = nw.col("score"), nw.col("inside")
+    frame = frame.with_columns(inside=(score > 0) & (score < 1)).with_columns(
+        near=(nw.when(inside).then(score).otherwise(score.clip(-0.001, 1.001)) * 1000 + 0.5).floor(),
+        odds=nw.when(inside).then(score / (1 - score)).otherwise(score.abs().clip(1e-300, 1e300)),
+    )
     # floor(0.57 * 100) is 56, so take the nearest multiple and then compare with the very float that it is.
     thousandth = nw.col("near") - (score < nw.col("near") / 1000).cast(nw.Float64)
-    odds = nw.when((score > 0) & (score < 1)).then(score / (1 - score)).otherwise(score.abs())
     # The offset keeps round scores off the borders, where engines' logarithms could differ in the last digit.
-    fine = (odds.clip(1e-300, 1e300).log() * _RESOLUTION + 0.3183).floor()
-    return frame.with_columns(bin=nw.when(~score.is_null()).then(thousandth * _THOUSANDTH + fine).cast(nw.Int64))
+    fine = (nw.col("odds").log() * _RESOLUTION + 0.3183).floor()
+    return frame.with_columns(bin=(thousandth * _THOUSANDTH + fine).cast(nw.Int64))
 
 
 def _counted(frame: nw.LazyFrame[Any], keys: list[str], weighted: bool) -> pd.DataFrame:
@@ -75,12 +78,14 @@ def count_by_score(frame: nw.LazyFrame[Any], keys: list[str], weighted: bool) ->
         old = crowded.index.astype("int64").tolist()
         first = step * 2**40 + (_SPLITS + 1) * np.arange(len(old))
         low, width, base = (
-            nw.col("bin").replace_strict(old, values.tolist(), default=0.0, return_dtype=nw.Float64)
+            nw.col("bin").replace_strict(old, values.tolist(), default=-2.0 * _SPLITS, return_dtype=nw.Float64)
             for values in (crowded["lowest"], crowded["highest"] - crowded["lowest"], first.astype(float))
         )
-        part = ((nw.col("score") - low) / width * _SPLITS).floor()
-        frame = frame.filter(nw.col("bin").is_in(old)).with_columns(bin=(base + part).cast(nw.Int64))
-        fresh = _counted(frame, keys, weighted).merge(label_shares, on=keys[0])
+        # Spark would copy each step into the next one's filter, without end. So later steps send rows below bin 0.
+        frame = frame.filter(nw.col("bin").is_in(old)) if step == 1 else frame
+        frame = frame.with_columns(part_of_bin=(nw.col("score") - low) / width * _SPLITS, base=base)
+        frame = frame.with_columns(bin=(nw.col("base") + nw.col("part_of_bin").clip(0, _SPLITS).floor()).cast(nw.Int64))
+        fresh = _counted(frame, keys, weighted).query("bin >= 0").merge(label_shares, on=keys[0])
         fresh["thousandth"] = crowded["thousandth"].to_numpy()[first.searchsorted(fresh["bin"], side="right") - 1]
     return pd.concat([*settled, fresh], ignore_index=True)
 

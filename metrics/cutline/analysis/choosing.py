@@ -244,7 +244,7 @@ class Decision:
     def answer(self) -> str:
         best = self.choices[0]
         name, threshold = wording.quoted(best.model.name), wording.exact(best.threshold)
-        return f"To {self.goal}, use {name} at a threshold of {threshold}. It {best.outcome()}."
+        return f"To {self.production.worded(self.goal)}, use {name} at a threshold of {threshold}. It {best.outcome()}."
 
     def outcome_table(self) -> TextTable:
         objective, day = self.goal.objective, " a day" if self.production.volume else ""
@@ -281,7 +281,7 @@ class Decision:
                     vars(choice.counts), flagged=choice.counts.flagged, precision=choice.counts.precision
                 )
         result.fields |= {
-            "goal": str(self.goal),
+            "goal": self.production.worded(self.goal),
             "objective": self.goal.objective.key,
             "winner": self.choices[0].model.name,
         }

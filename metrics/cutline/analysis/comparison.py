@@ -96,7 +96,7 @@ class Comparison:
 
     def __init__(self, predictions: Binary) -> None:
         self.predictions, self.models = predictions, predictions.models
-        self.by_auc = any(not math.isnan(model.roc_auc) for model in self.models)
+        self.by_auc = not np.isnan(side_by_side(lambda model: model.roc_auc, self.models)).all()
         self.ranked = sorted(self.models, key=lambda model: -np.nan_to_num(self._standing(model), nan=-1))
 
     def _standing(self, model: Model) -> float:

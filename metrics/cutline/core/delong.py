@@ -5,7 +5,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from cutline.core.arrays import Array, Interval
+from cutline.core.arrays import Array, Interval, run_starts
 from cutline.core.sweep import Sweep
 
 Z_95 = NormalDist().inv_cdf(0.975)
@@ -16,33 +16,43 @@ def _has_variance(sweep: Sweep) -> bool:
     return bool(both_classes and sweep.counts_are_whole and sweep.has_true_negatives)
 
 
+def _placements(sweep: Sweep) -> tuple[Array, Array]:
+    """Placements less the AUC, scaled so that their squares over all rows add up to the AUC's variance.
+
+    Positives have one at each corner. Negatives have one below each corner, one on it, and one above the last.
+    """
+    positives, negatives = float(sweep.positives.total), float(sweep.negatives.total)
+    _, gained, tp, fp, fp_above = sweep.corners
+    of_positives = 1 - (fp + fp_above) / (2 * negatives)
+    of_negatives = np.append(_alternating(tp, tp - gained / 2), 0) / positives
+    return (
+        (of_positives - sweep.roc_auc) / math.sqrt(positives * (positives - 1)),
+        (of_negatives - sweep.roc_auc) / math.sqrt(negatives * (negatives - 1)),
+    )
+
+
+def _alternating(first: Array, second: Array) -> Array:
+    return np.column_stack([first, second]).ravel()
+
+
 def auc_variance(sweep: Sweep) -> float:
-    """From the corners alone: all negatives between two of them have the same placement."""
     if not _has_variance(sweep):
         return math.nan
-    positives, negatives, auc = float(sweep.positives.total), float(sweep.negatives.total), sweep.roc_auc
-    _, gained, tp, fp, fp_above = sweep.corners
-    of_positives = (gained * (1 - auc - (fp + fp_above) / (2 * negatives)) ** 2).sum()
-    between = np.append(negatives, fp_above[:-1]) - fp
-    of_negatives = (
-        (between * (tp / positives - auc) ** 2).sum()
-        + ((fp - fp_above) * ((tp - gained / 2) / positives - auc) ** 2).sum()
-        + fp_above[-1] * auc**2
-    )
-    return float(of_positives / (positives * (positives - 1)) + of_negatives / (negatives * (negatives - 1)))
+    (of_positives, of_negatives), corners = _placements(sweep), sweep.corners
+    sizes = -np.diff(_alternating(corners.fp, corners.fp_above), prepend=sweep.negatives.total, append=0)
+    return float((corners.gained * of_positives**2).sum() + (sizes * of_negatives**2).sum())
 
 
 def influences(sweep: Sweep, labels: Array, scores: Array) -> Array:
-    """Each row's placement less the AUC, scaled so that the squares add up to the AUC's variance."""
+    """Each row's part in the variance of the AUC."""
     result = np.full(len(labels), math.nan)
     if not _has_variance(sweep):
         return result
-    for positive, own, other in ((True, sweep.positives, sweep.negatives), (False, sweep.negatives, sweep.positives)):
-        rows = np.flatnonzero(labels == positive)
-        rows = rows[scores[rows].argsort()]
-        outscored_by = (other.at_or_above(own.scores) + other.above(own.scores)) / (2 * other.total)
-        placements = 1 - outscored_by if positive else outscored_by
-        result[rows] = (placements - sweep.roc_auc) / math.sqrt(own.total * (own.total - 1))
+    on_corners = (sweep.negatives.ranked.searchsorted(sweep.corners.scores, side) for side in ("left", "right"))
+    starts = run_starts(sweep.positives.ranked), np.append(0, _alternating(*on_corners))
+    for in_class, placements, first in zip((labels, ~labels), _placements(sweep), starts, strict=True):
+        rows = np.flatnonzero(in_class)
+        result[rows[scores[rows].argsort()]] = placements.repeat(np.diff(first, append=len(rows)))
     return result
 
 

@@ -253,6 +253,10 @@ class Production:
     def __bool__(self) -> bool:
         return self.prevalence is not None or self.volume is not None
 
+    def worded(self, goal: Goal) -> str:
+        """With a daily volume, a budget is a day's."""
+        return f"{goal} a day" if self.volume and isinstance(goal, Budget) and not goal.is_share else str(goal)
+
     def project(self, counts: Counts) -> Counts:
         """The sample's rates at production's class balance and volume."""
         if not self:

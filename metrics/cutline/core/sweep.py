@@ -124,7 +124,7 @@ class Sweep:
         thresholds = merged[starts]
         if not len(merged) or merged[-1] < np.inf:
             starts = np.append(starts, len(merged))
-            thresholds = np.append(thresholds, np.nextafter(merged[-1], np.inf) if len(merged) else 1.0)
+            thresholds = np.append(thresholds, math.nextafter(merged[-1], math.inf) if len(merged) else 1.0)
         positives_below = np.append(0, (order < len(self.positives.scores)).cumsum())[starts][::-1]
         negatives_below = starts[::-1] - positives_below
         tp, fp = self.positives.from_rank(positives_below), self.negatives.from_rank(negatives_below)

@@ -95,7 +95,7 @@ def round_values(low: float, high: float, most: int) -> Array:
 def stops(sweeps: Sequence[Sweep], most: int) -> Array:
     """The slider's positions, from flagging everything to flagging nothing."""
     low, high = score_range(sweeps)
-    marks = np.append(landmarks(sweeps, most // 2), np.nextafter(high, np.inf))
+    marks = np.append(landmarks(sweeps, most // 2), math.nextafter(high, math.inf))
     if low >= 0 and high <= 1 and high - low > 0.1:
         low, high = 0.0, 1.0
     # Where scores are few, a finer grid would only add key presses that change nothing.

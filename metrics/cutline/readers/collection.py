@@ -117,6 +117,7 @@ class Collection:
     def change(self, upload: Upload) -> None:
         """Takes an upload with new options, or with another sheet or file of labels."""
         self._store(upload.read(self.uploads.get(upload.labels or 0)))
+        self._join_labels()
         self.assemble()
 
     def remove(self, key: int) -> None:

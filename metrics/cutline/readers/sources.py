@@ -57,7 +57,9 @@ def stem(name: str) -> str:
 def _unpacking() -> Iterator[None]:
     try:
         yield
-    except (OSError, EOFError, RuntimeError, UnicodeError, OverflowError, zlib.error, zipfile.BadZipFile) as error:
+    except InputError:
+        raise
+    except (OSError, EOFError, RuntimeError, ValueError, OverflowError, zlib.error, zipfile.BadZipFile) as error:
         raise InputError(f"The archive is damaged or locked: {error}") from None
 
 

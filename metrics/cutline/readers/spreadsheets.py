@@ -21,7 +21,10 @@ def read_workbook(name: str, data: bytes, sheet: str | None) -> Table:
         sheets = workbook.sheet_names
         if sheet is not None and sheet not in sheets:
             raise InputError(f"It has no sheet {quoted(sheet)}.", option="sheet", candidates=sheets)
-        grids = {title: workbook.get_sheet_by_name(title) for title in ([sheet] if sheet is not None else sheets)}
+        grids = {
+            title: workbook.get_sheet_by_name(title, load_merged_cells=False)
+            for title in ([sheet] if sheet is not None else sheets)
+        }
         filled = [title for title, grid in grids.items() if grid.height > 1]
         likely = [title for title in filled if _has_roles(grids[title].to_python(nrows=40))] or filled
         if not likely:

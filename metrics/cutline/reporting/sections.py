@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from cutline.analysis.comparison import LEADERBOARD_COLUMNS, Comparison
 from cutline.analysis.results import TextTable
 from cutline.analysis.rows import outcomes_of, pick_rows, rows_table, why_no_rows
@@ -20,7 +18,7 @@ def summary(model: Model, threshold: float, goal: Goal | None, production: Produ
     rule = "" if model.hard else f", and flag scores of {exact(threshold)} or more"
     sentences = [
         f"Use {quoted(model.name)}{rule}.",
-        f"The goal is to {goal}." if goal else "The threshold was not derived from a stated goal.",
+        f"The goal is to {production.worded(goal)}." if goal else "The threshold was not derived from a stated goal.",
         f"It catches {count(counts.tp)} of the {count(counts.positives)} real cases ({percent(counts.recall)}). "
         f"The price is {plural(counts.fn, 'miss', 'misses')} and {plural(counts.fp, 'false alarm')}"
         + ("." if math.isnan(counts.precision) else f": {percent(counts.precision)} of the flags are right."),
@@ -44,6 +42,6 @@ def mistakes(model: Model, threshold: float) -> TextTable | None:
         return None
     places = pick_rows(model, threshold, "mistakes")[:_MISTAKES]
     table = rows_table(model.rows, places, {"Outcome": outcomes_of(model, threshold, places)})
-    table = table.select(np.arange(min(_COLUMNS, table.num_columns)))
+    table = table.select(range(min(_COLUMNS, table.num_columns)))
     rows = [["" if cell is None else str(cell)[:_LONGEST_CELL] for cell in row.values()] for row in table.to_pylist()]
     return TextTable([name[:_LONGEST_CELL] for name in table.column_names], rows)

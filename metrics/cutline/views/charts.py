@@ -35,7 +35,11 @@ def figure(traces: list[Trace], x: dict[str, Any], y: dict[str, Any], **layout: 
     legend = {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"}
     base = {"margin": {"l": 8, "r": 12, "t": 8, "b": 8}, "height": 360, "dragmode": False, "hovermode": "closest"}
     base["showlegend"] = any(trace.get("showlegend", True) for trace in traces)
-    return {"data": traces, "layout": {"xaxis": x, "yaxis": y, "legend": legend, **base, **layout}}
+    # Plotly refuses a figure with no trace, as where every value is undefined.
+    return {
+        "data": traces or [{"type": "scatter"}],
+        "layout": {"xaxis": x, "yaxis": y, "legend": legend, **base, **layout},
+    }
 
 
 def line(name: str, colour: str, x: Any, y: Any, *, dash: str = "solid", shape: str = "linear", **more: Any) -> Trace:
