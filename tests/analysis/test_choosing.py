@@ -2,11 +2,15 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from scipy.stats import binom, norm
 
 import cutline
+from cutline.analysis.choosing import Choice
+from cutline.core.goals import Maximize, Production
+from cutline.core.metrics import METRICS
+from cutline.readers.loading import load
 from tests.made_up import predictions
 from tests.oracles import counts_by_loop
 
@@ -17,6 +21,9 @@ GOALS = [
     ({"maximize": "5*tp - 2*fp"}, lambda tp, fp, fn, tn: 5 * tp - 2 * fp),
     ({"min_recall": 0.7}, lambda tp, fp, fn, tn: Fraction(tp, tp + fp) if 10 * tp >= 7 * (tp + fn) else None),
     ({"min_precision": 0.6}, lambda tp, fp, fn, tn: tp if tp and 10 * tp >= 6 * (tp + fp) else None),
+    ({"min_recall": 0}, lambda tp, fp, fn, tn: Fraction(tp, tp + fp) if tp + fp else None),
+    ({"cost_fp": 1, "cost_fn": 1, "cost_tn": 2}, lambda tp, fp, fn, tn: -fp - fn - 2 * tn),
+    ({"maximize": "fp - tp"}, lambda tp, fp, fn, tn: fp - tp),
     ({"budget": 5}, lambda tp, fp, fn, tn: tp if tp + fp <= 5 else None),
     ({"budget": 0.25}, lambda tp, fp, fn, tn: tp if 3 * (tp + fp) <= fn + tn else None),
     ({"cost_fp": 1, "cost_fn": 4, "cost_tp": 1, "cost_tn": -1}, lambda tp, fp, fn, tn: tn - fp - 4 * fn - tp),
@@ -36,6 +43,19 @@ def test_the_choice_is_the_best_of_all_cuts_and_the_highest_among_equals(rows, c
     [model] = cutline.choose({"label": labels, "score": scores}, **goal).models
     assert (model.tp, model.fp, model.fn, model.tn) == max(allowed, key=lambda cut: merit(*cut))
     assert counts_by_loop(labels, scores, model.threshold) == (model.tp, model.fp, model.fn, model.tn)
+
+
+@given(
+    st.lists(st.tuples(st.integers(0, 1), st.integers(0, 9)), min_size=1, max_size=12), st.sampled_from(list(METRICS))
+)
+def test_no_metric_has_a_better_threshold_than_the_chosen_one(rows, key):
+    [model] = load({"label": [label for label, _ in rows], "score": [(score + 0.5) / 10 for _, score in rows]}).models
+    every = getattr(model.sweep.at(np.arange(10, -1, -1) / 10), key)
+    assume(not np.isnan(every).all())
+    best = np.nanmax(every) if METRICS[key].higher_is_better else np.nanmin(every)
+    choice = Choice(model, Maximize(METRICS[key]), Production())
+    assert choice.value == pytest.approx(best)
+    assert choice.counts.flagged == model.sweep.at(1 - np.isclose(every, best).argmax() / 10).flagged
 
 
 def test_a_miss_can_cost_its_own_amount():

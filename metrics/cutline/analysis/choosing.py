@@ -120,7 +120,8 @@ class Choice:
             raise InputError(f"{goal.objective.name} needs true negatives, and detections have none.")
         self.goal = goal.for_sample(sweep.real_cases)
         self._amounts = _amounts(model, goal.amount) if isinstance(goal, LowestCost) and goal.amount else None
-        cuts = sweep.cuts
+        cuts = sweep.cuts if goal.false_alarms_can_help or not sweep.positives.total else sweep.corner_cuts
+        self._searched = cuts.thresholds
         counts = production.project(self._priced(cuts.counts, cuts.thresholds))
         merit = self.goal.merit(counts)
         best = int(best_of(merit))
@@ -160,11 +161,11 @@ class Choice:
         # The spread of a cost in amounts is not that of the four counts.
         objective = None if self._amounts else self._interval(self.goal.objective)
         # Finest around the choice, where the resamples will choose too.
-        every = sweep.cuts.thresholds
+        every = self._searched
         at = np.count_nonzero(every >= self.threshold)
         reach = 50 + 8 * math.isqrt(at)
-        nearby = evenly(every[max(0, at - reach) : at + reach], 200)
-        thresholds = np.unique(np.concatenate([landmarks([sweep], 400), every[:1], nearby]))[::-1]
+        nearby = evenly(every[max(0, at - reach) : at + reach], 120)
+        thresholds = np.unique(np.concatenate([landmarks([sweep], 200), every[:1], nearby]))[::-1]
         amounts = None
         if self._amounts:
             amounts = np.diff(self._amounts.at_or_above(thresholds), prepend=0, append=self._amounts.total)

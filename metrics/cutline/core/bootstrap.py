@@ -12,7 +12,8 @@ from cutline.core.thresholds import landmarks
 
 RESAMPLES = 1000
 # Score bins a model. With no more distinct positive scores than this, binning changes nothing.
-_BINS, _PAIRED_BINS = 400, 100
+_BINS = 100
+_BAND_POINTS = 400
 
 
 def class_bins(sweep: Sweep, thresholds: Array) -> tuple[Array, Array]:
@@ -35,8 +36,8 @@ def _average_precision(positives: Array, negatives: Array) -> Values:
     return ratio((positives[..., :-1] * np.nan_to_num(counts.precision)).sum(axis=-1), positives.sum(axis=-1))
 
 
-def _corner_thresholds(sweep: Sweep, most: int) -> Array:
-    return sweep.positives.quantiles(most)[::-1]
+def _corner_thresholds(sweep: Sweep) -> Array:
+    return sweep.positives.quantiles(_BINS)[::-1]
 
 
 def _resampled(bins: tuple[Array, Array], resamples: int = RESAMPLES) -> list[Array]:
@@ -45,7 +46,7 @@ def _resampled(bins: tuple[Array, Array], resamples: int = RESAMPLES) -> list[Ar
 
 
 def average_precision_interval(sweep: Sweep) -> Interval | None:
-    bins = class_bins(sweep, _corner_thresholds(sweep, _BINS))
+    bins = class_bins(sweep, _corner_thresholds(sweep))
     # Binning shifts every resample alike, so the draws are centred on the exact figure again.
     draws = _average_precision(*_resampled(bins)) - _average_precision(*bins) + sweep.average_precision
     return middle_95(np.clip(draws, 0, 1))
@@ -54,7 +55,7 @@ def average_precision_interval(sweep: Sweep) -> Interval | None:
 def curve_band(sweep: Sweep, x: str, y: str) -> tuple[Array, Array, Array]:
     """A grid of metric `x`, and the pointwise 95% band of metric `y` on it."""
     grid = np.linspace(0.005, 1, 200)
-    counts = accumulate(*_resampled(class_bins(sweep, landmarks([sweep], _BINS)[::-1]), resamples=300))
+    counts = accumulate(*_resampled(class_bins(sweep, landmarks([sweep], _BAND_POINTS)[::-1]), resamples=300))
     curves = []
     for xs, ys in zip(getattr(counts, x), getattr(counts, y), strict=True):
         if y == "precision":
@@ -90,7 +91,7 @@ def paired_average_precision(
     labels: Array, weights: Array | None, scores: Sequence[Array], sweeps: Sequence[Sweep]
 ) -> Interval | None:
     """The interval of the first model's average precision less the second's."""
-    first, second = _paired_bins(labels, weights, scores, [_corner_thresholds(sweep, _PAIRED_BINS) for sweep in sweeps])
+    first, second = _paired_bins(labels, weights, scores, [_corner_thresholds(sweep) for sweep in sweeps])
     draws = _average_precision(*first) - _average_precision(*second)
     return middle_95(draws[1:] - draws[0] + sweeps[0].average_precision - sweeps[1].average_precision)
 

@@ -4,7 +4,6 @@ import math
 from abc import ABC, abstractmethod
 from bisect import bisect
 from dataclasses import dataclass, replace
-from typing import ClassVar
 
 import numpy as np
 
@@ -31,9 +30,6 @@ def require(name: str, value: float, low: float, high: float = math.inf, *, ends
 
 
 class Goal(ABC):
-    # The metric that the goal limits, if it limits one.
-    limited: ClassVar[str | None] = None
-
     @property
     @abstractmethod
     def objective(self) -> Metric:
@@ -42,6 +38,11 @@ class Goal(ABC):
     @abstractmethod
     def __str__(self) -> str:
         """The goal in the client's words, to follow "The goal is to"."""
+
+    @property
+    def false_alarms_can_help(self) -> bool:
+        """Where they can't, the best threshold is a real case's score, and only those need searching."""
+        return False
 
     def allows(self, counts: Counts) -> Values:
         return True
@@ -75,6 +76,10 @@ class Maximize(Goal):
     def objective(self) -> Metric:
         return self.metric
 
+    @property
+    def false_alarms_can_help(self) -> bool:
+        return self.metric.is_formula or self.metric.key == "mcc"
+
     def __str__(self) -> str:
         return f"get the best {self.metric.name}"
 
@@ -83,7 +88,6 @@ class Maximize(Goal):
 class MinRecall(Goal):
     recall: float
     confidence: float | None = None
-    limited = "recall"
 
     def __post_init__(self) -> None:
         require("recall", self.recall, 0, 1, ends=self.confidence is None)
@@ -134,7 +138,6 @@ class _FirstToReach(MinRecall):
 @dataclass(frozen=True)
 class MinPrecision(Goal):
     precision: float
-    limited = "precision"
 
     def __post_init__(self) -> None:
         require("precision", self.precision, 0, 1)
@@ -164,7 +167,6 @@ class Budget(Goal):
     """At most this many flags. Below 1 it is a share of all cases."""
 
     flags: float
-    limited = "flagged"
 
     def __post_init__(self) -> None:
         require("budget", self.flags, 0)
@@ -214,6 +216,10 @@ class LowestCost(Goal):
         return Metric(
             "cost", "Cost", meaning, self._cost, "there are no true negatives", higher_is_better=False, bounded=False
         )
+
+    @property
+    def false_alarms_can_help(self) -> bool:
+        return self.fp < self.tn
 
     def _cost(self, counts: Counts) -> Values:
         missed = counts.missed_amount if self.amount else counts.fn

@@ -130,6 +130,18 @@ class Sweep:
         tp, fp = self.positives.from_rank(positives_below), self.negatives.from_rank(negatives_below)
         return Cuts(thresholds[::-1], self.counts(tp, fp))
 
+    @property
+    def corner_cuts(self) -> Cuts:
+        """The highest cut, and those that catch more than the one above. There must be a positive."""
+        ends = np.concatenate([self.positives.ranked[-1:], self.negatives.ranked[-1:]])
+        top, corners = math.nextafter(ends.max(), math.inf), self.corners
+        first = self.at(top)
+        thresholds, tp, fp = (
+            np.append(one, rest[::-1])
+            for one, rest in ((top, corners.scores), (first.tp, corners.tp), (first.fp, corners.fp))
+        )
+        return Cuts(thresholds, self.counts(tp, fp))
+
     @cached_property
     def corners(self) -> Corners:
         starts = run_starts(self.positives.ranked)
