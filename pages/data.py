@@ -10,7 +10,7 @@ from cutline.readers.predictions import Binary
 from cutline.readers.sources import Source, base_name
 from cutline.views.markup import piece
 from pages.state.samples import SAMPLES
-from pages.state.visitors import VISITORS, visitor, workspace
+from pages.state.visitors import VISITORS, clear_my_data, workspace
 from pages.widgets.context import sample_button, top_bar, words_form
 from pages.widgets.controls import bound, button
 from pages.widgets.file_card import file_card
@@ -26,10 +26,7 @@ assert loaded
 with top_bar("Data"):
     if space.sample and space.own.files.loaded:
         button("Back to my files", partial(setattr, space, "sample", None), "back")
-    if st.button("Clear my data", help="Frees your files and choices from the server’s memory."):
-        VISITORS.clear(visitor())
-        st.session_state.clear()
-        st.rerun()
+    st.button("Clear my data", on_click=clear_my_data, help="Frees your files and choices from the server’s memory.")
     if st.button("See the results", type="primary"):
         st.switch_page("roads.py" if loaded.task == "roads" else "explore.py")
 
@@ -61,6 +58,8 @@ for refusal in space.refusals:
 for title, shown in {"Your files": space.own.files, "The sample": files if space.shown_sample else None}.items():
     if shown and shown.held:
         st.header(title, anchor=False)
+        if shown is not files and shown.loaded:
+            say("They are kept, but the pages show the sample for now.", "quiet")
         road_units(shown)
         asking = shown.questions
         for upload in sorted(shown.uploads.values(), key=lambda upload: upload.key not in asking):
@@ -81,7 +80,7 @@ with names:
                 st.text_input,
                 "Model name",
                 model.name,
-                partial(dataset.rename, model.name),
+                partial(files.rename, model.name),
                 f"name {place}",
                 label_visibility="collapsed",
                 max_chars=200,

@@ -38,7 +38,8 @@ with st.container(horizontal=True, vertical_alignment="center"):
         )
 
     def use() -> None:
-        cut.share(models, choice.model, shared=len(models) == 1)
+        if len(models) > 1:
+            cut.share(models, choice.model, shared=False)
         cut.moved |= {name: own.threshold for name, own in choices.items()}
         cut.goal, cut.production = goal, production
         dataset.settings["model"] = choice.model.name

@@ -12,7 +12,7 @@ from cutline.core.formula import formula_metric
 from cutline.core.metrics import Metric
 from cutline.core.parallel import side_by_side
 from cutline.readers.boxes import Scene
-from cutline.readers.collection import Collection
+from cutline.readers.collection import Collection, ModelKey
 from cutline.readers.predictions import Binary, Multiclass
 from cutline.views.charts import Named
 from cutline.views.words import Words
@@ -31,14 +31,23 @@ class Dataset:
         self._cuts: dict[object, Cut] = {}
         self._memos: dict[str, tuple[object, threading.Lock, list[Any]]] = {}
         self._memos_of: object = None
+        self._names: dict[ModelKey, str] = {}
 
-    def forget_old_results(self) -> None:
-        if self._memos_of is not self.files.loaded:
-            self._memos, self._memos_of = {}, self.files.loaded
+    def follow_the_files(self) -> None:
+        """Drops old results. Choices follow each model to its new name, which adding a file can change too."""
+        if self._memos_of is self.files.loaded:
+            return
+        names = {key: name for name, key in self.files.model_keys.items()}
+        renamed = {old: names.get(key) for key, old in self._names.items()}
+        for cut in self._cuts.values():
+            cut.moved = {new: at for old, at in cut.moved.items() if (new := renamed.get(old, old))}
+        if self.settings.get("model") in renamed:
+            self.settings["model"] = renamed[self.settings["model"]]
+        self._memos, self._memos_of, self._names = {}, self.files.loaded, names
 
     def memo(self, slot: str, inputs: object, compute: Callable[[], Outcome]) -> Outcome:
         """Each slot keeps its last result, while the files and `inputs` stay the same. Models compare by identity."""
-        self.forget_old_results()
+        self.follow_the_files()
         entry = self._memos.get(slot)
         if entry is None or entry[0] != inputs:
             entry = self._memos[slot] = (inputs, threading.Lock(), [])
@@ -117,13 +126,6 @@ class Dataset:
 
     def focus(self, models: Sequence[AnyModel]) -> AnyModel:
         return next((model for model in models if model.name == self.settings.get("model")), models[0])
-
-    def rename(self, old: str, wanted: str) -> None:
-        new = self.files.rename(old, wanted)
-        for cut in self._cuts.values():
-            cut.moved = {new if name == old else name: threshold for name, threshold in cut.moved.items()}
-        if self.settings.get("model") == old:
-            self.settings["model"] = new
 
     @property
     def words(self) -> Words:

@@ -37,10 +37,11 @@ class Workspace:
         self._samples: dict[tuple[str, bool], Dataset] = {}
 
     def forget_removed_files(self) -> None:
-        self.own.forget_old_results()
+        self.own.follow_the_files()
         held = [id(one) if isinstance(one, Pictures) else one.key for one in self.own.files.held]
         if not set(held).issuperset(self._actions_of):
             self.actions = {}
+            _give_memory_back()
         self._actions_of = held
 
     @property
@@ -125,6 +126,13 @@ def visitor() -> str:
     """The browser's secret. One that takes no cookies keeps its data until it reloads."""
     token = st.context.cookies.get(COOKIE)
     return str(token if is_token(token) else st.session_state.setdefault("visitor", os.urandom(16).hex()))
+
+
+def clear_my_data() -> None:
+    """For a callback: a running page would still hold the data."""
+    token = visitor()
+    st.session_state.clear()
+    VISITORS.clear(token)
 
 
 def workspace() -> Workspace:

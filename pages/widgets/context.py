@@ -22,7 +22,13 @@ def data_title() -> str:
     if key := space.shown_sample:
         return f"Sample: {SAMPLES[key].title}. {SAMPLES[key].about}"
     names = [base_name(upload.name) for upload in space.own.files.used]
-    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
+    files, loaded = (
+        ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else ""),
+        space.own.files.loaded,
+    )
+    if isinstance(loaded, Binary):
+        return f"{files}. Real cases have {wording.quoted(loaded.positive)} in {wording.quoted(loaded.label)}."
+    return files
 
 
 def top_bar(title: str) -> st.delta_generator.DeltaGenerator:

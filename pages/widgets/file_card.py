@@ -134,7 +134,12 @@ def _columns(files: Collection, upload: Upload, table: Table, question: InputErr
         ):
             with place:
                 control(
-                    st.selectbox, text, option, ["", *names], now[option] or "", format_func=lambda name: name or "None"
+                    st.selectbox,
+                    text,
+                    option,
+                    ["", *names],
+                    None if asked == option else now[option] or "",
+                    format_func=lambda name: name or "None",
                 )
         with places[-1]:
             sources = {0: "This file", **others}

@@ -43,6 +43,28 @@ def test_a_table_of_boxes_with_an_overlap_control():
     assert cutline.choose(found, truth=TRUTH, maximize="f1").models[0].threshold == 0.9
 
 
+PERFECT = pd.concat([TRUTH.assign(image=TRUTH["image"] + str(copy)) for copy in range(3)]).assign(score=0.9)
+BOX = PERFECT[CORNERS[2:]]
+SPELLINGS = {
+    "a class number beside its name": PERFECT.assign(**{"class": 7, "name": PERFECT["class"]}),
+    "species": PERFECT.rename(columns={"class": "species"}),
+    "corners in a cell": PERFECT.drop(columns=BOX.columns).assign(box=BOX.to_numpy().tolist()),
+    "the image's size beside the box's": PERFECT.drop(columns=BOX.columns).assign(
+        width=640, height=480, bbox_x=BOX["xmin"], bbox_y=BOX["ymin"], bbox_width=10, bbox_height=10
+    ),
+}
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_other_tables_of_boxes(spelling):
+    assert cutline.detection(PERFECT.drop(columns="score"), SPELLINGS[spelling]).models[0].ap == pytest.approx(1)
+
+
+def test_shares_against_pixels_are_refused():
+    with pytest.raises(cutline.InputError, match="boxes are in shares"):
+        cutline.detection(PERFECT.drop(columns="score"), PERFECT.assign(**BOX / 640))
+
+
 def test_the_cap_hides_no_box_from_the_counts():
     found = pd.DataFrame(
         [["a", "car", 50, 50, 60, 60, 0.9]] * 150 + [["a", "car", 0, 0, 10, 10, 0.6]], columns=[*CORNERS, "score"]

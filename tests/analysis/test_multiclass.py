@@ -43,6 +43,7 @@ def test_figures_equal_scikit_learn(seed, classes, weighted):
 SHAPES = {
     "named, in another order": SCORES.set_axis(NAMES, axis=1).iloc[:, ::-1].assign(label=NAMES[LABELS]),
     "by position": SCORES.assign(label=NAMES[LABELS]),
+    "numbered from 1": SCORES.assign(label=LABELS + 1),
     "a vector": pd.DataFrame({"label": LABELS, "probs": list(map(str, SCORES.to_numpy().tolist()))}),
     "logits": (np.log(SCORES) + 3).rename(columns=lambda name: "logit" + name[1:]).assign(label=LABELS),
     "one-hot labels": SCORES.join(pd.get_dummies(LABELS, prefix="true", dtype=int)),
@@ -74,6 +75,11 @@ def test_a_class_with_no_rows_is_undefined():
     absent = next(one for one in result["models"][0]["classes"] if one["name"] == "3")
     assert (absent["support"], absent["recall"], absent["roc_auc"]) == (0, None, None)
     assert "the 3 that have rows" in " ".join(result["notes"])
+
+
+def test_columns_in_an_unknown_order_are_refused():
+    with pytest.raises(cutline.InputError, match="not to be in the order"):
+        cutline.evaluate(SCORES.assign(label=NAMES[::-1][LABELS]))
 
 
 def test_a_class_with_no_column_is_named():

@@ -48,6 +48,11 @@ def test_degrees_are_projected_to_metres(saved):
     assert cutline.roads(*files).models[0].apls == pytest.approx(scored(*networks).apls, abs=1e-4)
 
 
+def test_small_pixel_coordinates_in_geojson_are_not_degrees(saved):
+    path = saved(json.dumps({"type": "FeatureCollection", "features": [{"geometry": STREET[0].__geo_interface__}]}))
+    assert cutline.roads(path, wkt_table(STREET), metres_per_unit=1).models[0].apls == 1
+
+
 def test_tiles_are_averaged():
     truth = pd.concat([wkt_table(STREET, "img1"), wkt_table(STREET, "img2")])
     proposal = pd.concat([wkt_table(STREET, "img1"), wkt_table([], "img2")])

@@ -75,6 +75,15 @@ def test_awkward_values_behave_as_in_memory(saved, tmp_path):
         ]
 
 
+def test_text_is_read_as_in_memory_or_refused(saved):
+    summary = cutline.summarize(saved('label,score\n0,394\n1,"1,234"\n0,12\n'))
+    assert summary["score"].tolist() == [12, 394, 1234]
+    with pytest.raises(cutline.InputError, match="as plain numbers"):
+        cutline.summarize(saved("label,score\n0,(1.5)\n1,2.5\n"))
+    with pytest.raises(cutline.InputError, match="one plain number"):
+        cutline.summarize(saved("label,pred,confidence\n0,0,0.9\n1,1,0.8\n1,0,0.6\n"))
+
+
 def test_duckdb_and_polars_give_the_same_table(saved):
     path = saved(AWKWARD.to_parquet(), "all.parquet")
     for lazy in (pl.scan_parquet(path), duckdb.read_parquet(str(path))):

@@ -39,6 +39,16 @@ def test_columns_and_models_can_be_corrected(visitor, saved):
     assert visitor.go("Data").click("Remove file").go("Explore").value("total") == 10_000
 
 
+def test_a_chosen_threshold_outlives_another_upload(visitor, saved):
+    first, second = (
+        saved(FRAME[["label", name]].set_axis(["label", "score"], axis=1), f"{name}.csv")
+        for name in ("model_a", "model_b")
+    )
+    chosen = visitor.upload(first).go("Decide").click("Use this threshold").go("Explore").value("threshold")
+    assert visitor.upload(second).value("threshold") == chosen != 0.5
+    assert "The goal is to catch at least 90%" in visitor.go("Report").text
+
+
 def test_labels_in_their_own_file_and_a_choice_of_sheet(visitor, saved, tmp_path):
     frame = FRAME.reset_index(names="id")
     with pd.ExcelWriter(tmp_path / "scores.xlsx") as book:

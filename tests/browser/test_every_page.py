@@ -63,7 +63,7 @@ def test_markup_in_file_model_and_slice_names_stays_text(visitor, arrive, saved)
 
 def test_markup_in_class_names_stays_text(visitor, saved):
     frame = class_scores(300, 3)
-    visitor.upload(saved(frame.assign(label=np.array(MARKUP)[frame["label"]])))
+    visitor.upload(saved(frame.assign(label=np.sort(MARKUP)[frame["label"]])))
     for _ in tour(visitor, {"Explore": [], "Decide": [], "Data": [], "Classes": ["By class", "Confusion matrix"]}):
         assert_text_stayed_text(visitor)
     assert_no_formulas(visitor.download("Download"))

@@ -1,4 +1,3 @@
-import gc
 import weakref
 
 import pytest
@@ -47,5 +46,4 @@ def test_data_is_really_freed_while_the_tab_stays_open(way):
         VISITORS.clear(way)
     else:
         next(button for button in app.button if button.label == way).click().run()
-    gc.collect()
     assert table() is None

@@ -67,6 +67,12 @@ def test_labels_find_their_scores_in_either_order(order):
     assert files.loaded.models[0].labels.tolist() == frame["label"].tolist()
 
 
+def test_a_feature_in_a_file_of_labels_is_no_model():
+    frame, files = predictions(50, 1).reset_index(names="id").assign(tenure=range(50)), Collection()
+    files.add([source("truth.csv", frame[["id", "label", "tenure"]]), source("scores.csv", frame[["id", "model_a"]])])
+    assert (list(colours(files)), files.questions) == (["model_a"], {})
+
+
 def test_the_same_file_twice_counts_once(files):
     files.add([source("first.csv", predictions(50, 3))])
     assert len(files.uploads) == 1

@@ -110,6 +110,15 @@ def test_a_workbook_asks_for_its_sheet_only_when_it_must(saved):
     assert len(load(two, sheet="April").models[0].rows) == 20
 
 
+def test_negatives_in_brackets_and_ids_that_became_floats(saved):
+    scores = saved("id,score\n1.0,(1.40)\n2.0,(0.10)\n3.0,2.5\n")
+    assert load(scores, labels=saved("id,label\n3,1\n2,0\n1,0\n", "y.csv")).models[0].scores.tolist() == [
+        -1.4,
+        -0.1,
+        2.5,
+    ]
+
+
 def test_ids_stay_as_typed(saved):
     scores = saved("id,score\n007,0.9\n7,0.2\n7.0,0.4\n")
     [model] = load(scores, labels=saved("id,label\n7,0\n7.0,0\n007,1\n", "labels.csv")).models

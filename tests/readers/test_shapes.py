@@ -29,6 +29,14 @@ ONE_MODEL = {
         "target": LABEL,
         "score": A,
     },
+    "Azure ML": {"Churn": LABEL, "Scored Labels": (A > 0.5).astype(int), "Scored Probabilities": A},
+    "R's broom": {"y": LABEL, ".fitted": A, ".resid": LABEL - A, ".hat": NOISE / 50},
+    "Spark ML": {"label": LABEL, "rawPrediction": [[-x, x] for x in logit(A)], "probability": [[1 - p, p] for p in A]},
+    "a pair named neg and pos": {"label": LABEL, "rf_neg": 1 - A, "rf_pos": A},
+    "the positive class first": {"label": LABEL.map({0: "legit", 1: "fraud"}), "proba_0": A, "proba_1": 1 - A},
+    "the positive class last": {"label": LABEL.map({0: "legit", 1: "fraud"}), "proba_0": 1 - A, "proba_1": A},
+    "features with a model's words": {"label": LABEL, "net_income": NOISE * 9e4, "score": A, "pred_std": NOISE},
+    "a method of payment": {"label": LABEL, "method": np.where(NOISE > 0.3, "card", "wire"), "score": A},
     "a label with a name of its own": {"is_fraud": LABEL, "prediction": A},
 }
 
@@ -52,6 +60,47 @@ def test_wide_long_and_one_file_a_model_agree(saved):
 @pytest.mark.parametrize("scores", [logit(A), np.ceil(A * 5).astype(int)])
 def test_logits_and_ratings_are_ranked_as_given(scores):
     assert load({"label": LABEL, "score": scores}).models[0].scores.tolist() == list(scores)
+
+
+@pytest.mark.parametrize("answers", [["LABEL_0", "LABEL_1"], ["NEGATIVE", "POSITIVE"], [0, 1]])
+@pytest.mark.parametrize("column", ["pred", "label"])
+def test_an_answer_with_its_confidence(answers, column):
+    frame = {"truth": LABEL, column: np.array(answers)[(A > 0.5) * 1], "score": np.maximum(A, 1 - A)}
+    np.testing.assert_allclose(load(frame, label="truth").models[0].scores, A)
+
+
+def test_series_saved_with_their_index(saved):
+    order = np.random.default_rng(0).permutation(200)
+    labels = saved(LABEL[order].to_csv(), "labels.csv")
+    assert load(saved(B[order[::-1]].to_csv()), labels=labels).models[0].labels.tolist() == LABEL[order[::-1]].tolist()
+    reset = saved(B[order].reset_index(drop=True).to_csv())
+    with pytest.raises(cutline.InputError, match="another order"):
+        load(reset, labels=labels)
+    in_order = [
+        load(reset, labels=labels, id=""),
+        load(reset, labels=saved(LABEL[order].rename(lambda row: 3 * row).to_csv(), "part.csv")),
+    ]
+    assert [loaded.models[0].labels.tolist() for loaded in in_order] == [LABEL[order].tolist()] * 2
+
+
+@pytest.mark.parametrize("answers", [A, (A > 0.5).astype(int)])
+def test_a_submission_named_after_the_label(answers):
+    [model] = load({"id": range(200), "Survived": answers}, labels={"id": range(200), "Survived": LABEL}).models
+    assert (model.labels.tolist(), model.scores.tolist()) == (LABEL.tolist(), answers.tolist())
+
+
+def test_an_id_that_is_only_part_of_the_key():
+    frame = WIDE.assign(patient_id=np.arange(200) // 4)
+    scores, labels = frame[["patient_id", "model_a"]], frame[["patient_id", "label"]]
+    assert load(scores, labels=labels).models[0].labels.tolist() == LABEL.tolist()
+    with pytest.raises(cutline.InputError, match="it is no id"):
+        load(scores, labels=labels[::-1])
+
+
+def test_files_must_agree_on_the_positive_class():
+    outcome = LABEL.map({0: "Good", 1: "Poor"})
+    with pytest.raises(cutline.InputError, match="Its positive class is “Poor”"):
+        load([{"label": outcome, "p_good": 1 - A}, {"label": outcome, "p_poor": B}])
 
 
 def test_hard_predictions_have_a_matrix_and_no_curve():
@@ -85,6 +134,9 @@ def test_labels_join_by_id_and_never_multiply_rows():
         ({"label": LABEL + 1, "score": A}, "positive", ["1", "2"]),
         ({"outcome_30d": LABEL, "outcome_90d": NOISE > 0.5, "score": A}, "label", ["outcome_30d", "outcome_90d"]),
         ({"label": LABEL, "crp": A * 90, "ferritin": B * 400}, "scores", ["crp", "ferritin"]),
+        ({"label": A > 0.5, "churned": LABEL, "score": A}, "label", ["churned", "label"]),
+        ({"target_group": NOISE > 0.5, "bought": LABEL, "score": B}, "label", ["bought", "target_group"]),
+        ({"label": LABEL.map({0: "ham", 1: "spam"}), "prob_ham": 1 - A}, "positive", ["ham", "spam"]),
         ({"id": range(200), "score": A}, "label", ["id", "score"]),
     ],
 )

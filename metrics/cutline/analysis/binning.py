@@ -21,14 +21,17 @@ _SPLITS, _ROUNDS = 16, 12
 _CROWDED_SHARE, _CROWDED_ROWS = 0.02, 100
 _MOST_GROUPS = 2_000_000
 _MOST_ROWS_A_MODEL = 60_000
+THOUSANDS = r"^[+-]?[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]*)?$"
 _NUMBER = r"^[+-]?(([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]+)?|inf|infinity)$"
 
 
-def as_number(frame: nw.LazyFrame[Any], column: str, name: str) -> nw.LazyFrame[Any]:
-    """Adds the column as a float, null where it holds no number. Text is read as the file readers read it."""
+def as_number(frame: nw.LazyFrame[Any], column: str, name: str, *, thousands: bool) -> nw.LazyFrame[Any]:
+    """Adds the column as a float, null where it holds no number. With `thousands`, 1,234 is a whole number."""
     if frame.collect_schema()[column] not in (nw.String, nw.Categorical):
         return frame.with_columns(nw.col(column).cast(nw.Float64).fill_nan(None).alias(name))
     text = nw.col(column).cast(nw.String).str.strip_chars().str.to_lowercase()
+    if thousands:
+        text = nw.when(text.str.contains(THOUSANDS)).then(text.str.replace_all(",", "", literal=True)).otherwise(text)
     text = text.str.replace_all(",", ".", literal=True).str.replace_all(" *%$", "e-2")
     number = nw.when(nw.col(name).str.contains(_NUMBER)).then(nw.col(name)).cast(nw.Float64)
     return frame.with_columns(text.alias(name)).with_columns(number.alias(name))

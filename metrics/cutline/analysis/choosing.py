@@ -191,7 +191,8 @@ class Choice:
         if found.out_of_bag:
             ends = (wording.exact(self.model.shown_threshold(end)) for end in found.out_of_bag.threshold_range)
             rows.append(["Threshold", wording.exact(self.threshold), " to ".join(ends), ""])
-        return TextTable([self.model.name, "On these rows", "95% range", "On unseen rows"], rows)
+        seen = "At production’s share" if self.production.prevalence else "On these rows"
+        return TextTable([self.model.name, seen, "95% range", "On unseen rows"], rows)
 
     def outcome(self) -> str:
         counts = self.counts

@@ -1,6 +1,7 @@
 """Predictions of any size as a small weighted table, counted by the engine that holds them."""
 
 import io
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from os import PathLike
@@ -10,12 +11,13 @@ import narwhals as nw
 import numpy as np
 import pandas as pd
 
-from cutline.analysis.binning import as_number, count_by_score, to_edges
+from cutline.analysis.binning import THOUSANDS, as_number, count_by_score, to_edges
 from cutline.analysis.saving import refuse_overwriting, save
 from cutline.core.errors import InputError, blaming
 from cutline.core.wording import listing, plural, quoted
 from cutline.readers import limits, names
 from cutline.readers.binary import read_outcomes
+from cutline.readers.cells import is_text
 from cutline.readers.engines import files_at, lazy_frame
 from cutline.readers.interpreting import interpret
 from cutline.readers.loading import as_list
@@ -24,6 +26,7 @@ from cutline.readers.predictions import Binary
 from cutline.readers.table import Column, Table, arrow_column, plain_columns
 
 _GUESSING_ROWS = 20_000
+_ONE_SCORE = "A summary needs one plain number a row, the score of one class. Pick or work that out first."
 _OWN_COLUMNS = ["model", "label", "score", names.SAMPLE_WEIGHT, names.HIGHEST_SCORE]
 
 
@@ -64,15 +67,34 @@ def summarize(
             zip(plain_columns(headers, [arrow_column([])] * len(headers)), rows.column_names, strict=True)
         )
         table = Table("", list(engine_names))
-        summary = _summary(
-            frame, lambda name, option: engine_names[table.column(name, option)], options, as_list(slices), notes
-        )
+
+        def column(name: str, option: str) -> str:
+            return str(engine_names[table.column(name, option)])
+
+        def with_number(frame: nw.LazyFrame[Any], name: str, option: str, alias: str) -> nw.LazyFrame[Any]:
+            return _checked_number(frame, column(name, option), alias, head.find(name))
+
+        summary = _summary(frame, column, with_number, options, as_list(slices), notes)
     summary.attrs["notes"] = notes
     if output is not None:
         sink = io.BytesIO()
         summary.to_parquet(sink) if str(output).endswith(".parquet") else sink.write(_csv(summary))
         save(output, sink.getvalue())
     return summary
+
+
+def _checked_number(frame: nw.LazyFrame[Any], source: str, alias: str, head: Column | None) -> nw.LazyFrame[Any]:
+    """The engine knows fewer spellings than the file readers do, so the first rows must read the same in both."""
+    if head is None or head.is_vector:
+        raise InputError(_ONE_SCORE)
+    texts = head.text.drop_null().to_pylist() if is_text(head.values) else []
+    grouped = [bool(re.match(THOUSANDS, text)) for text in texts if "," in text]
+    frame = as_number(frame, source, alias, thousands=bool(texts) and all(grouped))
+    if texts:
+        read = frame.select(alias).head(len(head.values)).collect(backend="pyarrow")[alias].to_numpy()
+        if len(unlike := np.flatnonzero((read != head.numbers) & ~np.isnan(head.numbers))):
+            raise InputError(f"Save {quoted(head.name)} as plain numbers, not as {quoted(head.values[unlike[0]])}.")
+    return frame
 
 
 def _csv(summary: pd.DataFrame) -> bytes:
@@ -98,10 +120,11 @@ def _settled(head: Table, options: Columns, may_sample: bool) -> Columns:
             )
         reading = interpret(head, replace(options, model_column=""))
         found = tuple(model.name for model in reading.predictions.models)
-        if not isinstance(reading.predictions, Binary) or not set(found) <= set(head.names):
-            raise InputError(
-                "A summary is of one class, with one score column a model.", option="scores", candidates=head.names
-            )
+        if not isinstance(reading.predictions, Binary) or not all(
+            (own := head.find(model.name)) and np.array_equal(model.rows.of(own.numbers), model.scores)
+            for model in reading.predictions.models
+        ):
+            raise InputError(_ONE_SCORE, option="scores", candidates=[c.name for c in head.columns if c.is_number])
         options = replace(options, label=reading.chosen.label, scores=found)
     taken = [head.find(name) for name in (options.label or "", *(options.scores or ()))]
     free = [column for column in head.columns if column not in taken]
@@ -115,7 +138,12 @@ def _settled(head: Table, options: Columns, may_sample: bool) -> Columns:
 
 
 def _summary(
-    frame: nw.LazyFrame[Any], column: Callable[[str, str], str], options: Columns, slices: list[str], notes: list[str]
+    frame: nw.LazyFrame[Any],
+    column: Callable[[str, str], str],
+    with_number: Callable[..., nw.LazyFrame[Any]],
+    options: Columns,
+    slices: list[str],
+    notes: list[str],
 ) -> pd.DataFrame:
     assert options.label and options.scores
     if clashes := [name for name in slices if name in _OWN_COLUMNS]:
@@ -125,11 +153,11 @@ def _summary(
     keys |= {"part": column(options.model_column, "model_column")} if options.model_column else {}
     frame = frame.with_columns(nw.col(source).alias(key) for key, source in keys.items())
     if options.weight:
-        frame = as_number(frame, column(options.weight, "weight"), "weight")
+        frame = with_number(frame, options.weight, "weight", "weight")
         notes.append(f"Rows are weighted by {quoted(options.weight)}.")
     models = []
     for score in options.scores:
-        scored = as_number(frame, column(score, "scores"), "score")
+        scored = with_number(frame, score, "scores", "score")
         if options.weight:
             scored = scored.with_columns(score=nw.when(nw.col("weight") > 0).then(nw.col("score")))
         counts = count_by_score(scored, list(keys), bool(options.weight))

@@ -180,8 +180,8 @@ class Budget(Goal):
         return METRICS["recall"]
 
     def __str__(self) -> str:
-        limit = f"{wording.percent(self.flags)} of all" if self.is_share else wording.count(self.flags)
-        return f"review at most {limit} cases"
+        limit = f"{wording.percent(self.flags)} of all cases" if self.is_share else wording.plural(self.flags, "case")
+        return f"review at most {limit}"
 
     def allows(self, counts: Counts) -> Values:
         return (counts.flagged_share if self.is_share else counts.flagged) <= self.flags * (1 + _ROUNDING)

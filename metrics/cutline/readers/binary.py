@@ -39,8 +39,17 @@ def _positive_class(label: Column, classes: list[str], outputs: list[Output], as
                 f"The label {quoted(label.name)} has no value {quoted(asked)}.", option="positive", candidates=classes
             )
         return asked if place is None else label.classes[place]
-    if positive := names.usual_positive(classes):
+    # A lone "p_churn" says which class it scores.
+    alone = [output.columns[0] for output in outputs if not output.is_by_class and not output.hard]
+    scored = {
+        name for group in class_columns(alone, classes).values() for name in group if not cells.looks_numeric(name)
+    }
+    positive = names.usual_positive(classes)
+    ends = {names.words(column.name)[-1:] for column in alone}
+    if positive and not any(ends == {names.words(name)} for name in scored - {positive}):
         return positive
+    if len(scored) == 1 and not positive:
+        return scored.pop()
     if len(classes) > 2:
         cause = (
             f"The label {quoted(label.name)} has {len(classes):,} classes and the scores are for one. Which is "
@@ -48,13 +57,6 @@ def _positive_class(label: Column, classes: list[str], outputs: list[Output], as
         )
     else:
         cause = f"Which class of {quoted(label.name)} is the positive one, that the model should catch?"
-    # A lone "p_churn" says which class it scores.
-    alone = [output.columns[0] for output in outputs if not output.is_by_class and not output.hard]
-    scored = {
-        name for group in class_columns(alone, classes).values() for name in group if not cells.looks_numeric(name)
-    }
-    if len(scored) == 1:
-        return scored.pop()
     raise InputError(cause, option="positive", candidates=classes)
 
 
@@ -70,7 +72,9 @@ def _flags(column: Column, classes: list[str], positive: str) -> Array:
     return np.where(codes < 0, np.nan, codes == 0)
 
 
-def _class_scores(output: Output, classes: list[str], positive: str, notes: list[str]) -> tuple[str, Array]:
+def _class_scores(
+    output: Output, classes: list[str], positive: str, is_positive: Array, notes: list[str]
+) -> tuple[str, Array]:
     """The positive class's part of a score for each class, and the name of its column."""
     matrix, usual = output.matrix(), names.usual_positive(classes)
     if output.classes or (len(output.columns) == 1 and not usual):
@@ -78,7 +82,14 @@ def _class_scores(output: Output, classes: list[str], positive: str, notes: list
         place = order.index(positive) if positive in order else None
     else:
         place = _place_by_convention(output, len(matrix), usual)
-        place = place if place is None or usual == positive else 1 - place
+        is_numbered = len(output.columns) == 1 or output.columns[1].name[-1].isdigit()
+        if place == 1 and is_numbered and len(classes) == 2 and usual == classes[0]:
+            # scikit-learn puts "fraud" before "legit", and others put the positive class last.
+            notes.append(f"The order of the classes in {quoted(output.name)} is taken from which fits the labels.")
+            gaps = np.nan_to_num(np.tanh(matrix[1] - matrix[0]))
+            place = int(gaps @ (is_positive - is_positive.mean()) >= 0)
+        elif place is not None and usual != positive:
+            place = 1 - place
     if place is None:
         raise InputError(
             f"{listing(column.name for column in output.columns)} hold a score for each class. Which is that of "
@@ -158,7 +169,7 @@ def read_binary(
                     f"{quoted(output.confidence.name)} is the confidence in each answer, so a “no” scores 1 less it."
                 )
         elif output.is_by_class:
-            name, scores = _class_scores(output, classes, positive, notes)
+            name, scores = _class_scores(output, classes, positive, is_positive, notes)
             output = Output(name, output.columns)
         else:
             scores = output.matrix()[0]

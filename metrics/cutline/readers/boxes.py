@@ -24,8 +24,9 @@ _CORNERS = [
 _STARTS = [("x", "y"), ("xmin", "ymin"), ("left", "top"), ("x1", "y1")]
 _CENTRES = [("cx", "cy"), ("xcenter", "ycenter"), ("centerx", "centery"), ("xcentre", "ycentre")]
 _SIZES = [("w", "h"), ("width", "height")]
+_BOX = frozenset(["bbox", "box"])
 _IMAGE = frozenset(["image", "img", "filename", "file", "frame", "imageid", "picture", "tile"])
-_CLASS = frozenset(["class", "category", "label", "name", "cls"])
+_CLASS = frozenset(["class", "category", "label", "name", "cls", "species", "type", "kind", "tag"])
 
 
 @dataclass(eq=False)
@@ -34,12 +35,25 @@ class BoxFile:
 
     table: Table
     image: Column
-    category: Column | None
+    # Such as a class's number and its name.
+    categories: list[Column]
     xywh: Array
     scores: Array | None
     # From COCO truth: each image's file name and size, and each class's name, by id.
     images: dict[str, dict[str, Any]] | None = None
     classes: dict[str, str] = field(default_factory=dict)
+
+    # How the boxes were read, where that was a guess.
+    layout: str = ""
+
+    @property
+    def category(self) -> Column | None:
+        return self.categories[0] if self.categories else None
+
+    @property
+    def is_scored(self) -> bool:
+        """Open Images gives every true box a confidence of 1."""
+        return self.scores is not None and not (len(self.scores) and (self.scores == 1).all())
 
     def record(self, rows: Array) -> str:
         more = f" and {len(rows) - 3:,} more" if len(rows) > 3 else ""
@@ -47,40 +61,52 @@ class BoxFile:
 
 
 def _by_key(table: Table) -> dict[str, Column]:
-    return {
-        "".join(word for word in names.words(c.name) if word not in ("bbox", "box")): c for c in reversed(table.columns)
-    }
+    """By name, less the word "box". So "bbox_width" takes the place of the image's "width"."""
+    columns = [*reversed(table.columns), *(column for column in table.columns if column.says(_BOX))]
+    return {"".join(word for word in names.words(c.name) if word not in _BOX): c for c in columns}
 
 
-def _geometry(table: Table) -> Array | None:
+def _geometry(table: Table) -> tuple[Array, str] | None:
+    """Each box as x, y, width and height, and how that was read."""
     columns = _by_key(table)
 
-    def first(options: Sequence[tuple[str, ...]]) -> Array | None:
-        keys = next((keys for keys in options if all(key in columns for key in keys)), None)
-        return keys and np.column_stack([columns[key].numbers for key in keys])  # type: ignore[return-value]
+    def first(options: Sequence[tuple[str, ...]]) -> list[Column]:
+        return next(([columns[key] for key in keys] for keys in options if set(keys) <= columns.keys()), [])
 
-    vector = next(
-        (c for key, c in columns.items() if key in ("", "xywh", "xyxy") and c.is_vector and len(c.vectors) == 4), None
-    )
-    corners = vector.vectors.T if vector and vector is columns.get("xyxy") else first(_CORNERS)
-    if corners is not None:
-        return np.hstack([corners[:, :2], corners[:, 2:] - corners[:, :2]])
-    if vector:
-        return np.ascontiguousarray(vector.vectors.T)
-    sizes = first(_SIZES)
-    starts = centres - sizes / 2 if sizes is not None and (centres := first(_CENTRES)) is not None else first(_STARTS)
-    return None if sizes is None or starts is None else np.hstack([starts, sizes])
+    vectors = [columns[key] for key in ("xyxy", "xywh", "") if key in columns and columns[key].is_vector]
+    sizes, centres = first(_SIZES), first(_CENTRES)
+    if used := first(_CORNERS):
+        form = "corners"
+    elif used := [column for column in vectors if len(column.vectors) == 4][:1]:
+        left, top, right, bottom = used[0].vectors
+        # Among many boxes, some width would be less than its x.
+        unnamed = used[0] is columns.get("") and "categoryid" not in columns and len(left) >= 8
+        are_corners = used[0] is columns.get("xyxy") or (unnamed and (right > left).all() and (bottom > top).all())
+        form = "corners" if are_corners else "a corner and a size"
+    elif sizes and (starts := centres or first(_STARTS)):
+        used, form = starts + sizes, "a centre and a size" if centres else "a corner and a size"
+    else:
+        return None
+    xywh = np.column_stack([column.numbers for column in used] if len(used) > 1 else list(used[0].vectors))
+    if form == "corners":
+        xywh[:, 2:] -= xywh[:, :2]
+    elif form == "a centre and a size":
+        xywh[:, :2] -= xywh[:, 2:] / 2
+    return xywh, f"boxes are {form}, from {listing(column.name for column in used)}"
 
 
 def boxes_in(table: Table) -> BoxFile | None:
     """None where the table has no image column or no box."""
     image = next((c for c in table.columns if c.says(_IMAGE) and not c.says(frozenset(["width", "height"]))), None)
-    xywh = _geometry(table) if image else None
-    if image is None or xywh is None:
+    geometry = _geometry(table) if image else None
+    if image is None or geometry is None:
         return None
+    xywh, layout = geometry
     score = next((c for c in table.columns if c.says(names.SCORE) and c.is_number), None)
     classes = [c for c in table.columns if c.says(_CLASS) and c not in (image, score) and not c.says(_IMAGE)]
-    boxes = BoxFile(table, image, classes[0] if classes else None, xywh, score.numbers if score else None)
+    classes.sort(key=lambda column: (column.says(frozenset(["type", "kind", "tag"])), column.is_number))
+    is_coco = {"image_id", "category_id", "bbox"} <= set(table.names)
+    boxes = BoxFile(table, image, classes, xywh, score.numbers if score else None, layout="" if is_coco else layout)
     finite = np.isfinite(xywh)
     for cause, bad in (
         (
@@ -110,7 +136,7 @@ def read_coco(name: str, document: Any) -> BoxFile:
             boxes = boxes_in(table)
         else:
             boxes = BoxFile(
-                table, table.columns[0], None, np.zeros((0, 4)), np.zeros(0) if isinstance(document, list) else None
+                table, table.columns[0], [], np.zeros((0, 4)), np.zeros(0) if isinstance(document, list) else None
             )
         if boxes is None:
             raise InputError("Its annotations have no boxes of four numbers (“bbox”).")
@@ -169,6 +195,11 @@ def _distinct(column: Column | None) -> list[str]:
     return column.keys[1].to_pylist() if column else []
 
 
+def _reach(file: BoxFile) -> str | None:
+    largest = np.nanmax(file.xywh, initial=0)
+    return "pixels" if largest > 10 else "shares" if 0 < largest <= 1.1 else None
+
+
 def build_scene(truth: BoxFile, detectors: Sequence[BoxFile]) -> Scene:
     limits.refuse_above(len(detectors), limits.MODELS, "models")
     notes: list[str] = []
@@ -202,13 +233,19 @@ def build_scene(truth: BoxFile, detectors: Sequence[BoxFile]) -> Scene:
                 details.append({})
             image = _places(file.image, image_index)
         category = np.zeros(len(image), dtype=int)
-        if file.category and truth.category:
+        column = max(file.categories, key=lambda own: np.mean(_places(own, class_index) >= 0), default=None)
+        if file.layout:
+            named = f"classes from {quoted(column.name)}" if column and truth.category else "all count as one class"
+            notes.append(f"{base_name(file.table.name)}: {file.layout}, and {named}.")
+        if {_reach(file), _reach(truth)} == {"shares", "pixels"}:
+            raise InputError(
+                f"Its boxes are in {_reach(file)}, and the truth's in {_reach(truth)}. Give both in pixels."
+            )
+        if column and truth.category:
             extra = [
-                text
-                for text in _distinct(file.category)
-                if text not in class_index and text.casefold() not in class_index
+                text for text in _distinct(column) if text not in class_index and text.casefold() not in class_index
             ]
-            if extra and len(extra) == len(_distinct(file.category)):
+            if extra and len(extra) == len(_distinct(column)):
                 raise InputError(f"None of its classes ({listing(extra)}) is among the truth's ({listing(classes)}).")
             if extra:
                 notes.append(
@@ -216,8 +253,8 @@ def build_scene(truth: BoxFile, detectors: Sequence[BoxFile]) -> Scene:
                 )
                 class_index.update({text: len(classes) + place for place, text in enumerate(extra)})
                 classes.extend(extra)
-            category = _places(file.category, class_index)
-        elif len(ids) > 1 and len(image) and not file.category:
+            category = _places(column, class_index)
+        elif len(ids) > 1 and len(image) and not column:
             raise InputError(f"It has no class column, and the truth has {plural(len(ids), 'class', 'classes')}.")
         kept = ~np.isnan(file.xywh[:, 0])
         scores = np.ones(len(kept)) if file.scores is None else file.scores

@@ -17,6 +17,8 @@ _NO_NUMBER = (*MISSING, "none", "-", "--", "–", "—", "?", ".", "missing")
 _NUMBER = r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)"
 _DECORATION = "[\\s\u00a0\u202f\u200b\ufeff$€£']"
 _GROUPED = r"^[+-]?[1-9]\d{0,2}(MARK\d{3})+"
+# Accounts write a negative number in brackets.
+OWED = r"^\((\d+(?:,\d{3})*(?:\.\d+)?|\d+,\d+)\)$"
 _SPACES = " \t\r\n\u00a0\u202f\u200b\ufeff"
 
 
@@ -29,7 +31,7 @@ def is_missing(cell: str) -> bool:
 
 
 def looks_numeric(cell: str) -> bool:
-    plain = re.sub(f"{_DECORATION}|%|,(?=\\d)", "", cell.lower().replace("−", "-"))
+    plain = re.sub(f"{_DECORATION}|%|,(?=\\d)", "", re.sub(OWED, r"\1", cell.strip()).lower().replace("−", "-"))
     return re.fullmatch(_NUMBER, plain) is not None
 
 
@@ -55,7 +57,7 @@ def numbers(values: pa.ChunkedArray, *, decimal_comma: bool = False) -> tuple[Ar
     missing = pc.is_in(text.fill_null(""), pa.array(_NO_NUMBER)).to_numpy(zero_copy_only=False)
     # Inner spaces go only where they group digits, so that "1 2" doesn't become 12.
     text = pc.replace_substring_regex(text, f"^{_DECORATION}+|{_DECORATION}+(%|\\d\\d\\d|$)", r"\1")
-    text = _with_decimal_points(pc.replace_substring(text, "−", "-"), decimal_comma)
+    text = _with_decimal_points(pc.replace_substring_regex(text, f"−|{OWED}", r"-\1"), decimal_comma)
     # As an exponent, a percent keeps every digit: 57 / 100 is not always the float nearest 0.57.
     text = pc.replace_substring_regex(text, r"^([^e]*)%$", r"\1e-2")
     divisor = np.where(_matches(text, "%$"), 100, 1)

@@ -113,6 +113,15 @@ class Collection:
         for scores, labels in itertools.product(lacking["label"], lacking["scores"][::-1]):
             if self.uploads[scores.key].reading is None:
                 self._store(scores.read(labels))
+        # A file of labels may have a feature, which was taken for a model for want of any other.
+        for scores, labels in itertools.product(lacking["label"], list(self.uploads.values())):
+            if self.uploads[scores.key].reading is None and labels.has_unlikely_scores:
+                joined = scores.read(labels)
+                if joined.reading and joined.reading.chosen.id:
+                    self._store(joined)
+                    self._store(
+                        replace(labels, reading=None, question=InputError("Choose its scores.", option="scores"))
+                    )
 
     def change(self, upload: Upload) -> None:
         """Takes an upload with new options, or with another sheet or file of labels."""
@@ -139,13 +148,12 @@ class Collection:
         self.removed.clear()
         self.assemble()
 
-    def rename(self, old: str, new: str) -> str:
+    def rename(self, old: str, new: str) -> None:
         new = " ".join(new.split()) or old
         if new != old and new in self.model_keys:
             raise InputError(f"Another model is called {quoted(new)} already.")
         self._names[self.model_keys[old]] = new
         self.assemble()
-        return new
 
     def assemble(self) -> None:
         """Builds `loaded` from the latest kind of file that gives a result."""
@@ -168,7 +176,7 @@ class Collection:
     def truth_first(self, files: list[Upload]) -> list[Upload]:
         def doubt(upload: Upload) -> tuple[bool, bool]:
             if isinstance(upload.document, BoxFile):
-                return upload.document.scores is not None, upload.key != self.truth
+                return upload.document.is_scored, upload.key != self.truth
             return upload.key != self.truth, not re.search(
                 r"(?i)truth|true|label|(?<![a-z])gt(?![a-z])", stem(upload.name)
             )
@@ -184,7 +192,7 @@ class Collection:
             ]
             return self._dressed(combine(readings), keys)
         truth, *others = documents = list[Any](upload.document for upload in files)
-        if isinstance(truth, BoxFile) and truth.scores is not None:
+        if isinstance(truth, BoxFile) and truth.is_scored:
             raise InputError("These are detections. Add the file of true boxes.", file=files[0].name)
         if len(documents) < 2:
             more = "a file of detections" if isinstance(truth, BoxFile) else "another road network to compare with it"

@@ -17,6 +17,8 @@ from cutline.readers.table import Column, Table, free_name
 
 
 def _id_columns(scores: Table, labels: Table, asked: str | None, label: Column) -> tuple[Column, Column] | None:
+    if asked == "":
+        return None
     if asked:
         own, other = scores.find(asked), labels.find(asked)
         own, other = own or _only_id(scores), other or _only_id(labels)
@@ -31,7 +33,19 @@ def _id_columns(scores: Table, labels: Table, asked: str | None, label: Column) 
     if likely := named or [pair for pair in shared if len(pair[1].keys[1]) > 0.9 * len(labels)]:
         return max(likely, key=lambda pair: len(pair[1].keys[1]))
     own, other = _only_id(scores), _only_id(labels)
-    return (own, other) if own and other else None
+    if not (own and other):
+        return None
+    counting = [column for column in (own, other) if column.name == "index" and _only_counts_rows(column)]
+    if not counting or own.text.equals(other.text):
+        return own, other
+    if len(scores) == len(labels) and pc.all(pc.is_in(own.text, other.keys[1])).as_py():
+        cause = "One file's index counts its rows, and the other's is in another order. Is it an id? If not, give none."
+        raise InputError(cause, option="id", candidates=[own.name])
+    return None
+
+
+def _only_counts_rows(column: Column) -> bool:
+    return column.is_whole and column.numbers[0] in (0, 1) and bool((np.diff(column.numbers) == 1).all())
 
 
 def _only_id(table: Table) -> Column | None:
@@ -51,12 +65,14 @@ def join_labels(scores: Table, labels: Table, options: Columns) -> tuple[Table, 
         rows = _matching_rows(ids, labels, label, notes)
     elif len(scores) == len(labels):
         rows = np.arange(len(scores))
-        notes.append(
-            f"The files share no id, so the labels of {quoted(base_name(labels.name))} are matched by row order."
-        )
+        notes.append(f"With no id, the labels of {quoted(base_name(labels.name))} are matched by row order.")
     else:
         cause = f"It has {len(scores):,} rows, the labels have {len(labels):,}, and they share no id column."
         raise InputError(cause, option="id", candidates=scores.names)
+    # A competition's submission names its answers after the label.
+    answers = [column for column in scores.columns if not names.is_id(column.name)]
+    if not options.scores and answers == [scores.find(label.name)]:
+        options = replace(options, scores=(answers[0].name,))
     columns, places = list(scores.columns), pa.array(rows, mask=rows < 0)
     for column in labels.columns:
         if column is label or not scores.find(column.name):
@@ -72,13 +88,23 @@ def _matching_rows(ids: tuple[Column, Column], labels: Table, label: Column, not
     own, other = ids
     codes, known = other.keys
     named = np.flatnonzero(codes >= 0)
+    file = quoted(base_name(labels.name))
+    if len(known) < len(named) and own.text.equals(other.text):
+        notes.append(f"The labels come from {file}, whose ids agree row for row.")
+        return np.arange(len(codes))
     first = np.full(len(known) + 1, -1)
     first[codes[named[::-1]]] = named[::-1]
     values = label.categories.codes if label.categories else label.keys[0]
     disputed = np.unique(codes[named][values[named] != values[first[codes[named]]]])
+    if len(disputed) > max(3, 0.1 * len(known)):
+        cause = f"In {file}, {len(disputed):,} values of {quoted(other.name)} have several labels, so it is no id."
+        raise InputError(cause, option="id", candidates=labels.names)
     first[disputed] = -1
     places = pc.index_in(own.text, known).fill_null(-1).to_numpy()
-    file = quoted(base_name(labels.name))
+    if (places < 0).all():
+        # An id that went through a float column comes back as 7.0.
+        whole = (pc.replace_substring_regex(texts, r"^(\d+)\.0$", r"\1") for texts in (own.text, known))
+        places = pc.index_in(*whole).fill_null(-1).to_numpy()
     if (places < 0).all():
         samples = [listing(column.text.slice(0, 3).to_pylist()) for column in ids]
         raise InputError(f"None of its ids ({samples[0]}) is among those of {file} ({samples[1]}).", option="id")

@@ -45,7 +45,11 @@ def find_layout(rows: Rows) -> Layout:
     body = [rows[place] for place in used[max(1, len(used) // 3) :]][:40] or [rows[used[0]]]
     numeric = _numeric_places(body)
     width = sorted(len(_filled(row)) for row in body)[len(body) // 2]
-    full = [place for place in used[:_TITLE_ROWS] if len(_filled(rows[place])) >= max(min(2, width), width / 2)] or used
+    # pandas leaves the header of its index empty.
+    sizes = {
+        place: len({0, *_filled(rows[place])}) if len(rows[place]) == 2 else len(_filled(rows[place])) for place in used
+    }
+    full = [place for place in used[:_TITLE_ROWS] if sizes[place] >= max(min(2, width), width / 2)] or used
 
     def roles(place: int) -> int:
         return sum(map(names.is_role, rows[place]))
@@ -61,9 +65,7 @@ def find_layout(rows: Rows) -> Layout:
     headers += [place for place in full[:3] if _names_its_columns(rows[place], rows[place + 1 :], numeric)]
     if not headers:
         return Layout(None, full[0], used.index(full[0]))
-    best = max(
-        headers, key=lambda place: (len(_filled(rows[place])) >= width, roles(place), min(place, first_data), -place)
-    )
+    best = max(headers, key=lambda place: (sizes[place] >= width, roles(place), min(place, first_data), -place))
     return Layout(list(rows[best]), best + 1, used.index(best))
 
 
@@ -87,9 +89,11 @@ def _names_its_columns(row: Sequence[str], below: Rows, numeric: set[int]) -> bo
     if not numeric or not counted:
         return not counted
     # pandas numbers its unnamed columns 0, 1, 2.
-    numbered = len(counted) > 1 and counted == [str(number) for number in range(len(counted))]
+    numbered = counted == [str(number) for number in range(len(counted))]
+    if list(row) == ["", "0"]:
+        return True
     has_decimals = any(re.search(r"\d[.,]\d", cell) for other in below[:20] for cell in other)
-    return any(map(names.is_role, row)) or (numbered and has_decimals)
+    return any(map(names.is_role, row)) or (numbered and has_decimals and (len(counted) > 1 or len(row) == 1))
 
 
 def tidy(name: str, layout: Layout, columns: list[Column], lines: Array | int) -> Table:

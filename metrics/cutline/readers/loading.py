@@ -8,6 +8,7 @@ from pathlib import PurePath
 from typing import Any
 
 from cutline.core.errors import InputError, blaming
+from cutline.core.wording import quoted
 from cutline.readers import limits
 from cutline.readers.formats import read_table
 from cutline.readers.interpreting import Reading, interpret
@@ -101,6 +102,15 @@ def refuse_unlike(reading: Reading, first: Reading) -> None:
         raise InputError(
             f"It holds {reading.predictions.task} predictions, and {base_name(first.table.name)} holds "
             f"{first.predictions.task} ones. Only one kind can be open at a time.",
+            file=reading.table.name,
+        )
+    label, own, others = reading.table.find(reading.predictions.label), reading.chosen.positive, first.chosen.positive
+    known = label.categories if label else None
+    if known and own and others and known.find(others) not in (None, known.find(own)):
+        raise InputError(
+            f"Its positive class is {quoted(own)}, and that of {base_name(first.table.name)} is {quoted(others)}.",
+            option="positive",
+            candidates=known.names,
             file=reading.table.name,
         )
 

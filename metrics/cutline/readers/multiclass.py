@@ -156,6 +156,11 @@ def read_multiclass(
             if missing := [name for name in label.classes if name not in classes]:
                 raise _unscored(output, missing)
             predicted, top = _top(matrix)
+            if classes != output.classes and _fits_another_order(label.categories.recoded(classes), predicted):
+                raise InputError(
+                    f"The scores of {quoted(output.name)} seem not to be in the order {listing(classes)}. "
+                    "Name each score column after its class."
+                )
             with np.errstate(invalid="ignore"):
                 scores = _probabilities(output.name, matrix, notes)
             confidence, scored = top if scores is matrix else scores.max(axis=0), ~np.isnan(top)
@@ -166,6 +171,16 @@ def read_multiclass(
                 ClassModel(name, rows, classes, rows.of(truth), own_scores, rows.of(predicted), own_confidence)
             )
     return Multiclass(models, label.name, notes=notes)
+
+
+def _fits_another_order(truth: Array, predicted: Array) -> bool:
+    """Whether each class mostly tops a column of its own, and those are not the columns in order."""
+    size, known = max(truth.max(), predicted.max()) + 1, truth >= 0
+    if known.sum() < 10 * size:
+        return False
+    cells = np.bincount(truth[known] * size + predicted[known], minlength=size**2).reshape(size, size)
+    usual, is_clear = cells.argmax(axis=1), (2 * cells.max(axis=1) > cells.sum(axis=1)).all()
+    return bool(is_clear and len(set(usual)) == size and (usual != np.arange(size)).any())
 
 
 def _top(matrix: Array) -> tuple[Array, Array]:

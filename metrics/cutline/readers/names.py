@@ -11,7 +11,9 @@ def _set(text: str) -> frozenset[str]:
 
 LABEL = _set("label labels target targets truth true actual actuals gold gt groundtruth obs observed outcome ytrue")
 LOOSE_LABEL = _set("class classes y response status result reference category diagnosis real expected answer event")
-PREDICTED = _set("pred preds predict predicted prediction predictions yhat hat ypred estimate output guess forecast")
+PREDICTED = _set(
+    "pred preds predict predicted prediction predictions yhat hat ypred estimate output guess forecast scored fitted"
+)
 PROBABILITY = _set("p pr prob probs proba probas probability probabilities likelihood posterior softmax phat pct")
 LOGIT = _set("logit logits logodds logprob logprobs logp")
 CONFIDENCE = _set("confidence conf certainty")
@@ -20,12 +22,13 @@ ALGORITHM = _set(
     "model baseline champion challenger clf classifier xgb xgboost lgb lgbm lightgbm catboost gbm gbdt boosting forest "
     "rf tree logreg logistic lr linear glm lasso svm svc knn bayes nb nn mlp net network cnn lstm bert resnet ensemble"
 )
-MODEL_COLUMN = _set("model method algorithm algo classifier estimator learner wflow experiment system")
+MODEL_COLUMN = _set("model method algorithm algo classifier estimator learner wflow experiment system config")
 ID = _set("id ids uid uuid guid key index idx row rowid rownames filename file path")
 FOLD = _set("fold folds resample cv cycle repeat repetition iteration seed epoch kfold")
 SPLIT = _set("split set subset partition dataset phase stage")
 WEIGHT = _set("weight weights count counts freq frequency n wt")
-FEATURE = _set("feature feat x v age amount price income year month day time date timestamp threshold rank loss error")
+FEATURE = _set("feature feat x age amount price income year month day time date timestamp threshold rank loss error")
+_ABOUT_A_SCORE = _set("error err std sd se var variance rank resid residual lower upper sigma cooksd")
 TRAINING = _set("train training fit")
 
 POSITIVE_CLASS = _set(
@@ -63,6 +66,12 @@ def is_id(name: str) -> bool:
         or parts[0] == "id"
         or bool(re.fullmatch("(patient|user|customer|case|image|sample)id", parts[-1]))
     )
+
+
+def is_about_a_score(name: str) -> bool:
+    """What tools save beside a score: its error or rank, R's leverage, and Spark's raw margins."""
+    parts = words(name)
+    return parts in (("hat",), ("raw", "prediction")) or not _ABOUT_A_SCORE.isdisjoint(parts[-1:])
 
 
 def is_sample_weight(name: str) -> bool:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 import numpy as np
+import pyarrow.compute as pc
 
 from cutline.core.arrays import Array
 from cutline.core.errors import InputError
@@ -129,7 +130,9 @@ def _positional_groups(table: Table, numeric: list[Column], classes: int) -> lis
     """Columns that are one model's class scores, though their headers don't name the classes."""
     by_stem: dict[str, list[Column]] = defaultdict(list)
     for column in numeric:
-        by_stem[re.sub(r"\d+(?=\D*$)", "", column.name)].append(column)
+        by_stem[re.sub(r"(?i)\d+(?=\D*$)|(?<=[\W_])(neg|pos|negative|positive|no|yes)$", "", column.name)].append(
+            column
+        )
     fractional = [column for column in numeric if not column.is_whole]
     found: list[Output] = []
     for stem, members in [*by_stem.items(), ("model", [c for c in fractional if c.is_unit]), ("model", fractional)]:
@@ -150,7 +153,7 @@ def is_answer(column: Column, classes: list[str]) -> bool:
     """Whether the column holds predicted classes, not scores."""
     if column.is_vector or (column.is_number and not column.is_whole) or not column.classes:
         return False
-    if len(classes) <= 2 and column.is_indicator:
+    if len(classes) <= 2 and (column.is_indicator or (not column.is_number and names.usual_positive(column.classes))):
         return not column.says(names.SCORE - {"decision"})
     known = {name.casefold() for name in classes}
     shared = sum(name.casefold() in known for name in column.classes)
@@ -169,23 +172,20 @@ def find_outputs(
 ) -> list[Output]:
     if asked:
         candidates = list(dict.fromkeys(table.column(name, "scores") for name in asked))
-    answers = [
-        c
-        for c in candidates
-        if (asked or c.says(names.PREDICTED | names.ALGORITHM | {"decision"})) and is_answer(c, classes)
-    ]
+    candidates = [_by_class_number(column, classes) for column in candidates]
+    answering = names.PREDICTED | names.ALGORITHM | {"decision"}
+    answers = [column for column in candidates if (asked or column.says(answering)) and is_answer(column, classes)]
     answers = [] if multilabel else answers
     numeric = [column for column in candidates if column.is_number and column not in answers]
     outputs = _class_groups(table, numeric, classes, multilabel)
     numeric = _without(numeric, outputs)
     if not asked:
-        numeric = [
-            column for column in numeric if not column.says(names.FEATURE) or column.says(_NAMED | names.ALGORITHM)
-        ]
+        numeric = [column for column in numeric if not _is_feature(column)]
     if not (asked and len(classes) <= 2) and not (outputs and len(classes) > 2):
         outputs += _positional_groups(table, numeric, max(2, len(classes)))
         numeric = _without(numeric, outputs)
     vectors = [column for column in candidates if column.is_vector]
+    vectors = [column for column in vectors if asked or not names.is_about_a_score(column.name)] or vectors
     fitting = [column for column in vectors if asked or column.says(_NAMED | names.ALGORITHM)]
     if not (fitting or outputs):
         fitting = [column for column in vectors if len(column.vectors) == len(classes)]
@@ -201,7 +201,9 @@ def find_outputs(
                 f"The score {quoted(unreadable[0].name)} holds text such as {quoted(example)}, not numbers."
             )
     scores = numeric if asked else _likely_scores(numeric, answers, has_others=bool(outputs))
-    confident = _with_confidence(answers, scores, classes) if not outputs else []
+    # Beside the truth, a second column called "label" is the model's.
+    labels = [c for c in candidates if names.words(c.name) == ("label",) and not multilabel and is_answer(c, classes)]
+    confident = _with_confidence(answers or labels, scores, classes) if not outputs else []
     if confident:
         return confident
     if len(classes) <= 2 or not (outputs or answers):
@@ -213,11 +215,27 @@ def find_outputs(
         cause = (
             "Several columns could be a model's scores."
             if len(others) > 1
-            else "No column looks like a model's scores."
+            else "No column looks like a model's scores. If it holds only labels, give it as another file's labels."
         )
         raise InputError(cause, option="scores", candidates=others or [column.name for column in candidates])
     order = {column: place for place, column in enumerate(candidates)}
     return sorted(outputs, key=lambda output: order[output.columns[0]])
+
+
+def _by_class_number(column: Column, classes: list[str]) -> Column:
+    """Hugging Face pipelines answer LABEL_0 for the class 0."""
+    first = column.sample[0] if column.sample else None
+    if not (isinstance(first, str) and re.fullmatch(r"LABEL_\d+", first)) or set(column.classes) & set(classes):
+        return column
+    return Column(column.name, pc.replace_substring(column.text, "LABEL_", ""))
+
+
+def _is_feature(column: Column) -> bool:
+    if names.is_about_a_score(column.name):
+        return True
+    if column.says(names.ALGORITHM):
+        return column.says(names.FEATURE) and not (column.is_unit or column.says(_NAMED))
+    return column.says(names.FEATURE | {"v"}) and not column.says(_NAMED)
 
 
 def _without(columns: list[Column], outputs: list[Output]) -> list[Column]:
@@ -270,7 +288,9 @@ def _is_confidence_in(answer: Column, score: Column) -> bool:
 
 def classes_by_position(output: Output, width: int, classes: list[str], notes: list[str]) -> list[str]:
     """The class of each column or vector item."""
-    if output.classes:
+    # Columns numbered from 0, beside classes numbered from 1, say only their order.
+    shifted = len(classes) == width > 2 and set(classes) != set(output.classes)
+    if output.classes and not (shifted and all(map(cells.looks_numeric, [*classes, *output.classes]))):
         return output.classes
     for first in (0, 1):
         numbered = [str(number) for number in range(first, first + width)]

@@ -70,7 +70,8 @@ def _road_file(
         rows[tile_key(tile) or tile] += [row] if is_line[row] else []
     on_the_globe = bool((np.abs(points) <= (180, 90)).all())
     if in_degrees is None:
-        in_degrees = bool(len(points) and np.ptp(points, axis=0).max() < 2 and (points != points.round()).any())
+        # Half a degree is 55 km, which few roads run without a junction.
+        in_degrees = not is_line.any() or bool(np.median(shapely.length(geometries[is_line])) < 0.5)
     return RoadFile(name, {tile: geometries[own] for tile, own in rows.items()}, in_degrees and on_the_globe, notes)
 
 
@@ -93,7 +94,7 @@ def read_geojson(name: str, document: Any) -> RoadFile:
     if code := re.search(r"EPSG:+(\d+)", crs):
         geometries = _in_degrees(geometries, int(code[1]))
     tiles = [str(next((detail[key] for key in _TILE_KEYS[:3] if key in detail), stem(name))) for detail in details]
-    roads = _road_file(name, geometries, tiles, lambda row: f"record {row + 1:,}", in_degrees=True)
+    roads = _road_file(name, geometries, tiles, lambda row: f"record {row + 1:,}", in_degrees=True if code else None)
     roads.tiles = roads.tiles or {tile_key(stem(name)) or stem(name): geometries}
     return roads
 

@@ -8,6 +8,7 @@ from cutline.core.errors import InputError
 from cutline.core.wording import listing, quoted
 from cutline.readers import limits, names
 from cutline.readers.options import Columns
+from cutline.readers.rivals import rival_labels
 from cutline.readers.table import Column, Table, is_list
 
 _OUTPUT = names.SCORE | names.PREDICTED
@@ -57,14 +58,15 @@ def find_sides(table: Table, options: Columns, notes: list[str]) -> Sides:
 
 
 def _names_models(column: Column) -> bool:
-    if not names.is_model_column(column.name):
+    if not names.is_model_column(column.name) or column.is_vector or column.is_unit:
         return False
-    return (
-        not column.is_vector
-        and not column.is_unit
-        and (column.is_whole or not column.is_number)
-        and bool(column.classes)
-    )
+    if not (column.is_whole or not column.is_number) or not column.categories or not column.classes:
+        return False
+    if column.says(frozenset({"config"})):
+        return len(column.classes) > 1
+    # A "method" can as well be one of payment. Models would each have scored about the same rows.
+    sizes = np.bincount(column.categories.codes + 1)[1:]
+    return not column.says(frozenset({"method", "system", "experiment"})) or sizes.min() >= 0.98 * sizes.max()
 
 
 def _best_id(ids: list[Column]) -> list[Column]:
@@ -94,6 +96,8 @@ def find_label(table: Table, candidates: list[Column], options: Columns) -> Colu
         or _unnamed_labels(plain, outputs, options.positive)
     )
     if len(likely) == 1:
+        likely += rival_labels(table, likely[0], plain, outputs)
+    if len(likely) == 1:
         return likely[0]
     if likely:
         raise InputError(
@@ -101,7 +105,9 @@ def find_label(table: Table, candidates: list[Column], options: Columns) -> Colu
         )
     cause = "No column looks like the true label."
     if named:
-        cause = f"The label {quoted(named[0].name)} is empty, or holds measurements and not classes."
+        cause = (
+            f"The label {quoted(named[0].name)} is empty, holds measurements, or has over {limits.CLASSES:,} classes."
+        )
     raise InputError(
         f"{cause} If the labels are in a file of their own, add that file.", option="label", candidates=table.names
     )

@@ -50,9 +50,10 @@ class Column:
         if is_list(self.values.type):
             return Column("", pc.list_flatten(self.values.slice(0, _SAMPLE_ROWS))).is_number
         pattern = r"\s*(array\(|tensor\()?[\[({]+\s*(np\.float\d+\()?[-+]?\.?\d"
-        return cells.is_text(self.values) and 2 * sum(bool(re.match(pattern, cell)) for cell in self.sample) > len(
-            self.sample
-        )
+        if not cells.is_text(self.values):
+            return False
+        listed = [cell for cell in self.sample if re.match(pattern, cell) and not re.match(cells.OWED, cell.strip())]
+        return 2 * len(listed) > len(self.sample)
 
     @cached_property
     def is_picture(self) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from cutline.core.errors import InputError
 from cutline.core.parallel import side_by_side
+from cutline.readers import names
 from cutline.readers.boxes import BoxFile
 from cutline.readers.documents import Document, joined_tiles, read_document
 from cutline.readers.interpreting import Reading, interpret
@@ -54,6 +55,13 @@ class Upload:
             held = 2000 * sum(map(len, getattr(self.document, "tiles", {}).values()))
         scores = sum(len(model.rows) for model in self.reading.predictions.models) if self.reading else 0
         return held + _BYTES_A_SCORE * scores + (len(self.workbook.data) if self.workbook else 0)
+
+    @property
+    def has_unlikely_scores(self) -> bool:
+        if self.reading is None or self.options.scores:
+            return False
+        columns = [self.reading.table.column(name, "scores") for name in self.reading.chosen.scores or ()]
+        return not any(one.is_unit or one.says(names.SCORE | names.PREDICTED | names.ALGORITHM) for one in columns)
 
     def read(self, labels: "Upload | None") -> "Upload":
         """With its options applied to the parsed table."""

@@ -19,7 +19,8 @@ def summary(model: Model, threshold: float, goal: Goal | None, production: Produ
     sentences = [
         f"Use {quoted(model.name)}{rule}.",
         f"The goal is to {production.worded(goal)}." if goal else "The threshold was not derived from a stated goal.",
-        f"It catches {count(counts.tp)} of the {count(counts.positives)} real cases ({percent(counts.recall)}). "
+        f"In this data it catches {count(counts.tp)} of the {count(counts.positives)} real cases "
+        f"({percent(counts.recall)}). "
         f"The price is {plural(counts.fn, 'miss', 'misses')} and {plural(counts.fp, 'false alarm')}"
         + ("." if math.isnan(counts.precision) else f": {percent(counts.precision)} of the flags are right."),
     ]
@@ -28,7 +29,8 @@ def summary(model: Model, threshold: float, goal: Goal | None, production: Produ
         period = f"With {count(production.volume)} cases a day" if production.volume else "In production"
         sentences.append(
             f"{period}, of which {percent(expected.positives / expected.total)} are real, expect "
-            f"{count(expected.flagged)} alerts, {count(expected.tp)} caught and {count(expected.fn)} missed."
+            f"{count(expected.flagged)} alerts, {count(expected.tp)} caught and {count(expected.fn)} missed"
+            + (f", so {percent(expected.precision)} of the alerts will be right." if expected.flagged else ".")
         )
     return sentences
 
