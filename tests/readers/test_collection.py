@@ -73,6 +73,13 @@ def test_a_feature_in_a_file_of_labels_is_no_model():
     assert (list(colours(files)), files.questions) == (["model_a"], {})
 
 
+def test_a_file_with_two_likely_labels_takes_none_from_another():
+    frame, files = predictions(50, 1), Collection()
+    files.add([source("two.csv", frame.assign(target=[0, 1] * 25)), source("truth.csv", frame[["label"]])])
+    assert files.loaded is None
+    assert "Several columns" in next(iter(files.questions.values())).cause
+
+
 def test_the_same_file_twice_counts_once(files):
     files.add([source("first.csv", predictions(50, 3))])
     assert len(files.uploads) == 1

@@ -103,12 +103,7 @@ class Collection:
     def _join_labels(self) -> None:
         """A file with no labels goes with one that has no scores."""
         lacking = {
-            option: [
-                own
-                for own in self.uploads.values()
-                if own.question and own.question.option == option and not own.reading
-            ]
-            for option in ("label", "scores")
+            option: [own for own in self.uploads.values() if own.lacks(option)] for option in ("label", "scores")
         }
         for scores, labels in itertools.product(lacking["label"], lacking["scores"][::-1]):
             if self.uploads[scores.key].reading is None:

@@ -56,6 +56,12 @@ class Upload:
         scores = sum(len(model.rows) for model in self.reading.predictions.models) if self.reading else 0
         return held + _BYTES_A_SCORE * scores + (len(self.workbook.data) if self.workbook else 0)
 
+    def lacks(self, option: str) -> bool:
+        """Whether no column is likely for this role. A choice among a few labels is not a lack of one."""
+        if self.reading or not self.table or not self.question or self.question.option != option:
+            return False
+        return option != "label" or self.question.candidates == self.table.names
+
     @property
     def has_unlikely_scores(self) -> bool:
         if self.reading is None or self.options.scores:
