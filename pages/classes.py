@@ -3,15 +3,8 @@
 import pandas as pd
 import streamlit as st
 
-from cutline.analysis.multiclass import (
-    AVERAGE_COLUMNS,
-    CLASS_COLUMNS,
-    CONFUSED_COLUMNS,
-    Overview,
-    accuracy_pairs,
-    accuracy_verdict,
-    overall_table,
-)
+from cutline.analysis.multiclass import accuracy_pairs, accuracy_verdict, overall_table
+from cutline.analysis.overview import AVERAGE_COLUMNS, CLASS_COLUMNS, CONFUSED_COLUMNS, Overview
 from cutline.analysis.results import TextTable
 from cutline.core import wording
 from cutline.core.errors import InputError

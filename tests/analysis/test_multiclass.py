@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 import cutline
-from cutline.analysis.multiclass import Overview
+from cutline.analysis.overview import Overview
 from cutline.readers.loading import load
 from tests.made_up import class_scores
 

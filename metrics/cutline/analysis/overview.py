@@ -1,0 +1,260 @@
+"""One model's figures over many classes: one Sweep a class, and averages over them."""
+
+import itertools
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from cutline.analysis.results import Figures, Shown
+from cutline.core import wording
+from cutline.core.arrays import Array, ratio
+from cutline.core.lazy import cached_property
+from cutline.core.metrics import Counts
+from cutline.core.parallel import side_by_side
+from cutline.core.significance import wilson
+from cutline.core.sweep import Sweep
+from cutline.core.thresholds import starting_threshold
+from cutline.readers.predictions import ClassModel, Model
+
+_HEADINGS = {
+    "precision": "Precision",
+    "recall": "Recall",
+    "precision_recall_mean": "Plain average",
+    "f1": "F1",
+    "jaccard": "Jaccard",
+    "roc_auc": "ROC AUC",
+    "average_precision": "Average precision",
+}
+_OF_COUNTS = list(_HEADINGS)[:5]
+_METRIC_COLUMNS: list[Shown] = [(heading, key, wording.figure) for key, heading in _HEADINGS.items()]
+CLASS_COLUMNS: list[Shown] = [("Class", "name", str), ("Rows", "support", wording.count), *_METRIC_COLUMNS]
+AVERAGE_COLUMNS: list[Shown] = [("Average", "name", str), *_METRIC_COLUMNS]
+CONFUSED_COLUMNS: list[Shown] = [
+    ("True class", "truth", str),
+    ("Taken for", "predicted", str),
+    ("Rows", "rows", wording.count),
+    ("Share of the class", "share", wording.percent),
+]
+
+
+class Overview:
+    """One model's figures over all classes. `thresholds` are for multilabel data, by label."""
+
+    def __init__(self, model: ClassModel, thresholds: Mapping[str, float] | None = None) -> None:
+        self.model, self.weights = model, model.rows.weights
+        self.is_multilabel = model.truth.ndim == 2
+        self.total = len(model.rows) if self.weights is None else self.weights.sum()
+        self._asked = thresholds or {}
+
+    def _share(self, values: Array) -> float:
+        return float(np.average(values, weights=self.weights))
+
+    @cached_property
+    def thresholds(self) -> Array:
+        scores = self.model.scores
+        assert scores is not None
+        # The labels share a scale, so one of them that happens to stay within 0 and 1 doesn't start apart.
+        ends = np.array([scores.min(), np.median(scores[:, :: 1 + scores.size // 100_000]), scores.max()], dtype=float)
+        start = starting_threshold(Sweep([0, 0, 0], ends))
+        return np.array([self._asked.get(name, start) for name in self.model.classes])
+
+    @cached_property
+    def flags(self) -> Array:
+        return np.asarray(self.model.scores >= self.thresholds[:, None])
+
+    @cached_property
+    def right(self) -> Array:
+        """For multilabel data a row is right when all its labels are."""
+        model = self.model
+        return np.asarray(
+            (self.flags == model.truth).all(axis=0) if self.is_multilabel else model.predicted == model.truth
+        )
+
+    @cached_property
+    def counts(self) -> Counts:
+        """For each class against the rest."""
+        model, size = self.model, len(self.model.classes)
+        if self.is_multilabel:
+            parts = (model.truth & self.flags, model.truth, self.flags)
+            tp, real, flagged = (part.sum(axis=1) if self.weights is None else part @ self.weights for part in parts)
+        else:
+            assert model.predicted is not None
+            tp = np.bincount(model.truth[self.right], None if self.weights is None else self.weights[self.right], size)
+            real, flagged = (np.bincount(part, self.weights, size) for part in (model.truth, model.predicted))
+        return Counts(tp, flagged - tp, real - tp, self.total - real - flagged + tp)
+
+    @cached_property
+    def areas(self) -> Array:
+        """Each class's ROC AUC and average precision, of shape (2, classes)."""
+        model = self.model
+        if model.scores is None or model.scores.dtype == bool:
+            return np.full((2, len(model.classes)), np.nan)
+        scores = model.scores
+
+        def both(place: int) -> tuple[float, float]:
+            sweep = Sweep(model.labels_of(place), scores[place], self.weights)
+            return sweep.roc_auc, sweep.average_precision
+
+        return np.array(side_by_side(both, range(len(model.classes)))).T
+
+    @cached_property
+    def _by_class(self) -> dict[str, Array]:
+        return {key: getattr(self.counts, key) for key in _OF_COUNTS} | dict(
+            zip(("roc_auc", "average_precision"), self.areas, strict=True)
+        )
+
+    @cached_property
+    def classes(self) -> list[Figures]:
+        """Worst F1 first, and classes with no figures last."""
+        columns = {"support": self.counts.positives, **self._by_class} | (
+            {"threshold": self.thresholds} if self.is_multilabel else {}
+        )
+        return [
+            Figures(
+                {"name": self.model.classes[place]} | {key: values[place].item() for key, values in columns.items()}
+            )
+            for place in self.worst_first
+        ]
+
+    @property
+    def worst_first(self) -> Array:
+        return np.asarray(self.counts.f1.argsort(kind="stable"))
+
+    @cached_property
+    def averages(self) -> dict[str, Figures]:
+        """Macro and weighted averages cover the classes where the metric is defined."""
+        pooled = Counts(*(cell.sum() for cell in vars(self.counts).values()))
+        result = {"micro": Figures({key: float(getattr(pooled, key)) for key in _OF_COUNTS})}
+        for kind, weights in (("macro", 1), ("weighted", self.counts.positives)):
+            result[kind] = Figures(
+                {
+                    key: float(ratio(np.nansum(values * weights), (~np.isnan(values) * weights).sum()))
+                    for key, values in self._by_class.items()
+                }
+            )
+        return {kind: Figures(result[kind], name=kind.capitalize()) for kind in ("macro", "weighted", "micro")}
+
+    @cached_property
+    def pooled_areas(self) -> dict[str, float]:
+        """The micro averages of the areas. They cost as much again as all the rest, so they are apart."""
+        model, size = self.model, len(self.model.classes)
+        if model.scores is None or model.scores.dtype == bool:
+            return {"roc_auc": math.nan, "average_precision": math.nan}
+        labels = np.concatenate([model.labels_of(place) for place in range(size)])
+        sweep = Sweep(labels, model.scores.ravel(), None if self.weights is None else np.tile(self.weights, size))
+        return {"roc_auc": sweep.roc_auc, "average_precision": sweep.average_precision}
+
+    def coverage(self) -> str:
+        """What the averages cover."""
+        size, covered = (
+            len(self.model.classes),
+            {key: int((~np.isnan(values)).sum()) for key, values in self._by_class.items()},
+        )
+        if all(number in (0, size) for number in covered.values()):
+            return f"Averages cover all {size:,} classes."
+        return (
+            f"Of {size:,} classes, averages of F1 cover the {covered['f1']:,} that occur as a label or a prediction, "
+            f"those of precision the {covered['precision']:,} that are predicted, and those of recall and the areas "
+            f"the {covered['recall']:,} that have rows."
+        )
+
+    @cached_property
+    def confusions(self) -> tuple[Array, Array, Array]:
+        """Each true and predicted class that occur together, with their count, most frequent first."""
+        assert self.model.predicted is not None
+        size = len(self.model.classes)
+        cells = np.bincount(self.model.truth * size + self.model.predicted, self.weights)
+        used = np.flatnonzero(cells)
+        used = used[np.argsort(-cells[used], kind="stable")]
+        return used // size, used % size, cells[used]
+
+    def most_confused(self, most: int = 10) -> list[Figures]:
+        truth, predicted, counts = self.confusions
+        names, support = self.model.classes, self.counts.positives
+        return [
+            Figures(
+                truth=names[truth[at]],
+                predicted=names[predicted[at]],
+                rows=counts[at],
+                share=counts[at] / support[truth[at]],
+            )
+            for at in np.flatnonzero(truth != predicted)[:most]
+        ]
+
+    def most_troubled(self, most: int) -> Array:
+        """All classes in order if they are few. Otherwise the worst first, each with its usual mix-up."""
+        if len(self.model.classes) <= most:
+            return np.arange(len(self.model.classes))
+        truth, predicted, _ = self.confusions
+        worst = self.worst_first[:most]
+        pairs = [(place, *predicted[(truth == place) & (predicted != place)][:1]) for place in worst]
+        return np.array(list(dict.fromkeys(itertools.chain(*pairs)))[:most])
+
+    def rows_in(self, truth: str, predicted: str) -> Array:
+        """The rows of one cell of the matrix, the most confident first."""
+        model = self.model
+        found = np.flatnonzero(
+            (model.truth == model.classes.index(truth)) & (model.predicted == model.classes.index(predicted))
+        )
+        return found if model.confidence is None else found[np.argsort(-model.confidence[found])]
+
+    def matrix(self, places: Array, shares: str | None = None) -> Array:
+        """The confusion matrix among some classes. `shares` is "row" or "column", always out of all classes."""
+        truth, predicted, counts = self.confusions
+        shown = np.full(len(self.model.classes), -1)
+        shown[places] = np.arange(len(places))
+        inside = (shown[truth] >= 0) & (shown[predicted] >= 0)
+        matrix = np.zeros((len(places), len(places)))
+        matrix[shown[truth[inside]], shown[predicted[inside]]] = counts[inside]
+        totals = {"row": self.counts.positives[places, None], "column": self.counts.flagged[None, places], None: 1}
+        return np.asarray(ratio(matrix, totals[shares]))
+
+    def _top_k(self) -> dict[str, float]:
+        model = self.model
+        if model.scores is None:
+            return {}
+        own = model.scores[model.truth, np.arange(len(model.truth))]
+        ahead = np.zeros(len(own), dtype=np.int16)
+        for place, scores in enumerate(model.scores):
+            # A tie goes to the earlier class, as it does for the prediction.
+            ahead += (scores > own) | ((scores == own) & (place < model.truth))
+        return {f"top_{k}_accuracy": self._share(ahead < k) for k in (2, 3, 5) if k < len(model.classes)}
+
+    @cached_property
+    def figures(self) -> Figures:
+        model, accuracy = self.model, self._share(self.right)
+        figures = Figures(name=model.name, rows=len(model.rows), dropped_rows=model.rows.dropped, accuracy=accuracy)
+        figures["accuracy_interval"] = (
+            tuple(wilson(accuracy * self.total, self.total)) if has_independent_rows(model) else None
+        )
+        figures |= {
+            f"{kind}_{key}": average[key]
+            for kind, average in self.averages.items()
+            for key in _HEADINGS
+            if key in average
+        }
+        figures["mean_average_precision"] = figures["macro_average_precision"]
+        if self.is_multilabel:
+            overlap = ratio((self.flags & model.truth).sum(axis=0), (self.flags | model.truth).sum(axis=0))
+            figures["jaccard"] = float(ratio(self._share(np.nan_to_num(overlap)), self._share(~np.isnan(overlap))))
+        else:
+            real, flagged = self.counts.positives / self.total, self.counts.flagged / self.total
+            above_chance = accuracy - real @ flagged
+            spread = (1 - real @ real) * (1 - flagged @ flagged)
+            figures["mcc"] = float(above_chance / math.sqrt(spread)) if spread > 1e-15 else math.nan
+            figures["kappa"] = float(ratio(above_chance, 1 - real @ flagged))
+            figures |= self._top_k() | {"most_confused": self.most_confused()}
+        return Figures(figures, classes=self.classes)
+
+    def answering(self) -> Model | None:
+        """Answering only when sure, as a yes-or-no model: flagged is answered, and positive is right."""
+        model = self.model
+        if model.confidence is None:
+            return None
+        return Model(model.name, model.rows, self.right, model.confidence, colour=model.colour)
+
+
+def has_independent_rows(model: ClassModel) -> bool:
+    weights = model.rows.weights
+    return model.rows.groups is None and (weights is None or bool((weights == np.floor(weights)).all()))
