@@ -65,7 +65,8 @@ def test_a_question_names_the_file_the_option_and_the_candidates(saved, command)
         (["compare", SURVEY, "--score", "Cautious"], "only one model"),
         (["report", SURVEY, "-o", "absent/out.html"], "can't be written"),
         (["serve", "absent.csv"], "no such file"),
-        (["serve", "--port", "70000"], "between 0 and 65535"),
+        (["reports.csv"], "no such file"),
+        (["--port", "70000"], "between 0 and 65535"),
     ],
 )
 def test_bad_input_exits_with_two_and_one_line(words, cause, command):

@@ -142,10 +142,10 @@ def test_whole_scores_then_a_fraction(saved):
     assert (model.hard, model.scores[-1]) == (False, 0.25)
 
 
-@pytest.mark.parametrize("form", FORMS)
-def test_damaged_files_give_a_result_or_a_message(form, saved):
-    whole = FORMS[form].encode() if isinstance(FORMS[form], str) else FORMS[form]
-    random = np.random.default_rng(list(FORMS).index(form))
+@pytest.mark.parametrize(("seed", "form"), list(enumerate([*FORMS, "workbook"])))
+def test_damaged_files_give_a_result_or_a_message(seed, form, saved):
+    whole = saved(FORMS.get(form) or workbook(Scores=CLEAN)).read_bytes()
+    random = np.random.default_rng(seed)
     splinters = [b"", b",", b";", b'"', b"\n", b"\0", b"\xff", b"inf", b"[", b"{", b"-", b"1e999", b" ", b"label"]
     for _ in range(25):
         data = bytearray(whole[: random.integers(len(whole))] if random.random() < 0.3 else whole)

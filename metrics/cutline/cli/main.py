@@ -18,7 +18,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
     parser, commands = build_parser()
     if not words or words[0] not in (*commands, "-h", "--help", "--version"):
-        if words and not Path(words[0]).exists() and (meant := get_close_matches(words[0], commands, 1)):
+        is_word = words and words[0].isalpha() and not Path(words[0]).exists()
+        if is_word and (meant := get_close_matches(words[0], commands, 1)):
             parser.error(f"there is no command {words[0]}; did you mean {meant[0]}?")
         words.insert(0, "serve")
     options = vars(parser.parse_args(words))

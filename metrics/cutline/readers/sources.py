@@ -54,7 +54,7 @@ def stem(name: str) -> str:
 
 
 @contextmanager
-def _unpacking() -> Iterator[None]:
+def unpacking() -> Iterator[None]:
     try:
         yield
     except InputError:
@@ -88,13 +88,13 @@ class Pictures:
         member = self._member(name)
         if member is None or member.file_size > _PICTURE_BYTES:
             return None
-        with _unpacking():
+        with unpacking():
             return self._archive.read(member)
 
 
 def unpack(source: Source) -> list[Source | Pictures]:
     """The file itself, or what it holds if it is a gzip or a zip."""
-    with blaming(source.name), _unpacking():
+    with blaming(source.name), unpacking():
         if source.data.startswith(b"\x1f\x8b"):
             return [_gunzipped(source)]
         if not source.data.startswith((b"PK\x03\x04", b"PK\x05\x06")):

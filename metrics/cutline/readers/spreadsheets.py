@@ -8,6 +8,7 @@ from cutline.core.errors import InputError
 from cutline.core.wording import exact, listing, quoted
 from cutline.readers import limits, names
 from cutline.readers.layout import HEAD_ROWS, find_layout, headers_for, tidy
+from cutline.readers.sources import unpacking
 from cutline.readers.table import Table, arrow_column, plain_columns
 
 
@@ -33,7 +34,7 @@ def read_workbook(name: str, data: bytes, sheet: str | None) -> Table:
             raise InputError("Several sheets hold data.", option="sheet", candidates=likely)
         grid = grids[likely[0]]
         rows = grid.to_python()
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except CalamineError as error:
         raise InputError(f"It can't be read as a workbook: {error}") from None
     head = [[exact(cell) if isinstance(cell, float) else str(cell) for cell in row] for row in rows[:HEAD_ROWS]]
     layout = find_layout(head)
@@ -57,7 +58,7 @@ def _refuse_vast_sheets(data: bytes) -> None:
     """A sheet is held as a full grid, so one stray cell in a far corner would fill the memory."""
     if not zipfile.is_zipfile(io.BytesIO(data)):
         return
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+    with unpacking(), zipfile.ZipFile(io.BytesIO(data)) as archive:
         for member in archive.namelist():
             with archive.open(member) as part:
                 corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', part.read(4096))
