@@ -84,6 +84,14 @@ def test_text_is_read_as_in_memory_or_refused(saved):
         cutline.summarize(saved("label,pred,confidence\n0,0,0.9\n1,1,0.8\n1,0,0.6\n"))
 
 
+def test_columns_are_guessed_as_in_memory(saved):
+    frame = BASE.head(500)
+    no_header = saved(frame.assign(other=1 - frame["score"]).iloc[:, [0, 2, 1]].to_csv(index=False, header=False))
+    for data in (no_header, frame.assign(method=np.resize(["card", "card", "wire"], 500))):
+        [model] = cutline.evaluate(cutline.summarize(data)).models
+        assert model.tp == cutline.evaluate(frame).models[0].tp
+
+
 def test_duckdb_and_polars_give_the_same_table(saved):
     path = saved(AWKWARD.to_parquet(), "all.parquet")
     for lazy in (pl.scan_parquet(path), duckdb.read_parquet(str(path))):

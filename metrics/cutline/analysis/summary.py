@@ -23,6 +23,7 @@ from cutline.readers.interpreting import interpret
 from cutline.readers.loading import as_list
 from cutline.readers.options import Columns
 from cutline.readers.predictions import Binary
+from cutline.readers.roles import find_sides
 from cutline.readers.table import Column, Table, arrow_column, plain_columns
 
 _GUESSING_ROWS = 20_000
@@ -134,6 +135,16 @@ def _settled(head: Table, options: Columns, may_sample: bool) -> Columns:
             (c.name for c in free if names.is_model_column(c.name) and (not len(head) or not c.is_unit)), ""
         ),
     }
+    if (
+        may_sample
+        and guesses["model_column"]
+        and options.model_column is None
+        and not find_sides(head, options, []).model
+    ):
+        if len(head) == _GUESSING_ROWS:
+            cause = "The first rows don't show whether a column names models. If none does, give an empty name."
+            raise InputError(cause, option="model_column", candidates=[guesses["model_column"]])
+        guesses["model_column"] = ""
     return replace(options, **{option: guess for option, guess in guesses.items() if getattr(options, option) is None})  # type: ignore[arg-type]
 
 

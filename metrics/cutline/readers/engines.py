@@ -1,6 +1,7 @@
 """Files and lazy frames that stay in their engine, as Narwhals frames."""
 
 import glob
+import re
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
@@ -88,6 +89,9 @@ def _numbered(native: Any) -> tuple[nw.LazyFrame[Any], list[str]]:
     real = frame.collect_schema().names()
     plain = [f"c{place}" for place in range(len(real))]
     if frame.implementation.is_duckdb():
+        if all(re.fullmatch(r"column\d+", name) for name in real):
+            # A file with no header, numbered here as the file readers number it.
+            real = [f"column {place + 1}" for place in range(len(real))]
         return nw.from_native(
             native.project(", ".join(f"#{place + 1} AS {name}" for place, name in enumerate(plain)))
         ), real

@@ -60,7 +60,7 @@ def unpacking() -> Iterator[None]:
     except InputError:
         raise
     except (OSError, EOFError, RuntimeError, ValueError, OverflowError, zlib.error, zipfile.BadZipFile) as error:
-        raise InputError(f"The archive is damaged or locked: {error}") from None
+        raise InputError(f"The archive is damaged or locked: {str(error)[:120]}") from None
 
 
 class Pictures:
