@@ -86,10 +86,12 @@ def test_text_is_read_as_in_memory_or_refused(saved):
 
 def test_columns_are_guessed_as_in_memory(saved):
     frame = BASE.head(500)
+    [expected] = cutline.evaluate(frame).models
     no_header = saved(frame.assign(other=1 - frame["score"]).iloc[:, [0, 2, 1]].to_csv(index=False, header=False))
-    for data in (no_header, frame.assign(method=np.resize(["card", "card", "wire"], 500))):
+    numbered = saved(",0,1,2\n" + pd.read_csv(no_header, header=None).to_csv(header=False), "numbered.csv")
+    for data in (no_header, numbered, frame.assign(method=np.resize(["card", "card", "wire"], 500))):
         [model] = cutline.evaluate(cutline.summarize(data)).models
-        assert model.tp == cutline.evaluate(frame).models[0].tp
+        assert (model.tp, model.tp + model.fp) == (expected.tp, expected.tp + expected.fp)
 
 
 def test_duckdb_and_polars_give_the_same_table(saved):

@@ -29,6 +29,7 @@ ONE_MODEL = {
         "target": LABEL,
         "score": A,
     },
+    "numbered columns": {0: LABEL, 1: 1 - A, 2: A},
     "Azure ML": {"Churn": LABEL, "Scored Labels": (A > 0.5).astype(int), "Scored Probabilities": A},
     "R's broom": {"y": LABEL, ".fitted": A, ".resid": LABEL - A, ".hat": NOISE / 50},
     "Spark ML": {"label": LABEL, "rawPrediction": [[-x, x] for x in logit(A)], "probability": [[1 - p, p] for p in A]},

@@ -117,7 +117,7 @@ def _place_by_convention(output: Output, width: int, usual: str | None) -> int |
     """Where the usual positive class stands in a pair of scores: second, or under a name such as "pos"."""
     if width != 2 or usual is None:
         return None
-    if len(output.columns) == 1 or output.columns[0].name.startswith("column "):
+    if len(output.columns) == 1 or output.columns[0].name.removeprefix("column ").isdigit():
         return 1
     ends = [(names.words(column.name) or ("",))[-1] for column in output.columns]
     positive = names.usual_positive(ends)

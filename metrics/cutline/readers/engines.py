@@ -73,15 +73,17 @@ def _scan(connection: Any, files: list[Path]) -> Any:
     paths = [glob.escape(str(file.resolve())) for file in files]
     try:
         with files[0].open("rb") as first:
-            is_parquet = first.read(4) == b"PAR1"
+            start = first.read(8)
     except OSError as error:
         raise InputError(f"It can't be opened: {(error.strerror or '').lower()}.", file=str(files[0])) from None
-    if is_parquet:
+    if start.startswith(b"PAR1"):
         return connection.read_parquet(paths, union_by_name=True, hive_partitioning=True)
     if ".json" in files[0].name or ".ndjson" in files[0].name:
         return connection.read_json(paths, union_by_name=True, sample_size=-1)
     # As text, because a type that is guessed from the first rows would round the later ones.
-    return connection.read_csv(paths, all_varchar=True, union_by_name=True)
+    # DuckDB would take the numbers that pandas gives its columns for a row.
+    header = {"header": True} if start.startswith((b",0,1", b"0,1,2")) else {}
+    return connection.read_csv(paths, all_varchar=True, union_by_name=True, **header)
 
 
 def _numbered(native: Any) -> tuple[nw.LazyFrame[Any], list[str]]:

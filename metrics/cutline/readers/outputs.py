@@ -87,8 +87,10 @@ def class_columns(columns: list[Column], classes: list[str]) -> dict[tuple[str, 
 def _class_groups(table: Table, numeric: list[Column], classes: list[str], multilabel: bool) -> list[Output]:
     found: list[Output] = []
     used: set[Column] = set()
+    # Where the label too is one of pandas' numbered columns, the numbers are places and not classes.
+    is_numbered = all(name.isdigit() or name == "index" for name in table.names)
     for (prefix, suffix), group in sorted(class_columns(numeric, classes).items(), key=lambda item: -len(item[1])):
-        if used & set(group.values()) or prefix == "column ":
+        if used & set(group.values()) or prefix == "column " or is_numbered:
             continue
         # A class that has no rows still has its column.
         taken = {*used, *group.values()}
