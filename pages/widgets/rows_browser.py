@@ -58,7 +58,7 @@ def rows_browser(
     view = (identity, column, query, order, falling)
     places = dataset.memo("arranged rows", view, arranged)
     with controls:
-        st.space("stretch")
+        # Not at the right, where the table's own toolbar would cover it.
         download(
             f"Download {wording.plural(len(places), 'row')} (CSV)",
             lambda: spreadsheet_csv(rows_table(rows, places, leading(places))),

@@ -123,6 +123,13 @@ def test_folders_and_globs(tmp_path):
         pd.testing.assert_frame_equal(cutline.summarize(data), cutline.summarize(BASE))
 
 
+def test_models_called_zero_and_one_stay_apart():
+    summary = cutline.summarize(
+        predictions(500).set_axis(["label", "0", "1"], axis=1), label="label", scores=["0", "1"]
+    )
+    assert [model.name for model in cutline.evaluate(summary).models] == ["0", "1"]
+
+
 def test_summaries_are_never_paired():
     assert not cutline.compare(cutline.summarize(predictions(3000))).pairs[0].paired
 

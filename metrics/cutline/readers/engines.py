@@ -94,6 +94,7 @@ def _numbered(native: Any) -> tuple[nw.LazyFrame[Any], list[str]]:
         if all(re.fullmatch(r"column\d+", name) for name in real):
             # A file with no header, numbered here as the file readers number it.
             real = [f"column {place + 1}" for place in range(len(real))]
+        real[0] = "" if real[0] == "column0" else real[0]
         return nw.from_native(
             native.project(", ".join(f"#{place + 1} AS {name}" for place, name in enumerate(plain)))
         ), real

@@ -36,7 +36,7 @@ def find_sides(table: Table, options: Columns, notes: list[str]) -> Sides:
         return (guesses[0] if guesses else None) if name is None else table.column(name, option) if name else None
 
     weight = pick("weight", [column for column in free if names.is_sample_weight(column.name)])
-    model = pick("model_column", [column for column in free if _names_models(column)])
+    model = pick("model_column", [column for column in free if _names_models(table, column)])
     ids = [column for column in free if names.is_id(column.name) and column is not model]
     row_id = pick("id", _best_id(ids))
     folds = [column for column in free if column.says(names.FOLD) and not column.says(_OUTPUT) and not column.is_vector]
@@ -57,7 +57,10 @@ def find_sides(table: Table, options: Columns, notes: list[str]) -> Sides:
     return Sides(row_id, weight, model, fold, highest, [column for column in table.columns if column not in aside])
 
 
-def _names_models(column: Column) -> bool:
+def _names_models(table: Table, column: Column) -> bool:
+    if column.name == "model" and table.find(names.HIGHEST_SCORE):
+        # A summary's models may be called 0 and 1, which elsewhere would be a model's answers.
+        return True
     if not names.is_model_column(column.name) or column.is_vector or column.is_unit:
         return False
     if not (column.is_whole or not column.is_number) or not column.categories or not column.classes:
