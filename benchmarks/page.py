@@ -7,8 +7,10 @@ import numpy as np
 from playwright.sync_api import sync_playwright
 
 from benchmarks.features import SIZES, with_slices
-from benchmarks.timing import heading, row, shown
+from benchmarks.places import many_boxes, many_roads
+from benchmarks.timing import heading, row, shown, write_csv
 from tests.browser.driving import CHROMIUM, Visitor, serving
+from tests.made_up import class_scores
 
 # From the input event until the frame that shows it has been laid out and painted.
 PAINT = """async () => {
@@ -74,6 +76,26 @@ def visit(visitor, path, rows, results):
     timed("A changed goal, answer / A changed goal, resampled figures", lambda: box.press("Enter"), answered, resampled)
 
 
+def other_kinds(browser, folder):
+    heading("Other uploads", "Files", "Upload to first chart")
+    class_scores(1_000_000, 10, seed=52).to_parquet(folder / "classes.parquet")
+    for title, paths in {
+        "CSV, 1M rows of three models": [write_csv(with_slices(1_000_000, 3), folder / "plain.csv")],
+        "Parquet, 1M rows of 10 classes": [folder / "classes.parquet"],
+        "5,000 images, 500k detections": many_boxes(folder),
+        "Roads, 2,025 junctions": many_roads(folder),
+    }.items():
+        with serving() as server:
+            visitor = Visitor(browser, server.address).open()
+            if "Roads" in title:
+                visitor.upload(*paths).fill("Metres a pixel", 1)
+            start = time.perf_counter()
+            visitor.click("See the results") if "Roads" in title else visitor.upload(*paths)
+            assert "Sample:" not in visitor.text
+            row(title, shown(time.perf_counter() - start))
+            visitor.context.close()
+
+
 def run(folder):
     results = defaultdict(list)
     with sync_playwright() as playwright:
@@ -87,6 +109,7 @@ def run(folder):
                 results["Start to first chart (the sample)"].append(time.perf_counter() - start)
                 visit(visitor.settled(), path, rows, results)
             visitor.context.close()
+        other_kinds(browser, folder)
     heading("The page, with five models in Parquet", "Step", *(f"{size:,} rows" for size in SIZES))
     for name, durations in results.items():
         row(name, *map(shown, durations))

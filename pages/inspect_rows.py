@@ -36,20 +36,17 @@ if topic == "rows":
     views |= {key: name for key, name in SHORTCUTS.items() if others or key != "disagree"}
     view = dataset.settings["rows"] if dataset.settings.get("rows") in views else "mistakes"
 
-    def view_buttons(*keys: str, **options: object) -> None:
-        for key in filter(views.__contains__, keys):
-            kind = "primary" if key == view else "secondary"
-            st.button(views[key], type=kind, on_click=dataset.settings.update, kwargs={"rows": key}, **options)  # type: ignore[arg-type]
-
-    matrix, shortcuts = st.columns(2, gap="large")
-    for place, rows in (
-        (matrix, [("tp", "fn"), ("fp", "tn")]),
-        (shortcuts, [("mistakes", "close"), ("disagree", "all")]),
-    ):
+    stacks = [("tp", "fp"), ("fn", "tn"), ("mistakes", "disagree"), ("close", "all")]
+    for place, keys in zip(st.columns(len(stacks), gap="xsmall"), stacks, strict=True):
         with place.container(gap="xsmall"):
-            for keys in rows:
-                with st.container(horizontal=True, gap="xsmall", wrap=False):
-                    view_buttons(*keys, width="stretch")
+            for key in filter(views.__contains__, keys):
+                st.button(
+                    views[key],
+                    type="primary" if key == view else "secondary",
+                    on_click=dataset.settings.update,
+                    kwargs={"rows": key},
+                    width="stretch",
+                )
     rows_browser(
         dataset,
         model.rows,

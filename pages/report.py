@@ -61,7 +61,7 @@ with preview:
         link("decide.py", "Set the threshold from a goal on Decide")
     say(
         "Then come the live slider, the comparison, strengths and weaknesses, the data check and the methods. It is "
-        "one HTML file that works offline and prints to PDF. It holds no rows, ids or images unless you include them.",
+        "one HTML file that works offline and prints to PDF. It holds no rows or ids unless you include them.",
         "quiet",
     )
     download("Download the report", lambda: build_report(comparison, brief), "report.html", type="primary")

@@ -61,7 +61,7 @@ def _status(files: Collection, upload: Upload) -> str:
     if _gives_labels(files, upload):
         return size + "It gives the labels for another file."
     if upload in files.used:
-        return size + ("The truth." if upload is files.used[0] and not upload.reading else "In use.")
+        return size + ("The truth." if upload is files.used[0] and not upload.reading else "Loaded.")
     is_aside = upload.kind and upload.key not in files.questions
     return size + ("Set aside, since another kind of data is open." if is_aside else "Not in use yet.")
 
@@ -89,7 +89,8 @@ def _columns(files: Collection, upload: Upload, table: Table, question: InputErr
 
         likely = [name for name in question.candidates if name in choices] if question and asked == option else []
         value = value if isinstance(value, list) or value in choices else None
-        label += " :red[(choose)]" if asked == option else ""
+        if asked == option:
+            label, options = f"{label} :red[(choose)]", options | {"placeholder": "Choose"}
         bound(
             widget,
             label,
@@ -127,7 +128,8 @@ def _columns(files: Collection, upload: Upload, table: Table, question: InputErr
         for key, other in files.uploads.items()
         if other is not upload and isinstance(other.document, Table)
     }
-    with st.expander("Weights, ids and more", expanded=asked in ("weight", "model_column", "id")):
+    is_needed = asked in ("weight", "model_column", "id") or bool(others and upload.lacks("scores"))
+    with st.expander("Weights, ids and labels from another file", expanded=is_needed):
         places = st.columns(4)
         for place, (option, text) in zip(
             places, {"weight": "Weight", "model_column": "Model column", "id": "Id"}.items(), strict=False

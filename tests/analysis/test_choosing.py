@@ -58,6 +58,15 @@ def test_no_metric_has_a_better_threshold_than_the_chosen_one(rows, key):
     assert choice.counts.flagged == model.sweep.at(1 - np.isclose(every, best).argmax() / 10).flagged
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_the_near_best_range_ends_where_the_metric_falls_off(seed):
+    frame = predictions(600, 1, 0.3, seed)
+    sweep, scores = cutline.Sweep(*frame.to_numpy().T), frame["model_a"].to_numpy()
+    near = scores[sweep.at(scores).f1 >= 0.98 * sweep.at(scores).f1.max()]
+    ends = cutline.choose(frame, maximize="f1").models[0].near_best_thresholds
+    assert sweep.at(ends).flagged.tolist() == sweep.at([near.min(), near.max()]).flagged.tolist()
+
+
 def test_a_miss_can_cost_its_own_amount():
     frame = predictions(300, 1).assign(amount=np.random.default_rng(0).lognormal(3, 1.5, 300))
     labels, scores, amounts = frame.to_numpy().T

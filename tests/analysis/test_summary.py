@@ -89,7 +89,7 @@ def test_columns_are_guessed_as_in_memory(saved):
     [expected] = cutline.evaluate(frame).models
     no_header = saved(frame.assign(other=1 - frame["score"]).iloc[:, [0, 2, 1]].to_csv(index=False, header=False))
     numbered = saved(",0,1,2\n" + pd.read_csv(no_header, header=None).to_csv(header=False), "numbered.csv")
-    for data in (no_header, numbered, frame.assign(method=np.resize(["card", "card", "wire"], 500))):
+    for data in (no_header, numbered, frame.assign(id=range(500), method=np.resize(["card", "card", "wire"], 500))):
         [model] = cutline.evaluate(cutline.summarize(data)).models
         assert (model.tp, model.tp + model.fp) == (expected.tp, expected.tp + expected.fp)
 
@@ -121,6 +121,12 @@ def test_folders_and_globs(tmp_path):
     (tmp_path / "_SUCCESS").touch()
     for data in (tmp_path, tmp_path / "part-*"):
         pd.testing.assert_frame_equal(cutline.summarize(data), cutline.summarize(BASE))
+
+
+def test_a_table_sorted_by_model_keeps_its_models_apart():
+    long = predictions(25_000).melt("label", var_name=".config", value_name="score")
+    for data in (long, pl.from_pandas(long).lazy()):
+        assert set(cutline.summarize(data, label="label", scores="score")["model"]) == {"model_a", "model_b"}
 
 
 def test_models_called_zero_and_one_stay_apart():

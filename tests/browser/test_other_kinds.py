@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import cutline
-from tests.made_up import SAMPLES, class_scores, street_grids, wkt_table
+from tests.made_up import SAMPLES, class_scores, predictions, street_grids, wkt_table
 from tests.oracles import apls_by_networkx, counts_by_loop
 
 
@@ -25,6 +25,12 @@ def test_from_many_classes_to_one_classes_slider(visitor, saved):
 def test_the_digits_have_a_gallery(visitor):
     visitor.go("Data").click("“5” detector").go("Inspect")
     expect(visitor.page.locator("img[src^='data:image/png']")).to_have_count(27)
+
+
+def test_rows_find_their_pictures_in_a_zip(visitor, saved):
+    frame = predictions(40, 1).assign(photo=[f"site_{number:02}.jpg" for number in range(1, 41)])
+    visitor.upload(saved(frame), SAMPLES / "site_photos.zip").go("Inspect").click("All rows")
+    expect(visitor.page.locator("img[src^='data:image/jpeg']")).to_have_count(27)
 
 
 def test_from_boxes_to_pictures(visitor):

@@ -37,7 +37,12 @@ ONE_MODEL = {
     "the positive class first": {"label": LABEL.map({0: "legit", 1: "fraud"}), "proba_0": A, "proba_1": 1 - A},
     "the positive class last": {"label": LABEL.map({0: "legit", 1: "fraud"}), "proba_0": 1 - A, "proba_1": A},
     "features with a model's words": {"label": LABEL, "net_income": NOISE * 9e4, "score": A, "pred_std": NOISE},
-    "a method of payment": {"label": LABEL, "method": np.where(NOISE > 0.3, "card", "wire"), "score": A},
+    "a method of payment": {
+        "id": range(200),
+        "label": LABEL,
+        "method": np.where(NOISE > 0.3, "card", "wire"),
+        "score": A,
+    },
     "a label with a name of its own": {"is_fraud": LABEL, "prediction": A},
 }
 
@@ -104,6 +109,15 @@ def test_files_must_agree_on_the_positive_class():
         load([{"label": outcome, "p_good": 1 - A}, {"label": outcome, "p_poor": B}])
 
 
+def test_runs_are_never_pooled_into_one_model():
+    long = WIDE.reset_index(names="id").melt(["id", "label"], var_name="method", value_name="score")
+    assert [len(model.rows) for model in load(long[:350]).models] == [200, 150]
+    tuned = long.assign(mtry=[2] * 200 + [5] * 200).drop(columns="method")
+    assert [model.name for model in load(tuned).models] == ["2", "5"]
+    with pytest.raises(cutline.InputError, match="each mix of"):
+        load(tuned.assign(trees=[100, 500] * 200))
+
+
 def test_hard_predictions_have_a_matrix_and_no_curve():
     [model] = cutline.evaluate({"label": [1, 1, 0, 0], "prediction": [1, 0, 0, 0]}).to_dict()["models"]
     assert (model["tp"], model["fn"], model["roc_auc"], model["average_precision"]) == (1, 1, None, None)
@@ -138,6 +152,8 @@ def test_labels_join_by_id_and_never_multiply_rows():
         ({"label": A > 0.5, "churned": LABEL, "score": A}, "label", ["churned", "label"]),
         ({"target_group": NOISE > 0.5, "bought": LABEL, "score": B}, "label", ["bought", "target_group"]),
         ({"label": LABEL.map({0: "ham", 1: "spam"}), "prob_ham": 1 - A}, "positive", ["ham", "spam"]),
+        ({"label": LABEL, "prob_0": 1 - A}, "positive", ["0", "1"]),
+        ({"label": LABEL, "method": np.where(NOISE > 0.3, "card", "wire"), "score": A}, "model_column", ["method"]),
         ({"id": range(200), "score": A}, "label", ["id", "score"]),
     ],
 )

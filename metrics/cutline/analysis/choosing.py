@@ -130,9 +130,16 @@ class Choice:
         self.threshold = model.shown_threshold(cuts.thresholds[best])
         self.counts = self.counts_at(self.threshold)
         self.value = float(goal.objective.of(self.counts))
-        near = merit >= merit[best] - NEAR_BEST * abs(merit[best])
-        ends = cuts.thresholds[[len(near) - 1 - near[::-1].argmax(), near.argmax()]]
-        self.near_best = model.shown_threshold(ends[0]), model.shown_threshold(ends[1])
+        self.near_best = self._reaching(merit, merit[best] - NEAR_BEST * abs(merit[best]))
+
+    def _reaching(self, merit: Array, level: float) -> Interval:
+        """The lowest and the highest threshold with this merit."""
+        first, last = np.flatnonzero(merit >= level)[[0, -1]]
+        # The range can run on among the false alarms that the search passed over.
+        others, ends = self.model.sweep.negatives.scores, np.append(self._searched, -np.inf)[[last + 1, last]]
+        skipped = evenly(others[slice(*others.searchsorted(ends))], _CURVE_POINTS)
+        low = skipped[self.goal.merit(self.counts_at(skipped)) >= level].min(initial=self._searched[last])
+        return self.model.shown_threshold(low), self.model.shown_threshold(self._searched[first])
 
     def _priced(self, counts: Counts, thresholds: Any) -> Counts:
         if self._amounts is None:
@@ -191,16 +198,17 @@ class Choice:
         if found.out_of_bag:
             ends = (wording.exact(self.model.shown_threshold(end)) for end in found.out_of_bag.threshold_range)
             rows.append(["Threshold", wording.exact(self.threshold), " to ".join(ends), ""])
-        seen = "At production’s share" if self.production.prevalence else "On these rows"
+        seen = "In production" if self.production.prevalence else "On these rows"
         return TextTable([self.model.name, seen, "95% range", "On unseen rows"], rows)
 
     def outcome(self) -> str:
         counts = self.counts
+        tp, fp, positives = map(self.production.written, (counts.tp, counts.fp, counts.positives))
         cost = f", at a cost of {wording.count(self.value)}" if self.goal.objective.key == "cost" else ""
         return (
-            f"catches {wording.count(counts.tp)} of {wording.count(counts.positives)} real cases "
+            f"catches {wording.count(tp)} of {wording.count(positives)} real cases "
             f"({wording.percent(counts.recall)}){' a day' if self.production.volume else ''}, "
-            f"with {wording.plural(counts.fp, 'false alarm')}{cost}"
+            f"with {wording.plural(fp, 'false alarm')}{cost}"
         )
 
 
@@ -251,7 +259,8 @@ class Decision:
     def outcome_table(self) -> TextTable:
         objective, day = self.goal.objective, " a day" if self.production.volume else ""
         records = [
-            {key: getattr(choice.counts, key) for key in (*OUTCOMES, "flagged", "precision", "recall")}
+            {key: self.production.written(getattr(choice.counts, key)) for key in (*OUTCOMES, "flagged")}
+            | {key: getattr(choice.counts, key) for key in ("precision", "recall")}
             | {"name": choice.model.name, "threshold": choice.threshold, objective.key: choice.value}
             for choice in self.choices
         ]

@@ -127,25 +127,16 @@ def _settled(head: Table, options: Columns, may_sample: bool) -> Columns:
         ):
             raise InputError(_ONE_SCORE, option="scores", candidates=[c.name for c in head.columns if c.is_number])
         options = replace(options, label=reading.chosen.label, scores=found)
-    taken = [head.find(name) for name in (options.label or "", *(options.scores or ()))]
-    free = [column for column in head.columns if column not in taken]
-    guesses = {
-        "weight": next((column.name for column in free if names.is_sample_weight(column.name)), ""),
-        "model_column": next(
-            (c.name for c in free if names.is_model_column(c.name) and (not len(head) or not c.is_unit)), ""
-        ),
-    }
-    if (
-        may_sample
-        and guesses["model_column"]
-        and options.model_column is None
-        and not find_sides(head, options, []).model
-    ):
-        if len(head) == _GUESSING_ROWS:
-            cause = "The first rows don't show whether a column names models. If none does, give an empty name."
-            raise InputError(cause, option="model_column", candidates=[guesses["model_column"]])
-        guesses["model_column"] = ""
-    return replace(options, **{option: guess for option, guess in guesses.items() if getattr(options, option) is None})  # type: ignore[arg-type]
+    sides = find_sides(head, options, [])
+    # A table may be sorted by model, and then its first rows show only one.
+    unseen = [c for c in sides.rest if names.is_model_column(c.name) and len(c.classes) == min(1, len(head))]
+    unseen = [
+        c for c in unseen if c.name not in (options.label, *(options.scores or ())) and options.model_column is None
+    ]
+    weight, model = (
+        column.name if column else "" for column in (sides.weight, sides.model or next(iter(unseen), None))
+    )
+    return replace(options, weight=weight, model_column=model)
 
 
 def _summary(

@@ -263,6 +263,10 @@ class Production:
         """With a daily volume, a budget is a day's."""
         return f"{goal} a day" if self.volume and isinstance(goal, Budget) and not goal.is_share else str(goal)
 
+    def written(self, number: float) -> float:
+        """An expected count as a client would say it: whole, unless it is small."""
+        return float(round(number)) if self and number >= 10 else number
+
     def project(self, counts: Counts) -> Counts:
         """The sample's rates at production's class balance and volume."""
         if not self:

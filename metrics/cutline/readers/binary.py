@@ -41,12 +41,13 @@ def _positive_class(label: Column, classes: list[str], outputs: list[Output], as
         return asked if place is None else label.classes[place]
     # A lone "p_churn" says which class it scores.
     alone = [output.columns[0] for output in outputs if not output.is_by_class and not output.hard]
-    scored = {
-        name for group in class_columns(alone, classes).values() for name in group if not cells.looks_numeric(name)
-    }
+    named = {name: column for group in class_columns(alone, classes).values() for name, column in group.items()}
+    scored = {name for name in named if not cells.looks_numeric(name)}
     positive = names.usual_positive(classes)
+    # So does "prob_0", though "model_0" doesn't.
+    against = {name for name in named if name in scored or named[name].says(names.PROBABILITY)} - {positive}
     ends = {names.words(column.name)[-1:] for column in alone}
-    if positive and not any(ends == {names.words(name)} for name in scored - {positive}):
+    if positive and not any(ends == {names.words(name)} for name in against):
         return positive
     if len(scored) == 1 and not positive:
         return scored.pop()

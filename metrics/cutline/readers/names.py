@@ -29,6 +29,7 @@ SPLIT = _set("split set subset partition dataset phase stage")
 WEIGHT = _set("weight weights count counts freq frequency n wt")
 FEATURE = _set("feature feat x age amount price income year month day time date timestamp threshold rank loss error")
 _ABOUT_A_SCORE = _set("error err std sd se var variance rank resid residual lower upper sigma cooksd")
+TUNING = _set("mtry nrounds maxdepth eta lambda alpha gamma penalty mixture ntree trees estimators cp decay")
 TRAINING = _set("train training fit")
 
 POSITIVE_CLASS = _set(

@@ -7,6 +7,7 @@ import numpy as np
 from cutline.core.errors import InputError
 from cutline.core.wording import listing, quoted
 from cutline.readers import limits, names
+from cutline.readers.long_form import model_columns
 from cutline.readers.options import Columns
 from cutline.readers.rivals import rival_labels
 from cutline.readers.table import Column, Table, is_list
@@ -36,8 +37,9 @@ def find_sides(table: Table, options: Columns, notes: list[str]) -> Sides:
         return (guesses[0] if guesses else None) if name is None else table.column(name, option) if name else None
 
     weight = pick("weight", [column for column in free if names.is_sample_weight(column.name)])
-    model = pick("model_column", [column for column in free if _names_models(table, column)])
-    ids = [column for column in free if names.is_id(column.name) and column is not model]
+    ids = [column for column in free if names.is_id(column.name)]
+    model = pick("model_column", model_columns(table, free, ids) if options.model_column is None else [])
+    ids = [column for column in ids if column is not model]
     row_id = pick("id", _best_id(ids))
     folds = [column for column in free if column.says(names.FOLD) and not column.says(_OUTPUT) and not column.is_vector]
     folds = [column for column in folds if column.is_whole or not column.is_number]
@@ -55,21 +57,6 @@ def find_sides(table: Table, options: Columns, notes: list[str]) -> Sides:
     aside = {weight, model, row_id, highest, *ids, *folds, *unused}
     fold = next((column for column in folds if 1 < len(column.classes) <= 200), None)
     return Sides(row_id, weight, model, fold, highest, [column for column in table.columns if column not in aside])
-
-
-def _names_models(table: Table, column: Column) -> bool:
-    if column.name == "model" and table.find(names.HIGHEST_SCORE):
-        # A summary's models may be called 0 and 1, which elsewhere would be a model's answers.
-        return True
-    if not names.is_model_column(column.name) or column.is_vector or column.is_unit:
-        return False
-    if not (column.is_whole or not column.is_number) or not column.categories or not column.classes:
-        return False
-    if column.says(frozenset({"config"})):
-        return len(column.classes) > 1
-    # A "method" can as well be one of payment. Models would each have scored about the same rows.
-    sizes = np.bincount(column.categories.codes + 1)[1:]
-    return not column.says(frozenset({"method", "system", "experiment"})) or sizes.min() >= 0.98 * sizes.max()
 
 
 def _best_id(ids: list[Column]) -> list[Column]:

@@ -26,10 +26,13 @@ def summary(model: Model, threshold: float, goal: Goal | None, production: Produ
     ]
     if production and model.sweep.has_true_negatives:
         expected = production.project(counts)
+        alerts, caught, missed = (
+            count(production.written(own)) for own in (expected.flagged, expected.tp, expected.fn)
+        )
         period = f"With {count(production.volume)} cases a day" if production.volume else "In production"
         sentences.append(
             f"{period}, of which {percent(expected.positives / expected.total)} are real, expect "
-            f"{count(expected.flagged)} alerts, {count(expected.tp)} caught and {count(expected.fn)} missed"
+            f"{alerts} alerts, {caught} caught and {missed} missed"
             + (f", so {percent(expected.precision)} of the alerts will be right." if expected.flagged else ".")
         )
     return sentences
