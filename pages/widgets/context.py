@@ -22,11 +22,8 @@ def data_title() -> str:
     if key := space.shown_sample:
         return f"Sample: {SAMPLES[key].title}. {SAMPLES[key].about}"
     names = [base_name(upload.name) for upload in space.own.files.used]
-    files, loaded = (
-        ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else ""),
-        space.own.files.loaded,
-    )
-    if isinstance(loaded, Binary):
+    files = ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
+    if isinstance(loaded := space.own.files.loaded, Binary):
         return f"{files}. Real cases have {wording.quoted(loaded.positive)} in {wording.quoted(loaded.label)}."
     return files
 

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from cutline.core.errors import InputError
+from cutline.readers.cells import THOUSANDS
 
 # Bins to each unit of log odds: finest towards 0 and 1, where scores bunch and rare positives sit.
 _RESOLUTION = 200
@@ -21,7 +22,6 @@ _SPLITS, _ROUNDS = 16, 12
 _CROWDED_SHARE, _CROWDED_ROWS = 0.02, 100
 _MOST_GROUPS = 2_000_000
 _MOST_ROWS_A_MODEL = 60_000
-THOUSANDS = r"^[+-]?[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]*)?$"
 _NUMBER = r"^[+-]?(([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]+)?|inf|infinity)$"
 
 

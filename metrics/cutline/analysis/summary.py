@@ -11,13 +11,13 @@ import narwhals as nw
 import numpy as np
 import pandas as pd
 
-from cutline.analysis.binning import THOUSANDS, as_number, count_by_score, to_edges
+from cutline.analysis.binning import as_number, count_by_score, to_edges
 from cutline.analysis.saving import refuse_overwriting, save
 from cutline.core.errors import InputError, blaming
 from cutline.core.wording import listing, plural, quoted
 from cutline.readers import limits, names
 from cutline.readers.binary import read_outcomes
-from cutline.readers.cells import is_text
+from cutline.readers.cells import THOUSANDS, is_text
 from cutline.readers.engines import files_at, lazy_frame
 from cutline.readers.interpreting import interpret
 from cutline.readers.loading import as_list
@@ -64,18 +64,7 @@ def summarize(
         rows = frame.head(_GUESSING_ROWS if may_sample else 0).collect(backend="pyarrow").to_arrow()
         head = Table("", plain_columns(headers, (rows[name] for name in rows.column_names)))
         options = _settled(head, options, may_sample)
-        engine_names = dict(
-            zip(plain_columns(headers, [arrow_column([])] * len(headers)), rows.column_names, strict=True)
-        )
-        table = Table("", list(engine_names))
-
-        def column(name: str, option: str) -> str:
-            return str(engine_names[table.column(name, option)])
-
-        def with_number(frame: nw.LazyFrame[Any], name: str, option: str, alias: str) -> nw.LazyFrame[Any]:
-            return _checked_number(frame, column(name, option), alias, head.find(name))
-
-        summary = _summary(frame, column, with_number, options, as_list(slices), notes)
+        summary = _summary(frame, _Columns(headers, rows.column_names, head), options, as_list(slices), notes)
     summary.attrs["notes"] = notes
     if output is not None:
         sink = io.BytesIO()
@@ -84,18 +73,29 @@ def summarize(
     return summary
 
 
-def _checked_number(frame: nw.LazyFrame[Any], source: str, alias: str, head: Column | None) -> nw.LazyFrame[Any]:
-    """The engine knows fewer spellings than the file readers do, so the first rows must read the same in both."""
-    if head is None or head.is_vector:
-        raise InputError(_ONE_SCORE)
-    texts = head.text.drop_null().to_pylist() if is_text(head.values) else []
-    grouped = [bool(re.match(THOUSANDS, text)) for text in texts if "," in text]
-    frame = as_number(frame, source, alias, thousands=bool(texts) and all(grouped))
-    if texts:
-        read = frame.select(alias).head(len(head.values)).collect(backend="pyarrow")[alias].to_numpy()
-        if len(unlike := np.flatnonzero((read != head.numbers) & ~np.isnan(head.numbers))):
-            raise InputError(f"Save {quoted(head.name)} as plain numbers, not as {quoted(head.values[unlike[0]])}.")
-    return frame
+class _Columns:
+    """The engine's columns by the user's names. `head` holds their first rows, as the file readers read them."""
+
+    def __init__(self, headers: list[str], engine_names: list[str], head: Table) -> None:
+        self._table, self._head = Table("", plain_columns(headers, [arrow_column([])] * len(headers))), head
+        self._engine_names = dict(zip(self._table.columns, engine_names, strict=True))
+
+    def source(self, name: str, option: str) -> str:
+        return self._engine_names[self._table.column(name, option)]
+
+    def with_number(self, frame: nw.LazyFrame[Any], name: str, option: str, alias: str) -> nw.LazyFrame[Any]:
+        """The engine knows fewer spellings than the file readers do, so the first rows must read the same in both."""
+        source, head = self.source(name, option), self._head.find(name)
+        if head is None or head.is_vector:
+            raise InputError(_ONE_SCORE)
+        texts = head.text.drop_null().to_pylist() if is_text(head.values) else []
+        grouped = [bool(re.match(THOUSANDS, text)) for text in texts if "," in text]
+        frame = as_number(frame, source, alias, thousands=bool(texts) and all(grouped))
+        if texts:
+            read = frame.select(alias).head(len(head.values)).collect(backend="pyarrow")[alias].to_numpy()
+            if len(unlike := np.flatnonzero((read != head.numbers) & ~np.isnan(head.numbers))):
+                raise InputError(f"Save {quoted(head.name)} as plain numbers, not as {quoted(head.values[unlike[0]])}.")
+        return frame
 
 
 def _csv(summary: pd.DataFrame) -> bytes:
@@ -140,26 +140,23 @@ def _settled(head: Table, options: Columns, may_sample: bool) -> Columns:
 
 
 def _summary(
-    frame: nw.LazyFrame[Any],
-    column: Callable[[str, str], str],
-    with_number: Callable[..., nw.LazyFrame[Any]],
-    options: Columns,
-    slices: list[str],
-    notes: list[str],
+    frame: nw.LazyFrame[Any], columns: _Columns, options: Columns, slices: list[str], notes: list[str]
 ) -> pd.DataFrame:
     assert options.label and options.scores
     if clashes := [name for name in slices if name in _OWN_COLUMNS]:
         raise InputError(f"A slice can't be called {listing(clashes)}, which the summary uses itself.", option="slices")
     parts = {f"slice{place}": name for place, name in enumerate(dict.fromkeys(slices))}
-    keys = {"label": column(options.label, "label")} | {key: column(name, "slices") for key, name in parts.items()}
-    keys |= {"part": column(options.model_column, "model_column")} if options.model_column else {}
+    keys = {"label": columns.source(options.label, "label")} | {
+        key: columns.source(name, "slices") for key, name in parts.items()
+    }
+    keys |= {"part": columns.source(options.model_column, "model_column")} if options.model_column else {}
     frame = frame.with_columns(nw.col(source).alias(key) for key, source in keys.items())
     if options.weight:
-        frame = with_number(frame, options.weight, "weight", "weight")
+        frame = columns.with_number(frame, options.weight, "weight", "weight")
         notes.append(f"Rows are weighted by {quoted(options.weight)}.")
     models = []
     for score in options.scores:
-        scored = with_number(frame, score, "scores", "score")
+        scored = columns.with_number(frame, score, "scores", "score")
         if options.weight:
             scored = scored.with_columns(score=nw.when(nw.col("weight") > 0).then(nw.col("score")))
         counts = count_by_score(scored, list(keys), bool(options.weight))

@@ -136,11 +136,8 @@ class Sweep:
         ends = np.concatenate([self.positives.ranked[-1:], self.negatives.ranked[-1:]])
         top, corners = math.nextafter(ends.max(), math.inf), self.corners
         first = self.at(top)
-        thresholds, tp, fp = (
-            np.append(one, rest[::-1])
-            for one, rest in ((top, corners.scores), (first.tp, corners.tp), (first.fp, corners.fp))
-        )
-        return Cuts(thresholds, self.counts(tp, fp))
+        counts = self.counts(np.append(first.tp, corners.tp[::-1]), np.append(first.fp, corners.fp[::-1]))
+        return Cuts(np.append(top, corners.scores[::-1]), counts)
 
     @cached_property
     def corners(self) -> Corners:

@@ -8,6 +8,7 @@ import numpy as np
 
 from cutline.core.arrays import Array
 from cutline.core.errors import InputError, blaming
+from cutline.core.lazy import cached_property
 from cutline.core.wording import listing, plural, quoted, with_examples
 from cutline.readers import cells, limits, names
 from cutline.readers.predictions import Loaded
@@ -54,6 +55,11 @@ class BoxFile:
     def is_scored(self) -> bool:
         """Open Images gives every true box a confidence of 1."""
         return self.scores is not None and not (len(self.scores) and (self.scores == 1).all())
+
+    @cached_property
+    def units(self) -> str | None:
+        largest = np.nanmax(self.xywh, initial=0)
+        return "pixels" if largest > 10 else "shares" if 0 < largest <= 1.1 else None
 
     def record(self, rows: Array) -> str:
         more = f" and {len(rows) - 3:,} more" if len(rows) > 3 else ""
@@ -195,11 +201,6 @@ def _distinct(column: Column | None) -> list[str]:
     return column.keys[1].to_pylist() if column else []
 
 
-def _reach(file: BoxFile) -> str | None:
-    largest = np.nanmax(file.xywh, initial=0)
-    return "pixels" if largest > 10 else "shares" if 0 < largest <= 1.1 else None
-
-
 def build_scene(truth: BoxFile, detectors: Sequence[BoxFile]) -> Scene:
     limits.refuse_above(len(detectors), limits.MODELS, "models")
     notes: list[str] = []
@@ -233,14 +234,13 @@ def build_scene(truth: BoxFile, detectors: Sequence[BoxFile]) -> Scene:
                 details.append({})
             image = _places(file.image, image_index)
         category = np.zeros(len(image), dtype=int)
-        column = max(file.categories, key=lambda own: np.mean(_places(own, class_index) >= 0), default=None)
+        places = {column: _places(column, class_index) for column in file.categories}
+        column = max(places, key=lambda own: np.count_nonzero(places[own] >= 0), default=None)
         if file.layout:
             named = f"classes from {quoted(column.name)}" if column and truth.category else "all count as one class"
             notes.append(f"{base_name(file.table.name)}: {file.layout}, and {named}.")
-        if {_reach(file), _reach(truth)} == {"shares", "pixels"}:
-            raise InputError(
-                f"Its boxes are in {_reach(file)}, and the truth's in {_reach(truth)}. Give both in pixels."
-            )
+        if {file.units, truth.units} == {"shares", "pixels"}:
+            raise InputError(f"Its boxes are in {file.units}, and the truth's in {truth.units}. Give both in pixels.")
         if column and truth.category:
             extra = [
                 text for text in _distinct(column) if text not in class_index and text.casefold() not in class_index
@@ -253,7 +253,7 @@ def build_scene(truth: BoxFile, detectors: Sequence[BoxFile]) -> Scene:
                 )
                 class_index.update({text: len(classes) + place for place, text in enumerate(extra)})
                 classes.extend(extra)
-            category = _places(column, class_index)
+            category = _places(column, class_index) if extra else places[column]
         elif len(ids) > 1 and len(image) and not column:
             raise InputError(f"It has no class column, and the truth has {plural(len(ids), 'class', 'classes')}.")
         kept = ~np.isnan(file.xywh[:, 0])

@@ -17,6 +17,7 @@ _NO_NUMBER = (*MISSING, "none", "-", "--", "–", "—", "?", ".", "missing")
 _NUMBER = r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)"
 _DECORATION = "[\\s\u00a0\u202f\u200b\ufeff$€£']"
 _GROUPED = r"^[+-]?[1-9]\d{0,2}(MARK\d{3})+"
+THOUSANDS = _GROUPED.replace("MARK", ",") + r"(\.\d*)?%?$"
 # Accounts write a negative number in brackets.
 OWED = r"^\((\d+(?:,\d{3})*(?:\.\d+)?|\d+,\d+)\)$"
 _SPACES = " \t\r\n\u00a0\u202f\u200b\ufeff"
@@ -70,7 +71,7 @@ def _with_decimal_points(text: pa.ChunkedArray, decimal_comma: bool) -> pa.Chunk
     with_comma = _matches(text, r"^[+-]?[\d.]*,\d[\d.,e+%-]*$")
     if not with_comma.any():
         return text
-    could_group = _matches(text, _GROUPED.replace("MARK", ",") + r"(\.\d*)?%?$")
+    could_group = _matches(text, THOUSANDS)
     if (with_comma & ~could_group).any() or (decimal_comma and not _matches(text, r",\d+[.,]").any()):
         grouped = _matches(text, _GROUPED.replace("MARK", r"\.") + r"(,\d*)?%?$")
         return pc.replace_substring(pc.if_else(grouped, pc.replace_substring(text, ".", ""), text), ",", ".")

@@ -102,21 +102,19 @@ class Collection:
 
     def _join_labels(self) -> None:
         """A file with no labels goes with one that has no scores."""
-        lacking = {
-            option: [own for own in self.uploads.values() if own.lacks(option)] for option in ("label", "scores")
-        }
-        for scores, labels in itertools.product(lacking["label"], lacking["scores"][::-1]):
-            if self.uploads[scores.key].reading is None:
-                self._store(scores.read(labels))
+        uploads = list(self.uploads.values())
+        givers = [own for own in uploads[::-1] if own.lacks("scores")]
         # A file of labels may have a feature, which was taken for a model for want of any other.
-        for scores, labels in itertools.product(lacking["label"], list(self.uploads.values())):
-            if self.uploads[scores.key].reading is None and labels.has_unlikely_scores:
-                joined = scores.read(labels)
-                if joined.reading and joined.reading.chosen.id:
-                    self._store(joined)
-                    self._store(
-                        replace(labels, reading=None, question=InputError("Choose its scores.", option="scores"))
-                    )
+        givers += [own for own in uploads if own.has_unlikely_scores]
+        for scores, labels in itertools.product([own for own in uploads if own.lacks("label")], givers):
+            if self.uploads[scores.key].reading:
+                continue
+            joined = scores.read(labels)
+            if not labels.reading:
+                self._store(joined)
+            elif joined.reading and joined.reading.chosen.id:
+                self._store(joined)
+                self._store(replace(labels, reading=None, question=InputError("Choose its scores.", option="scores")))
 
     def change(self, upload: Upload) -> None:
         """Takes an upload with new options, or with another sheet or file of labels."""

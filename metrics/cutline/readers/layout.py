@@ -90,10 +90,9 @@ def _names_its_columns(row: Sequence[str], below: Rows, numeric: set[int]) -> bo
         return not counted
     # pandas numbers its unnamed columns 0, 1, 2.
     numbered = counted == [str(number) for number in range(len(counted))]
-    if list(row) == ["", "0"]:
-        return True
+    numbered &= len(counted) > 1 or len(_filled(row)) == 1
     has_decimals = any(re.search(r"\d[.,]\d", cell) for other in below[:20] for cell in other)
-    return any(map(names.is_role, row)) or (numbered and has_decimals and (len(counted) > 1 or len(row) == 1))
+    return any(map(names.is_role, row)) or (numbered and (has_decimals or not row[0].strip()))
 
 
 def tidy(name: str, layout: Layout, columns: list[Column], lines: Array | int) -> Table:
