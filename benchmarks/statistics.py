@@ -10,10 +10,10 @@ import cutline
 from benchmarks.timing import heading, row, seconds, shown, times, write_csv
 from cutline.analysis.choosing import Choice
 from cutline.analysis.comparison import Comparison
-from cutline.core.bootstrap import average_precision_interval
 from cutline.core.goals import Maximize, Production
 from cutline.core.metrics import METRICS
-from cutline.readers.loading import load
+from cutline.core.stats.bootstrap import average_precision_interval
+from cutline.loading.loader import load
 from tests.made_up import class_scores, predictions
 from tests.oracles import has_proc, run_r
 

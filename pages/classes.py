@@ -3,14 +3,14 @@
 import pandas as pd
 import streamlit as st
 
+from cutline import wording
 from cutline.analysis.multiclass import accuracy_pairs, accuracy_verdict, overall_table
 from cutline.analysis.overview import AVERAGE_COLUMNS, CLASS_COLUMNS, CONFUSED_COLUMNS, Overview
 from cutline.analysis.results import TextTable
-from cutline.core import wording
-from cutline.core.errors import InputError
-from cutline.readers.predictions import Multiclass
-from cutline.views.comparison_charts import confusion_chart
-from cutline.views.panel import Look
+from cutline.data.predictions import Multiclass
+from cutline.errors import InputError
+from cutline.views.charts.comparison import confusion_chart
+from cutline.views.panel.payload import Look
 from cutline.views.words import Words
 from pages.state.visitors import workspace
 from pages.widgets.context import does_not_apply, top_bar

@@ -5,8 +5,8 @@ import streamlit as st
 from cutline.analysis.comparison import FOLD_COLUMNS, PAIR_COLUMNS
 from cutline.analysis.operating_points import MATCHES, fair_match, matched_thresholds
 from cutline.analysis.results import TextTable
-from cutline.core.errors import InputError
-from cutline.readers.predictions import Multiclass
+from cutline.data.predictions import Multiclass
+from cutline.errors import InputError
 from cutline.views.markup import piece
 from pages.widgets.context import open_page
 from pages.widgets.controls import switch

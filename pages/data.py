@@ -4,10 +4,10 @@ from functools import partial
 
 import streamlit as st
 
+from cutline import wording
 from cutline.analysis.data_check import data_check
-from cutline.core import wording
-from cutline.readers.predictions import Binary
-from cutline.readers.sources import Source, base_name
+from cutline.data.predictions import Binary
+from cutline.formats.sources import Source, base_name
 from cutline.views.markup import piece
 from pages.state.samples import SAMPLES
 from pages.state.visitors import VISITORS, clear_my_data, workspace

@@ -2,13 +2,13 @@
 
 import streamlit as st
 
+from cutline import wording
 from cutline.analysis.choosing import NEAR_BEST, Decision
 from cutline.analysis.probabilities import calibration_table, calibrations, verdict_on_calibration
-from cutline.core import wording
-from cutline.core.calibration import net_benefit
 from cutline.core.curves import gains, roc_curve
-from cutline.views.curve_charts import gain_chart, lift_chart
-from cutline.views.decision_charts import decision_chart, goal_chart, reliability_chart
+from cutline.core.stats.calibration import net_benefit
+from cutline.views.charts.curves import gain_chart, lift_chart
+from cutline.views.charts.decision import decision_chart, goal_chart, reliability_chart
 from pages.widgets.context import open_page
 from pages.widgets.controls import button, one_of, switch
 from pages.widgets.goal_form import goal_form, production_form

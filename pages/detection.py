@@ -7,7 +7,7 @@ import streamlit as st
 
 from cutline.analysis.detection import CAP, COCO_COLUMNS
 from cutline.analysis.results import TextTable
-from cutline.readers.boxes import Scene
+from cutline.loading.boxes import Scene
 from cutline.views.box_pictures import box_pictures
 from pages.state.visitors import workspace
 from pages.widgets.context import does_not_apply, open_page, top_bar

@@ -6,7 +6,7 @@ from cutline.analysis.data_check import data_check
 from cutline.analysis.evaluation import bounds_notes
 from cutline.analysis.rows import spreadsheet_csv
 from cutline.analysis.threshold_table import MOST_ROWS, threshold_table
-from cutline.views.panel import MOST_MODELS, Look
+from cutline.views.panel.payload import MOST_MODELS, Look
 from pages.state.visitors import workspace
 from pages.widgets.context import class_picker, top_bar, words_form
 from pages.widgets.controls import bound, download, model_picker

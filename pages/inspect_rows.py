@@ -2,14 +2,14 @@
 
 import streamlit as st
 
+from cutline import wording
 from cutline.analysis.results import TextTable
 from cutline.analysis.rows import SHORTCUTS, outcomes_of, pick_rows, why_no_rows
 from cutline.analysis.slices import SLICE_COLUMNS, findings, slice_columns, slice_figures, why_no_findings
-from cutline.core import wording
-from cutline.core.errors import InputError
 from cutline.core.metrics import OUTCOMES
+from cutline.errors import InputError
 from cutline.views import palette
-from cutline.views.comparison_charts import interval_chart
+from cutline.views.charts.comparison import interval_chart
 from pages.widgets.context import open_page
 from pages.widgets.controls import one_of, switch
 from pages.widgets.rows_browser import rows_browser

@@ -6,10 +6,10 @@ import streamlit as st
 
 from cutline.analysis.choosing import Choice
 from cutline.analysis.rows import why_no_rows
-from cutline.core.errors import InputError
 from cutline.core.goals import Production
-from cutline.reporting.document import LONGEST_REMARKS, Brief, build_report
-from cutline.reporting.sections import summary
+from cutline.errors import InputError
+from cutline.views.report.document import LONGEST_REMARKS, Brief, build_report
+from cutline.views.report.sections import summary
 from pages.widgets.context import open_page, words_form
 from pages.widgets.controls import download, kept
 from pages.widgets.text import link, say

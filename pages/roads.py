@@ -1,6 +1,6 @@
 """Road networks: whether routes survive, and not only whether the lines overlap."""
 
-from cutline.readers.roads import RoadMaps
+from cutline.loading.roads import RoadMaps
 from pages.state.visitors import workspace
 from pages.widgets.context import does_not_apply, top_bar
 from pages.widgets.road_maps import road_maps, road_table, scored

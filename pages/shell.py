@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from cutline.core.errors import InputError
+from cutline.errors import InputError
 from cutline.views.markup import stylesheet
 from pages.state.visitors import workspace
 from pages.widgets.text import link, problem

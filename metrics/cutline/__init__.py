@@ -10,21 +10,21 @@ if TYPE_CHECKING:
     from cutline.analysis.evaluation import evaluate as evaluate
     from cutline.analysis.roads import roads as roads
     from cutline.analysis.summary import summarize as summarize
-    from cutline.core.errors import InputError as InputError
     from cutline.core.sweep import Sweep as Sweep
-    from cutline.reporting.document import report as report
+    from cutline.errors import InputError as InputError
+    from cutline.views.report.document import report as report
 
 __version__ = "0.1.0"
 
 # Loaded on first use, so that `import cutline` and `cutline --help` stay instant.
 _HOMES = {
-    "InputError": "core.errors",
+    "InputError": "errors",
     "Sweep": "core.sweep",
     "choose": "analysis.choosing",
     "compare": "analysis.comparison",
     "detection": "analysis.detection",
     "evaluate": "analysis.evaluation",
-    "report": "reporting.document",
+    "report": "views.report.document",
     "roads": "analysis.roads",
     "summarize": "analysis.summary",
 }

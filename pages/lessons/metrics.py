@@ -6,9 +6,9 @@ import streamlit as st
 from cutline.analysis.lessons import counts_with
 from cutline.analysis.results import TextTable
 from cutline.core.metrics import METRICS
-from cutline.core.wording import figure, quoted
-from cutline.views.lesson_charts import contour_chart
-from cutline.views.panel import Look
+from cutline.views.charts.lessons import contour_chart
+from cutline.views.panel.payload import Look
+from cutline.wording import figure, quoted
 from pages.lessons.source import lesson_data
 from pages.state.visitors import Workspace
 from pages.widgets.live_panel import live_panel

@@ -3,9 +3,9 @@
 import streamlit as st
 
 from cutline.analysis.lessons import ANSCOMBE, line_of_best_fit, same_auc_models
-from cutline.readers.roads import RoadMaps
-from cutline.views.lesson_charts import scatter_chart
-from cutline.views.panel import Look
+from cutline.loading.roads import RoadMaps
+from cutline.views.charts.lessons import scatter_chart
+from cutline.views.panel.payload import Look
 from pages.state.visitors import Workspace
 from pages.widgets.controls import switch
 from pages.widgets.live_panel import live_panel

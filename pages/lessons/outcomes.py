@@ -7,10 +7,10 @@ from cutline.analysis.results import TextTable
 from cutline.analysis.rows import picture_bytes, thumbnail
 from cutline.core.goals import Maximize, Production
 from cutline.core.metrics import fbeta
-from cutline.core.wording import count, exact, figure, percent
-from cutline.views.decision_charts import goal_chart
-from cutline.views.lesson_charts import accuracy_chart
-from cutline.views.panel import Look
+from cutline.views.charts.decision import goal_chart
+from cutline.views.charts.lessons import accuracy_chart
+from cutline.views.panel.payload import Look
+from cutline.wording import count, exact, figure, percent
 from pages.lessons.source import lesson_data
 from pages.state.visitors import Workspace
 from pages.widgets.controls import one_of, switch

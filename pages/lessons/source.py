@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from cutline.readers.predictions import Binary, Multiclass
+from cutline.data.predictions import Binary, Multiclass
 from pages.state.dataset import Dataset
 from pages.state.visitors import Workspace
 from pages.widgets.controls import kept

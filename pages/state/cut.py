@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from cutline.analysis.operating_points import share_a_scale
 from cutline.core.goals import Goal, Production
-from cutline.readers.predictions import Model
+from cutline.data.predictions import Model
 
 
 @dataclass

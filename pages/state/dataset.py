@@ -7,14 +7,14 @@ from typing import Any, TypeVar
 
 from cutline.analysis.comparison import Comparison
 from cutline.analysis.detection import Detectors
-from cutline.core.errors import InputError
 from cutline.core.formula import formula_metric
 from cutline.core.metrics import Metric
 from cutline.core.parallel import side_by_side
-from cutline.readers.boxes import Scene
-from cutline.readers.collection import Collection, ModelKey
-from cutline.readers.predictions import Binary, Multiclass
-from cutline.views.charts import Named
+from cutline.data.predictions import Binary, Multiclass
+from cutline.errors import InputError
+from cutline.loading.boxes import Scene
+from cutline.project.project import Collection, ModelKey
+from cutline.views.charts.common import Named
 from cutline.views.words import Words
 from pages.state.cut import Cut
 

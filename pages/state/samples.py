@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from cutline.readers.collection import Collection
-from cutline.readers.sources import Source
+from cutline.formats.sources import Source
+from cutline.project.project import Collection
 
 _FOLDER = Path(__file__).parents[2] / "sample_data"
 

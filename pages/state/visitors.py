@@ -10,11 +10,11 @@ from typing import Any
 import pyarrow as pa
 import streamlit as st
 
+from cutline import limits
 from cutline.cli.serve import LAUNCH
-from cutline.core.errors import InputError
-from cutline.readers import limits
-from cutline.readers.collection import Collection
-from cutline.readers.sources import Pictures, Source
+from cutline.errors import InputError
+from cutline.formats.sources import Pictures, Source
+from cutline.project.project import Collection
 from pages.server.guards import COOKIE, is_token
 from pages.state.dataset import Dataset
 from pages.state.samples import EVERY_SAMPLE, FIRST, sample_files

@@ -5,11 +5,11 @@ from typing import NoReturn
 
 import streamlit as st
 
-from cutline.core import wording
-from cutline.core.errors import InputError
-from cutline.readers.boxes import Scene
-from cutline.readers.predictions import Binary
-from cutline.readers.sources import base_name
+from cutline import wording
+from cutline.data.predictions import Binary
+from cutline.errors import InputError
+from cutline.formats.sources import base_name
+from cutline.loading.boxes import Scene
 from pages.state.dataset import Dataset
 from pages.state.samples import SAMPLES
 from pages.state.visitors import workspace

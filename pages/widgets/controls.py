@@ -7,7 +7,7 @@ from typing import Any, Protocol, TypeVar
 
 import streamlit as st
 
-from cutline.core.errors import InputError
+from cutline.errors import InputError
 from pages.state.dataset import AnyModel, Dataset
 from pages.state.visitors import workspace
 from pages.widgets.text import problem

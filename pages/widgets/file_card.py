@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
+from cutline import wording
 from cutline.analysis.rows import rows_table
-from cutline.core import wording
-from cutline.core.errors import InputError
-from cutline.readers.collection import Collection
-from cutline.readers.predictions import Rows
-from cutline.readers.sources import base_name
-from cutline.readers.table import Table
+from cutline.data.predictions import Rows
+from cutline.data.table import Table
+from cutline.errors import InputError
+from cutline.formats.sources import base_name
+from cutline.project.project import Collection
 from cutline.readers.uploads import Upload
 from pages.widgets.controls import bound, button
 from pages.widgets.text import say

@@ -8,7 +8,7 @@ from cutline.analysis.slices import slice_columns
 from cutline.core.formula import MAX_LENGTH, named_metric
 from cutline.core.goals import Budget, Goal, LowestCost, Maximize, MinPrecision, MinRecall, Production
 from cutline.core.metrics import fbeta
-from cutline.readers.predictions import Model
+from cutline.data.predictions import Model
 from pages.state.dataset import Dataset
 from pages.widgets.controls import bound, kept, one_of, switch
 

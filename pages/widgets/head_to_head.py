@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 import streamlit as st
 
-from cutline.analysis.duel import Duel
+from cutline.analysis.pairwise import Duel
 from cutline.analysis.rows import outcomes_of
-from cutline.readers.predictions import Model
+from cutline.data.predictions import Model
 from pages.state.dataset import Dataset
 from pages.widgets.controls import one_of, switch
 from pages.widgets.rows_browser import rows_browser

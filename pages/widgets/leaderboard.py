@@ -5,18 +5,18 @@ from collections.abc import Mapping
 import pandas as pd
 import streamlit as st
 
+from cutline import wording
 from cutline.analysis.comparison import Comparison, intervals_at
-from cutline.analysis.duel import AREAS, COMPARED
+from cutline.analysis.pairwise import AREAS, COMPARED
 from cutline.analysis.results import Figures
-from cutline.core import wording
-from cutline.core.bootstrap import curve_band
 from cutline.core.metrics import METRICS
-from cutline.readers.predictions import Model
+from cutline.core.stats.bootstrap import curve_band
+from cutline.data.predictions import Model
 from cutline.views import palette
-from cutline.views.charts import Figure
-from cutline.views.comparison_charts import interval_chart
-from cutline.views.curve_charts import precision_recall_chart, roc_chart
-from cutline.views.panel import MOST_MODELS
+from cutline.views.charts.common import Figure
+from cutline.views.charts.comparison import interval_chart
+from cutline.views.charts.curves import precision_recall_chart, roc_chart
+from cutline.views.panel.payload import MOST_MODELS
 from pages.state.dataset import Dataset
 from pages.widgets.controls import kept
 from pages.widgets.text import chart, legend, say, sortable

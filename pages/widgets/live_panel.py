@@ -8,9 +8,9 @@ from typing import Any
 
 import streamlit as st
 
-from cutline.readers.predictions import Model
+from cutline.data.predictions import Model
 from cutline.views.markup import panel_script
-from cutline.views.panel import Look, Panel, shown_models
+from cutline.views.panel.payload import Look, Panel, shown_models
 from pages.server.routes import PLOTLY_ADDRESS
 from pages.state.cut import Cut
 from pages.state.dataset import Dataset

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
+from cutline import wording
 from cutline.analysis.results import Result
 from cutline.analysis.roads import RoadScores
-from cutline.core import wording
-from cutline.readers.roads import RoadMaps
-from cutline.views.road_map import road_map
+from cutline.loading.roads import RoadMaps
+from cutline.views.charts.road_map import road_map
 from pages.state.dataset import Dataset
 from pages.widgets.controls import one_of
 from pages.widgets.text import chart, say, table

@@ -5,9 +5,9 @@ from typing import Any
 import streamlit as st
 
 from cutline.cli.arguments import numbers
-from cutline.core.errors import InputError
-from cutline.readers.collection import Collection
-from cutline.readers.sources import base_name
+from cutline.errors import InputError
+from cutline.formats.sources import base_name
+from cutline.project.project import Collection
 from pages.widgets.controls import bound
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from cutline import wording
 from cutline.analysis.rows import (
     filtered,
     picture_bytes,
@@ -15,9 +16,8 @@ from cutline.analysis.rows import (
     spreadsheet_csv,
     thumbnail,
 )
-from cutline.core import wording
 from cutline.core.arrays import Array
-from cutline.readers.predictions import Rows
+from cutline.data.predictions import Rows
 from cutline.views.markup import piece
 from pages.state.dataset import Dataset
 from pages.widgets.controls import download, kept, one_of

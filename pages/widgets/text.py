@@ -6,11 +6,11 @@ from typing import Any, Literal
 import streamlit as st
 
 from cutline.analysis.results import TextTable
-from cutline.core.errors import InputError
-from cutline.core.wording import UNDEFINED
-from cutline.readers.sources import base_name
-from cutline.views.charts import CONFIG, Figure, Named
+from cutline.errors import InputError
+from cutline.formats.sources import base_name
+from cutline.views.charts.common import CONFIG, Figure, Named
 from cutline.views.markup import piece
+from cutline.wording import UNDEFINED
 
 
 def say(text: str, kind: Literal["body", "answer", "title", "quiet", "aside", "problem", "done"] = "body") -> None:

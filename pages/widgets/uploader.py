@@ -3,7 +3,7 @@
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from cutline.readers.sources import Source
+from cutline.formats.sources import Source
 from pages.state.visitors import VISITORS, workspace
 
 

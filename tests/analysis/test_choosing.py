@@ -10,7 +10,7 @@ import cutline
 from cutline.analysis.choosing import Choice
 from cutline.core.goals import Maximize, Production
 from cutline.core.metrics import METRICS
-from cutline.readers.loading import load
+from cutline.loading.loader import load
 from tests.made_up import predictions
 from tests.oracles import counts_by_loop
 

@@ -7,7 +7,7 @@ from sklearn import metrics
 
 import cutline
 from cutline.analysis.overview import Overview
-from cutline.readers.loading import load
+from cutline.loading.loader import load
 from tests.made_up import class_scores
 
 FRAME = class_scores(300, 4)

@@ -7,7 +7,7 @@ import shapely
 from shapely import LineString
 
 import cutline
-from cutline.core import apls
+from cutline.tasks.roads import apls
 from tests.made_up import street_grids, wkt_table
 from tests.oracles import apls_by_networkx
 

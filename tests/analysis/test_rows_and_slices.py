@@ -11,8 +11,8 @@ from sklearn.metrics import recall_score
 
 from cutline.analysis import rows, slices
 from cutline.analysis.threshold_table import threshold_table
-from cutline.readers.loading import load
-from cutline.readers.sources import Source, unpack
+from cutline.formats.sources import Source, unpack
+from cutline.loading.loader import load
 from tests.made_up import SAMPLES, predictions
 from tests.oracles import counts_by_loop
 

@@ -9,8 +9,8 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
 from cutline import Sweep
-from cutline.core import bootstrap, calibration, delong, significance
 from cutline.core.metrics import METRICS, Counts
+from cutline.core.stats import bootstrap, calibration, delong, significance
 from tests.made_up import predictions
 from tests.oracles import delong_by_pairs
 

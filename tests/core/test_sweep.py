@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from scipy.stats import rankdata
 from sklearn import metrics
 
-from cutline import InputError, Sweep
-from cutline.core import curves, thresholds, wording
+from cutline import InputError, Sweep, wording
+from cutline.core import curves, thresholds
 from cutline.core.metrics import METRICS
 from tests.made_up import predictions
 from tests.oracles import counts_by_loop

@@ -6,7 +6,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 import cutline
-from cutline.readers.sources import Source
+from cutline.formats.sources import Source
 from pages.state.samples import SAMPLES
 from pages.state.visitors import VISITORS
 from tests.made_up import ROOT, class_scores, predictions

@@ -3,7 +3,7 @@ import weakref
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from cutline.readers.sources import Source
+from cutline.formats.sources import Source
 from pages.state.visitors import VISITORS, Visitors
 from tests.made_up import ROOT, predictions
 

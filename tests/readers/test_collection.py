@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 
 from cutline import InputError
-from cutline.readers.collection import Collection
-from cutline.readers.options import Columns
-from cutline.readers.sources import Source
+from cutline.data.options import Columns
+from cutline.formats.sources import Source
+from cutline.project.project import Collection
 from tests.made_up import class_scores, predictions
 
 

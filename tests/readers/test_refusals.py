@@ -7,9 +7,8 @@ import numpy as np
 import openpyxl
 import pytest
 
-from cutline import InputError
-from cutline.readers import limits
-from cutline.readers.loading import load
+from cutline import InputError, limits
+from cutline.loading.loader import load
 from tests.made_up import predictions
 
 

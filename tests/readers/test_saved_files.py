@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 
 import cutline
-from cutline.readers.loading import load
+from cutline.loading.loader import load
 from tests.made_up import predictions
 
 CLEAN = predictions(60, 1).rename(columns={"model_a": "score"})

@@ -6,7 +6,7 @@ import pytest
 from scipy.special import logit
 
 import cutline
-from cutline.readers.loading import load
+from cutline.loading.loader import load
 from tests.made_up import predictions
 
 WIDE = predictions(200)

@@ -10,8 +10,8 @@ import narwhals as nw
 import numpy as np
 import pandas as pd
 
-from cutline.core.errors import InputError
-from cutline.readers.cells import THOUSANDS
+from cutline.data.cells import THOUSANDS
+from cutline.errors import InputError
 
 # Bins to each unit of log odds: finest towards 0 and 1, where scores bunch and rare positives sit.
 _RESOLUTION = 200

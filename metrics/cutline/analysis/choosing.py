@@ -6,12 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from cutline import wording
 from cutline.analysis.evaluation import evaluation_at
 from cutline.analysis.results import Figures, Result, Shown, TextTable
-from cutline.core import wording
 from cutline.core.arrays import Array, Interval, evenly
-from cutline.core.bootstrap import class_bins
-from cutline.core.errors import InputError
 from cutline.core.formula import named_metric
 from cutline.core.goals import (
     Budget,
@@ -25,13 +23,15 @@ from cutline.core.goals import (
     best_of,
 )
 from cutline.core.metrics import METRICS, OUTCOMES, Counts, Metric
-from cutline.core.out_of_bag import OutOfBag, out_of_bag
 from cutline.core.parallel import side_by_side
-from cutline.core.significance import metric_interval
+from cutline.core.stats.bootstrap import class_bins
+from cutline.core.stats.out_of_bag import OutOfBag, out_of_bag
+from cutline.core.stats.significance import metric_interval
 from cutline.core.sweep import Tally
 from cutline.core.thresholds import landmarks
-from cutline.readers.loading import load
-from cutline.readers.predictions import Binary, Model, Multiclass
+from cutline.data.predictions import Binary, Model, Multiclass
+from cutline.errors import InputError
+from cutline.loading.loader import load
 
 # Thresholds whose objective is within this share of the best are about as good.
 NEAR_BEST = 0.02

@@ -7,19 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from cutline.analysis.duel import COMPARED, LEVEL, Duel
+from cutline import wording
 from cutline.analysis.evaluation import area_figures, evaluation_at, thresholds_for
 from cutline.analysis.operating_points import fair_match, matched_thresholds
 from cutline.analysis.pairing import restricted
+from cutline.analysis.pairwise import COMPARED, LEVEL, Duel
 from cutline.analysis.results import Figures, Result, Shown, TextTable
-from cutline.core import bootstrap, wording
-from cutline.core.errors import InputError
 from cutline.core.lazy import cached_property
 from cutline.core.metrics import METRICS
 from cutline.core.parallel import side_by_side
-from cutline.core.significance import holm, metric_interval
-from cutline.readers.loading import load
-from cutline.readers.predictions import Binary, Model, Multiclass
+from cutline.core.stats import bootstrap
+from cutline.core.stats.significance import holm, metric_interval
+from cutline.data.predictions import Binary, Model, Multiclass
+from cutline.errors import InputError
+from cutline.loading.loader import load
 
 PAIR_COLUMNS: list[Shown] = [
     ("A", "a", str),

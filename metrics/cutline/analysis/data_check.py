@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from cutline.core import wording
+from cutline import wording
 from cutline.core.arrays import evenly
 from cutline.core.metrics import METRICS, Metric
-from cutline.readers.predictions import Binary, Model
+from cutline.data.predictions import Binary, Model
 
 FEW_SCORES = 10
 

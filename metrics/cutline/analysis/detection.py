@@ -6,18 +6,18 @@ from typing import Any
 
 import numpy as np
 
+from cutline import wording
 from cutline.analysis.evaluation import evaluation_at, thresholds_for
 from cutline.analysis.results import Figures, Result, Shown, TextTable
-from cutline.core import wording
 from cutline.core.arrays import Array
-from cutline.core.errors import InputError
 from cutline.core.goals import require
 from cutline.core.lazy import cached_property
-from cutline.readers.boxes import Boxes, BoxFile, Scene, build_scene
+from cutline.data.predictions import Binary, Model, Rows
+from cutline.errors import InputError
+from cutline.formats.records import read_frame
+from cutline.loading.boxes import Boxes, BoxFile, Scene, build_scene
+from cutline.loading.loader import as_list
 from cutline.readers.documents import read_documents
-from cutline.readers.loading import as_list
-from cutline.readers.predictions import Binary, Model, Rows
-from cutline.readers.records import read_frame
 
 CAP = 100
 STATISTICS = {

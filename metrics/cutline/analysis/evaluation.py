@@ -6,16 +6,17 @@ from typing import Any
 
 import numpy as np
 
+from cutline import wording
 from cutline.analysis.data_check import data_check
 from cutline.analysis.results import Figures, Result, Shown, TextTable
-from cutline.core import delong, wording
 from cutline.core.arrays import Interval
-from cutline.core.errors import InputError
 from cutline.core.metrics import HEADLINE, METRICS, OUTCOMES
 from cutline.core.parallel import side_by_side
+from cutline.core.stats import delong
 from cutline.core.sweep import Sweep
-from cutline.readers.loading import load
-from cutline.readers.predictions import Binary, Model, Multiclass
+from cutline.data.predictions import Binary, Model, Multiclass
+from cutline.errors import InputError
+from cutline.loading.loader import load
 
 
 def evaluate(data: Any, *, threshold: float | None = None, **columns: Any) -> Result:

@@ -4,8 +4,8 @@ import numpy as np
 
 from cutline.core.arrays import Array, Values
 from cutline.core.metrics import Counts
-from cutline.readers.predictions import Model, Rows
-from cutline.readers.records import read_frame
+from cutline.data.predictions import Model, Rows
+from cutline.formats.records import read_frame
 
 # F. J. Anscombe, "Graphs in Statistical Analysis", The American Statistician 27 (1973).
 _X = (10, 8, 13, 9, 11, 14, 6, 4, 12, 7, 5)

@@ -5,13 +5,13 @@ import math
 
 import numpy as np
 
+from cutline import wording
 from cutline.analysis.comparison import paired_verdict
 from cutline.analysis.overview import CLASS_COLUMNS, Overview, has_independent_rows
 from cutline.analysis.pairing import pair
 from cutline.analysis.results import Figures, Result, Shown, TextTable
-from cutline.core import wording
-from cutline.core.significance import holm, mcnemar_p
-from cutline.readers.predictions import Multiclass
+from cutline.core.stats.significance import holm, mcnemar_p
+from cutline.data.predictions import Multiclass
 
 _OVERALL = {
     "accuracy": "Accuracy",

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cutline.core import wording
-from cutline.core.errors import InputError
+from cutline import wording
 from cutline.core.goals import Goal, MinPrecision, MinRecall, best_of
 from cutline.core.parallel import side_by_side
 from cutline.core.thresholds import scale
-from cutline.readers.predictions import Model
+from cutline.data.predictions import Model
+from cutline.errors import InputError
 
 MATCHES = {
     "threshold": "Same threshold",

@@ -6,16 +6,16 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from cutline import wording
 from cutline.analysis.results import Figures, Shown
-from cutline.core import wording
 from cutline.core.arrays import Array, ratio
 from cutline.core.lazy import cached_property
 from cutline.core.metrics import Counts
 from cutline.core.parallel import side_by_side
-from cutline.core.significance import wilson
+from cutline.core.stats.significance import wilson
 from cutline.core.sweep import Sweep
 from cutline.core.thresholds import starting_threshold
-from cutline.readers.predictions import ClassModel, Model
+from cutline.data.predictions import ClassModel, Model
 
 _HEADINGS = {
     "precision": "Precision",

@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cutline.core.arrays import Array
-from cutline.core.wording import plural, quoted
-from cutline.readers.predictions import ClassModel, Model, Rows
+from cutline.data.predictions import ClassModel, Model, Rows
+from cutline.wording import plural, quoted
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from cutline import wording
 from cutline.analysis.results import TextTable
-from cutline.core import wording
-from cutline.core.calibration import Calibration, calibration
 from cutline.core.parallel import side_by_side
-from cutline.readers.predictions import Model
+from cutline.core.stats.calibration import Calibration, calibration
+from cutline.data.predictions import Model
 
 # A gap between score and share that is smaller than this changes no decision.
 _NOTABLE = 0.05

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from cutline.core.wording import printable
+from cutline.wording import printable
 
 if TYPE_CHECKING:
     import pandas as pd

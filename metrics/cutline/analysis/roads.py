@@ -7,15 +7,16 @@ from typing import Any
 import numpy as np
 import shapely
 
+from cutline import wording
 from cutline.analysis.results import Figures, Result, Shown, TextTable
-from cutline.core import apls, wording
 from cutline.core.arrays import Array
-from cutline.core.errors import InputError
 from cutline.core.metrics import Counts
 from cutline.core.parallel import side_by_side
+from cutline.errors import InputError
+from cutline.loading.loader import as_list
+from cutline.loading.roads import Network, RoadFile, RoadMaps, build_maps
 from cutline.readers.documents import read_documents
-from cutline.readers.loading import as_list
-from cutline.readers.roads import Network, RoadFile, RoadMaps, build_maps
+from cutline.tasks.roads import apls
 
 HALF_WIDTH = 2.0
 COLUMNS: list[Shown] = [

@@ -13,12 +13,12 @@ import pyarrow.compute as pc
 
 from cutline.analysis.pairing import pair
 from cutline.core.arrays import Array
-from cutline.core.errors import InputError
 from cutline.core.metrics import OUTCOMES
-from cutline.core.wording import quoted
-from cutline.readers.predictions import Model, Rows
-from cutline.readers.sources import Pictures
-from cutline.readers.table import Column, free_name
+from cutline.data.predictions import Model, Rows
+from cutline.data.table import Column, free_name
+from cutline.errors import InputError
+from cutline.formats.sources import Pictures
+from cutline.wording import quoted
 
 SHORTCUTS = {
     "mistakes": "Most confident mistakes",

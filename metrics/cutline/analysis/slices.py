@@ -5,15 +5,15 @@ from itertools import pairwise
 
 import numpy as np
 
+from cutline import wording
 from cutline.analysis.results import Figures, Shown
-from cutline.core import wording
 from cutline.core.arrays import Array, evenly, ratio
 from cutline.core.metrics import Counts
-from cutline.core.significance import holm, wilson
-from cutline.readers import names
-from cutline.readers.cells import natural_order
-from cutline.readers.predictions import Model
-from cutline.readers.table import Column
+from cutline.core.stats.significance import holm, wilson
+from cutline.data.cells import natural_order
+from cutline.data.predictions import Model
+from cutline.data.table import Column
+from cutline.loading import names
 
 MOST_SLICES = 50
 BINS = 5

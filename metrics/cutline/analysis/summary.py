@@ -11,20 +11,21 @@ import narwhals as nw
 import numpy as np
 import pandas as pd
 
+from cutline import limits
 from cutline.analysis.binning import as_number, count_by_score, to_edges
-from cutline.analysis.saving import refuse_overwriting, save
-from cutline.core.errors import InputError, blaming
-from cutline.core.wording import listing, plural, quoted
-from cutline.readers import limits, names
+from cutline.data.cells import THOUSANDS, is_text
+from cutline.data.options import Columns
+from cutline.data.predictions import Binary
+from cutline.data.table import Column, Table, arrow_column, plain_columns
+from cutline.errors import InputError, blaming
+from cutline.formats.engines import files_at, lazy_frame
+from cutline.formats.writing import refuse_overwriting, save
+from cutline.loading import names
+from cutline.loading.loader import as_list
+from cutline.loading.roles import find_sides
 from cutline.readers.binary import read_outcomes
-from cutline.readers.cells import THOUSANDS, is_text
-from cutline.readers.engines import files_at, lazy_frame
 from cutline.readers.interpreting import interpret
-from cutline.readers.loading import as_list
-from cutline.readers.options import Columns
-from cutline.readers.predictions import Binary
-from cutline.readers.roles import find_sides
-from cutline.readers.table import Column, Table, arrow_column, plain_columns
+from cutline.wording import listing, plural, quoted
 
 _GUESSING_ROWS = 20_000
 _ONE_SCORE = "A summary needs one plain number a row, the score of one class. Pick or work that out first."

@@ -8,7 +8,7 @@ import pyarrow as pa
 from cutline.analysis.data_check import metrics_for
 from cutline.core.metrics import OUTCOMES, Metric
 from cutline.core.thresholds import landmarks
-from cutline.readers.predictions import Model
+from cutline.data.predictions import Model
 
 # All models together stay within what a spreadsheet opens with ease.
 MOST_ROWS = 200_000

@@ -10,8 +10,8 @@ from typing import Any
 
 import cutline
 from cutline.cli.arguments import build_parser, flag
-from cutline.core.errors import InputError
-from cutline.core.wording import printable
+from cutline.errors import InputError
+from cutline.wording import printable
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

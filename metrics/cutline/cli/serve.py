@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import cutline
-from cutline.core.errors import InputError
+from cutline.errors import InputError
 
 if TYPE_CHECKING:
-    from cutline.readers.collection import Collection
+    from cutline.project.project import Collection
 
 
 @dataclass
@@ -66,10 +66,10 @@ def _read(
     **columns: Any,
 ) -> "Collection":
     """A file that can't be read stops the start only if no other can be. Questions are left for the Data page."""
-    from cutline.core.wording import printable
-    from cutline.readers.collection import Collection
-    from cutline.readers.options import Columns
-    from cutline.readers.sources import Source
+    from cutline.data.options import Columns
+    from cutline.formats.sources import Source
+    from cutline.project.project import Collection
+    from cutline.wording import printable
 
     files, options = Collection(), Columns(scores=tuple(scores) or None, **columns)
     refused = files.add(map(Source.from_path, paths), options, sheet, Source.from_path(labels) if labels else None)

@@ -8,9 +8,9 @@ from functools import lru_cache
 import numpy as np
 
 from cutline.core.arrays import Values
-from cutline.core.errors import InputError
 from cutline.core.metrics import METRICS, OUTCOMES, Counts, Metric, fbeta
-from cutline.core.wording import quoted
+from cutline.errors import InputError
+from cutline.wording import quoted
 
 MAX_LENGTH = 300
 _NAMES = (*OUTCOMES, *METRICS)

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cutline.core import wording
+from cutline import wording
 from cutline.core.arrays import Array, Values
-from cutline.core.errors import InputError
 from cutline.core.metrics import METRICS, Counts, Metric
+from cutline.errors import InputError
 
 # Rounding must neither break a tie nor fail a floor that is met exactly.
 _ROUNDING = 1e-13

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cutline.core.arrays import Array, Values, evenly, run_starts
-from cutline.core.errors import InputError
 from cutline.core.lazy import cached_property
 from cutline.core.metrics import Counts
+from cutline.errors import InputError
 
 
 class Tally:

@@ -3,14 +3,15 @@
 import numpy as np
 
 from cutline.core.arrays import Array
-from cutline.core.errors import InputError
-from cutline.core.wording import listing, quoted, with_examples
-from cutline.readers import cells, names
-from cutline.readers.outputs import Output, are_probabilities, class_columns, classes_by_position
-from cutline.readers.predictions import Binary, Model
-from cutline.readers.roles import Sides
+from cutline.data import cells
+from cutline.data.predictions import Binary, Model
+from cutline.data.table import Column, Table
+from cutline.errors import InputError
+from cutline.loading import names
+from cutline.loading.outputs import Output, are_probabilities, class_columns, classes_by_position
+from cutline.loading.roles import Sides
 from cutline.readers.selection import Selector
-from cutline.readers.table import Column, Table
+from cutline.wording import listing, quoted, with_examples
 
 
 def main_classes(label: Column, rows: Array | None = None) -> list[str]:

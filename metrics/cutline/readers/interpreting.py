@@ -2,16 +2,17 @@
 
 from dataclasses import dataclass
 
-from cutline.core.errors import InputError, blaming
-from cutline.core.wording import listing
-from cutline.readers import multiclass, names
+from cutline.data.options import Columns
+from cutline.data.predictions import Binary, Multiclass
+from cutline.data.table import Column, Table
+from cutline.errors import InputError, blaming
+from cutline.loading import names
+from cutline.loading.join import join_labels
+from cutline.loading.outputs import Output, find_outputs
+from cutline.loading.roles import Sides, find_label, find_sides
+from cutline.readers import multiclass
 from cutline.readers.binary import main_classes, read_binary
-from cutline.readers.joining import join_labels
-from cutline.readers.options import Columns
-from cutline.readers.outputs import Output, find_outputs
-from cutline.readers.predictions import Binary, Multiclass
-from cutline.readers.roles import Sides, find_label, find_sides
-from cutline.readers.table import Column, Table
+from cutline.wording import listing
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from cutline.core.errors import InputError
-from cutline.core.wording import listing, quoted
-from cutline.readers import names
-from cutline.readers.table import Column, Table
+from cutline.data.table import Column, Table
+from cutline.errors import InputError
+from cutline.loading import names
+from cutline.wording import listing, quoted
 
 
 def model_columns(table: Table, free: list[Column], ids: list[Column]) -> list[Column]:

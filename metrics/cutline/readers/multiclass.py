@@ -5,15 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cutline import limits
 from cutline.core.arrays import Array
-from cutline.core.errors import InputError
-from cutline.core.wording import listing, plural, quoted
-from cutline.readers import cells, limits, names
-from cutline.readers.outputs import Output, are_probabilities, class_columns, classes_by_position, split_header
-from cutline.readers.predictions import ClassModel, Multiclass
-from cutline.readers.roles import Sides, is_models_flag
+from cutline.data import cells
+from cutline.data.predictions import ClassModel, Multiclass
+from cutline.data.table import Column, Table, is_list
+from cutline.errors import InputError
+from cutline.loading import names
+from cutline.loading.outputs import Output, are_probabilities, class_columns, classes_by_position, split_header
+from cutline.loading.roles import Sides, is_models_flag
 from cutline.readers.selection import Selector
-from cutline.readers.table import Column, Table, is_list
+from cutline.wording import listing, plural, quoted
 
 
 @dataclass(frozen=True)

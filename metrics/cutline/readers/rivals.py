@@ -6,8 +6,8 @@ import numpy as np
 
 from cutline.core.arrays import Array, evenly
 from cutline.core.sweep import Sweep
-from cutline.readers import names
-from cutline.readers.table import Column, Table
+from cutline.data.table import Column, Table
+from cutline.loading import names
 
 _ROWS = 20_000
 _BEYOND_CHANCE = 4

@@ -4,14 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from cutline import limits
 from cutline.core.arrays import Array
-from cutline.core.errors import InputError
-from cutline.core.wording import listing, plural, quoted, with_examples
-from cutline.readers import limits, names
-from cutline.readers.outputs import Output
-from cutline.readers.predictions import Rows
-from cutline.readers.roles import Sides
-from cutline.readers.table import Column, Table
+from cutline.data.predictions import Rows
+from cutline.data.table import Column, Table
+from cutline.errors import InputError
+from cutline.loading import names
+from cutline.loading.outputs import Output
+from cutline.loading.roles import Sides
+from cutline.wording import listing, plural, quoted, with_examples
 
 
 class Selector:

@@ -4,16 +4,16 @@ import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from cutline.core.errors import InputError
 from cutline.core.parallel import side_by_side
-from cutline.readers import names
-from cutline.readers.boxes import BoxFile
+from cutline.data.options import Columns
+from cutline.data.predictions import Binary
+from cutline.data.table import Table
+from cutline.errors import InputError
+from cutline.formats.sources import Pictures, Source, unpack
+from cutline.loading import names
+from cutline.loading.boxes import BoxFile
 from cutline.readers.documents import Document, joined_tiles, read_document
 from cutline.readers.interpreting import Reading, interpret
-from cutline.readers.options import Columns
-from cutline.readers.predictions import Binary
-from cutline.readers.sources import Pictures, Source, unpack
-from cutline.readers.table import Table
 
 _keys = itertools.count(1)
 # A model's sorted scores, its table of cuts and its part in paired tests.

@@ -7,8 +7,8 @@ import numpy as np
 from cutline.analysis.results import Figures
 from cutline.analysis.rows import picture_bytes, thumbnail
 from cutline.core.arrays import Array
-from cutline.readers.boxes import Boxes, Scene
-from cutline.readers.sources import Pictures
+from cutline.formats.sources import Pictures
+from cutline.loading.boxes import Boxes, Scene
 from cutline.views.markup import render
 
 _SIDE = 640

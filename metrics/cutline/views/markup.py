@@ -7,14 +7,14 @@ from typing import Any
 
 import jinja2
 
-from cutline.core import wording
+from cutline import wording
 from cutline.core.metrics import OUTCOMES
 from cutline.views import palette
 
 ASSETS = Path(__file__).parent / "assets"
 
 _templates = jinja2.Environment(
-    loader=jinja2.FileSystemLoader([ASSETS, ASSETS.parents[1] / "reporting"]),
+    loader=jinja2.FileSystemLoader(ASSETS),
     autoescape=True,
     trim_blocks=True,
     lstrip_blocks=True,

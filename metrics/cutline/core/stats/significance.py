@@ -1,0 +1,60 @@
+"""Tests and intervals on counts."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from cutline.core.arrays import Array, Interval, Values, ratio
+from cutline.core.metrics import Counts
+from cutline.core.stats.delong import Z_95
+
+DRAWS = 4000
+
+
+def wilson(hits: Values, tries: Values) -> tuple[Values, Values]:
+    """The 95% interval of a share. NaN where there were no tries."""
+    share = ratio(hits, tries)
+    centre = hits + Z_95**2 / 2
+    margin = Z_95 * np.sqrt(hits * (1 - share) + Z_95**2 / 4)
+    return tuple(np.clip((centre + side * margin) / (tries + Z_95**2), 0, 1) for side in (-1, 1))
+
+
+def middle_95(draws: Array) -> Interval | None:
+    draws = draws[np.isfinite(draws)]
+    if not len(draws):
+        return None
+    low, high = np.quantile(draws, [0.025, 0.975])
+    return float(low), float(high)
+
+
+def metric_interval(counts: Counts, metric: Callable[[Counts], Values]) -> Interval | None:
+    """The 95% Jeffreys interval of any metric, from seeded draws of the four cells' shares."""
+    estimate = float(metric(counts))
+    if math.isnan(estimate):
+        return None
+    cells = np.array([counts.tp, counts.fp, counts.fn, counts.tn], dtype=float)
+    draws = np.random.default_rng(0).gamma(np.nan_to_num(cells) + 0.5, size=(DRAWS, 4))
+    draws[:, np.isnan(cells)] = np.nan
+    draws *= np.nansum(cells) / np.nansum(draws, axis=1, keepdims=True)
+    interval = middle_95(np.broadcast_to(metric(Counts(*draws.T)), DRAWS))
+    # With an empty cell the estimate is at the end of its range, where no draw reaches.
+    return interval and (min(interval[0], estimate), max(interval[1], estimate))
+
+
+def mcnemar_p(fixed: float, broken: float) -> float:
+    """The exact two-sided test on the rows where two models differ."""
+    from scipy.special import betainc
+
+    if fixed == broken:
+        return 1.0
+    return min(1.0, 2 * float(betainc(max(fixed, broken), min(fixed, broken) + 1, 0.5)))
+
+
+def holm(p_values: Array) -> Array:
+    """P-values adjusted so that the chance of any false finding stays at the stated level. NaN stays NaN."""
+    adjusted = np.full(len(p_values), math.nan)
+    tested = np.count_nonzero(~np.isnan(p_values))
+    order = p_values.argsort()[:tested]
+    adjusted[order] = np.minimum(1, np.maximum.accumulate(p_values[order] * np.arange(tested, 0, -1)))
+    return adjusted

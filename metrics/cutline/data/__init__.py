@@ -1,0 +1,1 @@
+"""The nouns that every part shares: tables, options, schemas, predictions, notes and questions."""

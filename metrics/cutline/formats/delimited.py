@@ -1,0 +1,180 @@
+"""CSV, TSV and space-separated text."""
+
+import csv
+import io
+import itertools
+import re
+from collections import Counter
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from cutline import limits
+from cutline.core.arrays import Array
+from cutline.data import cells
+from cutline.data.table import Table, plain_columns
+from cutline.errors import InputError
+from cutline.formats.layout import HEAD_ROWS, Layout, Rows, find_layout, headers_for, tidy
+from cutline.loading import names
+from cutline.wording import quoted
+
+_HEAD_BYTES = 4 * 1024**2
+_DIALECT_CHARACTERS = 20_000
+# An embedded image is one long cell.
+csv.field_size_limit(2**30)
+
+
+def as_utf8(data: bytes) -> bytes:
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10, preemptive_behaviour=False
+    ).best()
+    utf8 = None if match is None else data if match.encoding == "utf_8" else match.output()
+    if utf8 is None or b"\0" in utf8[:4096]:
+        raise InputError("It is a binary file, or text in none of UTF-8, UTF-16 with a BOM and Windows-1252.")
+    return utf8.removeprefix(b"\xef\xbb\xbf")
+
+
+def _head_lines(data: bytes) -> list[bytes]:
+    lines = data[:_HEAD_BYTES].splitlines(keepends=True)
+    return lines[:-1] if len(data) > _HEAD_BYTES and len(lines) > 1 else lines
+
+
+def _delimiter(lines: list[bytes]) -> str:
+    from clevercsv import Detector
+
+    shown = [line.decode(errors="replace").strip()[: _DIALECT_CHARACTERS // 4] for line in lines[:60] if line.strip()]
+    # A space separates only where nothing else could.
+    marks = [mark for mark in ",;\t|" if 2 * sum(mark in line for line in shown) > len(shown)] or [" "]
+    dialect = Detector().detect("\n".join(shown)[:_DIALECT_CHARACTERS], delimiters=marks)
+    return dialect.delimiter if dialect and dialect.delimiter else marks[0]
+
+
+def read_delimited(name: str, data: bytes) -> Table:
+    """`data` is UTF-8."""
+    # NumPy writes its header as a comment.
+    data = data[2:] if data.startswith(b"# ") else data
+    delimiter = _delimiter(_head_lines(data))
+    if delimiter == " " and any(mark in data for mark in (b"  ", b"\t", b" \n", b" \r", b"\n ")):
+        data = re.sub(rb"(?m)^ | (?=\r|$)", b"", re.sub(rb"[ \t]+", b" ", data))
+    elif re.search(b"\\S" + re.escape(delimiter.encode()) + b' +"', data[:4096]):
+        data = re.sub(b"(?<=" + re.escape(delimiter.encode()) + b') +"', b'"', data)
+    lines = _head_lines(data)
+    limits.refuse_above(lines[0].count(delimiter.encode()) + 1 if lines else 0, limits.COLUMNS, "columns")
+    reader = csv.reader((line.decode(errors="replace") for line in lines), delimiter=delimiter)
+    rows, ends = [], [0]
+    for row in itertools.islice(reader, max(8, min(HEAD_ROWS, 50_000 * len(lines) // (sum(map(len, lines)) // 8 + 1)))):
+        rows.append(row)
+        ends.append(reader.line_num)
+    layout = find_layout(rows)
+    body = [row for row in rows[layout.start :] if any(cell.strip() for cell in row)]
+    if not body:
+        raise InputError("It has no rows of data.")
+    layout, width = _fitted(layout, body, delimiter)
+    headers = headers_for(layout, width)
+    buffer = pa.py_buffer(data).slice(sum(map(len, lines[: ends[layout.start]])))
+    parser = _Parser(buffer, width, delimiter, quoted_cells=b'"' in data, first_line=layout.start + 1)
+    try:
+        arrays, row_lines = parser.typed(headers, body), layout.start + 1
+    except pa.ArrowInvalid:
+        # A cell or a row further down is unlike the first ones.
+        arrays, row_lines = parser.as_text()  # type: ignore[assignment]
+    table = tidy(name, layout, plain_columns(headers, arrays, decimal_comma=delimiter == ";"), row_lines)
+    if parser.quoted_cells and len(table):
+        _refuse_open_quote(table, delimiter)
+    return table
+
+
+def _fitted(layout: Layout, body: Rows, delimiter: str) -> tuple[Layout, int]:
+    """The number of columns, and the layout with a header for R's row names, which have none."""
+    width = Counter(map(len, body)).most_common(1)[0][0]
+    header = layout.header
+    if header is None:
+        return layout, width
+    if width <= len(header) or not any(cell.strip() for row in body for cell in row[len(header) :]):
+        return layout, max(width, len(header))
+    firsts = [row[0] for row in body]
+    if width == len(header) + 1 and len(set(firsts)) == len(firsts) and not {"0", "1"} >= set(firsts):
+        return Layout(["", *header], layout.start, layout.titles), width
+    raise _too_many_cells(layout.start + 1, width, len(header), delimiter)
+
+
+def _too_many_cells(line: int, found: int, expected: int, delimiter: str) -> InputError:
+    hint = "A decimal comma or a text with a comma" if delimiter == "," else f"A text with {quoted(delimiter)} in it"
+    return InputError(
+        f"Row {line:,} has {found:,} cells, and the header has {expected:,}. {hint} needs quotes around it."
+    )
+
+
+def _refuse_open_quote(table: Table, delimiter: str) -> None:
+    for column in table.columns:
+        cell = column.values[-1].as_py()
+        if isinstance(cell, str) and cell.endswith(("\n", "\r")) and delimiter in cell.splitlines()[-1]:
+            raise InputError(f"A quote opens in row {table.line(len(table) - 1):,} and never closes.")
+
+
+class _Parser:
+    def __init__(self, buffer: pa.Buffer, width: int, delimiter: str, *, quoted_cells: bool, first_line: int) -> None:
+        self.buffer, self.delimiter, self.quoted_cells, self.first_line = buffer, delimiter, quoted_cells, first_line
+        self.places = [str(place) for place in range(width)]
+
+    def _read(self, floats: set[str], decimal_point: str = ".", on_ragged: object = None) -> list[pa.ChunkedArray]:
+        table = pa.csv.read_csv(
+            self.buffer,
+            pa.csv.ReadOptions(column_names=self.places, use_threads=on_ragged is None, block_size=4 * _HEAD_BYTES),
+            pa.csv.ParseOptions(
+                delimiter=self.delimiter,
+                newlines_in_values=self.quoted_cells,
+                ignore_empty_lines=False,
+                invalid_row_handler=on_ragged,
+            ),
+            pa.csv.ConvertOptions(
+                column_types={place: pa.float64() if place in floats else pa.string() for place in self.places},
+                decimal_point=decimal_point,
+            ),
+        )
+        return list(table.columns)
+
+    def typed(self, headers: list[str], body: Rows) -> list[pa.ChunkedArray]:
+        """In one parallel pass. Only columns with decimals become numbers here, so that ids stay as typed."""
+        by_point: dict[str, set[str]] = {".": set(), ",": set()}
+        for place, header, values in zip(
+            self.places, headers, itertools.zip_longest(*body, fillvalue=""), strict=False
+        ):
+            filled = [value.strip() for value in values if not cells.is_missing(value)]
+            for point, places in by_point.items():
+                decimals = [value for value in filled if point in value or "e-" in value.lower()]
+                # 1,234 alone could be a thousand.
+                certain = point == "." or any(not re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", value) for value in decimals)
+                pattern = re.compile(rf"(?i)-?(\d*[{point}]?\d+(e[+-]?\d+)?|inf)")
+                if decimals and certain and not names.is_id(header) and all(map(pattern.fullmatch, filled)):
+                    places.add(place)
+        point = max(by_point, key=lambda point: len(by_point[point]))
+        return self._read(by_point[point], point)
+
+    def as_text(self) -> tuple[list[pa.ChunkedArray], Array]:
+        """Every cell as text. Rows with too few cells are filled up, and keep their places."""
+        ragged: list[tuple[int, str]] = []
+
+        def set_aside(row: pa.csv.InvalidRow) -> str:
+            ragged.append((row.number - 1, row.text))
+            return "skip"
+
+        arrays, width = self._read(set(), on_ragged=set_aside), len(self.places)
+        lines = np.arange(len(arrays[0]) + len(ragged)) + self.first_line
+        if not ragged:
+            return arrays, lines
+        rows = []
+        for place, text in ragged:
+            row = next(csv.reader(io.StringIO(text, newline=""), delimiter=self.delimiter), [])
+            if "".join(row[width:]).strip():
+                raise _too_many_cells(place + self.first_line, len(row), width, self.delimiter)
+            rows.append((row + [""] * width)[:width])
+        aside = np.array([place for place, _ in ragged])
+        order = np.concatenate([np.delete(np.arange(len(lines)), aside), aside]).argsort(kind="stable")
+        filled = (pa.array(values, pa.string()) for values in zip(*rows, strict=True))
+        return [
+            pa.chunked_array([*array.chunks, more]).take(order) for array, more in zip(arrays, filled, strict=True)
+        ], lines

@@ -1,0 +1,169 @@
+"""Where the data is in a sheet or a text file: under which titles, with which header, above which totals."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cutline.core.arrays import Array
+from cutline.data import cells
+from cutline.data.table import Column, Table
+from cutline.loading import names
+from cutline.wording import plural
+
+HEAD_ROWS = 200
+_TITLE_ROWS = 40
+_FOOTER_ROWS = 12
+_TOTAL = re.compile(
+    r"\s*(grand |sub)?(totals?|sum|summe|gesamt|mean|average|avg|median|count|min|max|std|somme|moyenne)\b",
+    re.IGNORECASE,
+)
+
+Rows = Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`header` is None where the data has none. `start` is the first row of data."""
+
+    header: list[str] | None
+    start: int
+    titles: int
+
+
+def _filled(row: Sequence[str]) -> list[int]:
+    return [place for place, cell in enumerate(row) if cell.strip()]
+
+
+def find_layout(rows: Rows) -> Layout:
+    """From the first rows as text. A header has words where the rows below have numbers."""
+    used = [place for place, row in enumerate(rows) if _filled(row)]
+    if not used:
+        return Layout(None, len(rows), 0)
+    body = [rows[place] for place in used[max(1, len(used) // 3) :]][:40] or [rows[used[0]]]
+    numeric = _numeric_places(body)
+    width = sorted(len(_filled(row)) for row in body)[len(body) // 2]
+    # pandas leaves the header of its index empty.
+    sizes = {
+        place: len({0, *_filled(rows[place])}) if len(rows[place]) == 2 else len(_filled(rows[place])) for place in used
+    }
+    full = [place for place in used[:_TITLE_ROWS] if sizes[place] >= max(min(2, width), width / 2)] or used
+
+    def roles(place: int) -> int:
+        return sum(map(names.is_role, rows[place]))
+
+    def is_wordy(place: int) -> bool:
+        among = [
+            rows[place][at] for at in _filled(rows[place]) if at in numeric and not cells.is_missing(rows[place][at])
+        ]
+        return 2 * sum(not cells.looks_numeric(cell) for cell in among) > len(among)
+
+    first_data = next((place for place in full if not is_wordy(place)), len(rows))
+    headers = [place for place in full if is_wordy(place) and (place < first_data or roles(place))]
+    headers += [place for place in full[:3] if _names_its_columns(rows[place], rows[place + 1 :], numeric)]
+    if not headers:
+        return Layout(None, full[0], used.index(full[0]))
+    best = max(headers, key=lambda place: (sizes[place] >= width, roles(place), min(place, first_data), -place))
+    return Layout(list(rows[best]), best + 1, used.index(best))
+
+
+def _numeric_places(body: Rows) -> set[int]:
+    votes: dict[int, int] = {}
+    for row in body:
+        for place, cell in enumerate(row):
+            if not cells.is_missing(cell):
+                votes[place] = votes.get(place, 0) + (1 if cells.looks_numeric(cell) else -1)
+    return {place for place, vote in votes.items() if vote >= 0}
+
+
+def _names_its_columns(row: Sequence[str], below: Rows, numeric: set[int]) -> bool:
+    """For headers that numbers can't give away: those over words, and those that are numbers themselves."""
+    recurs = any(
+        other[at] == row[at] for other in below for at in _filled(row) if at < len(other) and at not in numeric
+    )
+    if recurs:
+        return False
+    counted = [row[at].strip() for at in _filled(row) if cells.looks_numeric(row[at])]
+    if not numeric or not counted:
+        return not counted
+    # pandas numbers its unnamed columns 0, 1, 2.
+    numbered = counted == [str(number) for number in range(len(counted))]
+    numbered &= len(counted) > 1 or len(_filled(row)) == 1
+    has_decimals = any(re.search(r"\d[.,]\d", cell) for other in below[:20] for cell in other)
+    return any(map(names.is_role, row)) or (numbered and (has_decimals or not row[0].strip()))
+
+
+def tidy(name: str, layout: Layout, columns: list[Column], lines: Array | int) -> Table:
+    """The table without blank rows and columns, repeated headers and totals, and with a note on each."""
+    table = Table(name, columns, lines)
+    if layout.titles:
+        table.notes.append(f"Skipped {plural(layout.titles, 'title row')} above the data.")
+    if layout.header is None:
+        table.notes.append("There is no header row, so the columns are numbered.")
+    if not len(table):
+        return table
+    keep = np.flatnonzero(~_rows_where_all(columns, [""] * len(columns)))
+    if layout.header is not None and (repeats := _rows_where_all(columns, layout.header)[keep]).any():
+        table.notes.append(f"Skipped {plural(repeats.sum(), 'repeat')} of the header row.")
+        keep = keep[~repeats]
+    footer = _footer_length(columns, keep)
+    if footer:
+        table.notes.append(
+            f"Skipped {plural(footer, 'row')} of totals or remarks, from row {table.line(keep[-footer]):,}."
+        )
+        keep = keep[:-footer]
+    if len(keep) < len(table):
+        table.lines = table.line(keep)
+        table.columns = [Column(column.name, column.values.take(keep), column.decimal_comma) for column in columns]
+    table.columns = [column for column in table.columns if not _is_blank(column)] if len(keep) else table.columns
+    return table
+
+
+def _is_blank(column: Column) -> bool:
+    unnamed = re.fullmatch(r"index|column \d+", column.name)
+    return (
+        bool(unnamed) and not "".join(map(str, column.sample)).strip() and column.text.null_count == len(column.values)
+    )
+
+
+def _rows_where_all(columns: list[Column], texts: Sequence[str]) -> Array:
+    """The rows in which every column holds its text. Number columns go first, since they rule rows out fastest."""
+    found = np.ones(len(columns[0].values), dtype=bool)
+    for column, text in sorted(zip(columns, texts, strict=False), key=lambda pair: cells.is_text(pair[0].values)):
+        if cells.is_text(column.values):
+            same = pc.equal(pc.utf8_trim_whitespace(column.values), text.strip()).fill_null(not text.strip())
+        elif text.strip():
+            same = pa.repeat(False, len(found))
+        else:
+            same = column.values.is_null()
+        found &= same.to_numpy(zero_copy_only=False)
+        if not found.any():
+            break
+    return found
+
+
+def _footer_length(columns: list[Column], rows: Array) -> int:
+    """Last rows that start with a word such as "Total", or hold a lone remark, which no row above does."""
+    last = rows[-_FOOTER_ROWS:]
+    tail = list(zip(*(column.values.take(last).to_pylist() for column in columns), strict=True))
+    for length, row in enumerate(reversed(tail)):
+        filled = [
+            (column, cell) for column, cell in zip(columns, row, strict=True) if cell is not None and str(cell).strip()
+        ]
+        words = [(column, cell) for column, cell in filled if isinstance(cell, str) and not cells.looks_numeric(cell)]
+        if not words or length == len(rows) - 1:
+            return length
+        column, cell = words[0]
+        is_remark = len(filled) == 1 < len(columns) and column is columns[0] and " " in cell.strip()
+        if not (_TOTAL.match(cell) or is_remark) or pc.sum(pc.equal(column.values, cell)).as_py() > 1:
+            return length
+    return 0
+
+
+def headers_for(layout: Layout, width: int) -> list[str]:
+    if layout.header is None:
+        return [f"column {place + 1}" for place in range(width)]
+    return (layout.header + [""] * width)[:width]

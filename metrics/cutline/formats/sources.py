@@ -1,0 +1,130 @@
+"""Named bytes, and the files inside gzip and zip archives."""
+
+import gzip
+import hashlib
+import io
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path, PurePosixPath
+
+from cutline import limits
+from cutline.errors import InputError, blaming
+
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff")
+_PICTURE_BYTES = 50 * 1024**2
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What a report says of a file."""
+
+    name: str
+    size: int | None = None
+    sha256: str | None = None
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    data: bytes
+
+    @classmethod
+    def from_path(cls, path: str | PathLike[str]) -> "Source":
+        with blaming(str(path)):
+            try:
+                limits.refuse_beyond_memory(Path(path).stat().st_size)
+                return cls(str(path), Path(path).read_bytes())
+            except OSError as error:
+                raise InputError(f"It can't be opened: {(error.strerror or str(error)).lower()}.") from None
+
+    def origin(self) -> Origin:
+        return Origin(base_name(self.name), len(self.data), hashlib.sha256(self.data).hexdigest())
+
+
+def base_name(name: str) -> str:
+    return PurePosixPath(name.replace("\\", "/")).name
+
+
+def stem(name: str) -> str:
+    return PurePosixPath(base_name(name).removesuffix(".gz")).stem
+
+
+@contextmanager
+def unpacking() -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except (OSError, EOFError, RuntimeError, ValueError, OverflowError, zlib.error, zipfile.BadZipFile) as error:
+        raise InputError(f"The archive is damaged or locked: {str(error)[:120]}") from None
+
+
+class Pictures:
+    """The images of a zip, found by file name with or without folder and suffix. Nothing outside it is opened."""
+
+    def __init__(self, name: str, archive: zipfile.ZipFile, members: list[zipfile.ZipInfo]) -> None:
+        self.name, self.count = name, len(members)
+        self.nbytes = sum(member.compress_size for member in members)
+        self._archive = archive
+        self._members: dict[str, zipfile.ZipInfo | None] = {}
+        for member in members:
+            parts = PurePosixPath(member.filename).parts
+            for key in {"/".join(parts[start:]) for start in range(len(parts))} | {stem(member.filename)}:
+                # A name that two images share finds neither: the wrong picture is worse than none.
+                self._members[key] = None if key in self._members else member
+
+    def _member(self, name: object) -> zipfile.ZipInfo | None:
+        parts = str(name).strip().replace("\\", "/").split("/")
+        return next(filter(None, (self._members.get("/".join(parts[start:])) for start in range(len(parts)))), None)
+
+    def __contains__(self, name: object) -> bool:
+        return self._member(name) is not None
+
+    def get(self, name: object) -> bytes | None:
+        member = self._member(name)
+        if member is None or member.file_size > _PICTURE_BYTES:
+            return None
+        with unpacking():
+            return self._archive.read(member)
+
+
+def unpack(source: Source) -> list[Source | Pictures]:
+    """The file itself, or what it holds if it is a gzip or a zip."""
+    with blaming(source.name), unpacking():
+        if source.data.startswith(b"\x1f\x8b"):
+            return [_gunzipped(source)]
+        if not source.data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+            return [source]
+        archive = zipfile.ZipFile(io.BytesIO(source.data))
+        limits.refuse_above(len(archive.infolist()), limits.ARCHIVE_MEMBERS, "files")
+        members = [member for member in archive.infolist() if not member.is_dir() and not _is_clutter(member.filename)]
+        pictures = [member for member in members if member.filename.lower().endswith(PICTURE_SUFFIXES)]
+        others = [member for member in members if not member.filename.lower().endswith(PICTURE_SUFFIXES)]
+        limits.refuse_unpacked(sum(member.file_size for member in others))
+        if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
+            return [source]
+        if not members:
+            raise InputError("The archive is empty.")
+        limits.refuse_above(len(others), limits.MODELS, "files that are not images")
+        found: list[Source | Pictures] = [Source(member.filename, archive.read(member)) for member in others]
+        return [*found, Pictures(source.name, archive, pictures)] if pictures else found
+
+
+def _is_clutter(name: str) -> bool:
+    return name.startswith("__MACOSX/") or base_name(name).lower().startswith((".", "readme", "licen", "thumbs.db"))
+
+
+def _gunzipped(source: Source) -> Source:
+    with gzip.GzipFile(fileobj=io.BytesIO(source.data)) as stream:
+        data = stream.read(min(16 * len(source.data), limits.UNPACKED_BYTES))
+        if stream.read(1):
+            # It packs unusually well, so measure it before keeping any more of it.
+            del data
+            limits.refuse_unpacked(stream.seek(limits.UNPACKED_BYTES + 1))
+            stream.seek(0)
+            data = stream.read()
+    return Source(source.name, data)

@@ -1,0 +1,1 @@
+"""Each kind of predictions, behind the one `Predictions` interface."""

@@ -1,0 +1,58 @@
+"""The lessons' own charts."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from cutline.analysis.lessons import counts_with, line_of_best_fit
+from cutline.core.arrays import Array
+from cutline.core.goals import Production
+from cutline.core.metrics import Metric
+from cutline.data.predictions import Model
+from cutline.views import palette
+from cutline.views.charts.common import Figure, axis, dots, figure, guide, line, plain, share_axis, upright
+
+
+def accuracy_chart(model: Model, threshold: float, shares: Sequence[float], chosen: float) -> Figure:
+    grid = np.geomspace(shares[0], shares[-1], 80)
+    used, idle = (
+        [Production(share).project(counts) for share in grid]
+        for counts in (model.sweep.at(threshold), model.sweep.counts(0, 0))
+    )
+    traces = [
+        line("The model’s accuracy", palette.OUTCOMES["tp"], grid, [counts.accuracy for counts in used]),
+        guide("Accuracy of flagging nothing", grid, [counts.accuracy for counts in idle], dash="dash"),
+        line("The model’s precision", palette.METRICS["precision"], grid, [counts.precision for counts in used]),
+    ]
+    x = axis("Share of real cases", type="log", tickvals=list(shares), tickformat=".1~%")
+    return figure(traces, x, share_axis(""), shapes=[upright(chosen)])
+
+
+def contour_chart(metric: Metric, names: Sequence[str], precision: Array, recall: Array) -> Figure:
+    """Lines of equal `metric` over the precision-recall plane, with a dot for each model."""
+    grid = np.linspace(0.001, 1, 81)
+    levels = {"start": 0.1, "end": 0.9, "size": 0.1, "coloring": "none", "showlabels": True}
+    contours = {"type": "contour", "x": grid, "y": grid, "z": metric.of(counts_with(grid[:, None], grid[None]))}
+    contours |= {"contours": levels, "line": {"color": palette.GUIDE}, "hoverinfo": "skip"}
+    marks = [
+        dots(
+            plain(name),
+            palette.colour(place),
+            [recall[place]],
+            [precision[place]],
+            size=24,
+            text=plain(name),
+            mode="markers+text",
+            cliponaxis=False,
+            textfont={"color": palette.INK},
+        )
+        for place, name in enumerate(names)
+    ]
+    return figure([contours, *marks], share_axis("Recall"), share_axis("Precision"), showlegend=False)
+
+
+def scatter_chart(x: Array, y: Array) -> Figure:
+    slope, intercept, _ = line_of_best_fit(x, y)
+    ends = np.array([2, 20])
+    traces = [guide("Best fit", ends, intercept + slope * ends), dots("", palette.MODELS[0], x, y, size=8)]
+    return figure(traces, axis("", range=[2, 20]), axis("", range=[2, 14]), showlegend=False, height=170)

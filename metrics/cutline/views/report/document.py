@@ -1,0 +1,159 @@
+"""One HTML file that explains a threshold, and keeps its live slider offline."""
+
+import html
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from os import PathLike
+from typing import Any
+
+from cutline import __version__, wording
+from cutline.analysis.choosing import Choice, Decision, load_binary, take_goal
+from cutline.analysis.comparison import Comparison
+from cutline.analysis.data_check import data_check
+from cutline.analysis.evaluation import bounds_notes, thresholds_for
+from cutline.analysis.operating_points import share_a_scale
+from cutline.analysis.results import TextTable
+from cutline.analysis.slices import findings, why_no_findings
+from cutline.core.goals import Goal, Production
+from cutline.core.metrics import Metric
+from cutline.data.predictions import Model
+from cutline.errors import InputError
+from cutline.formats.writing import refuse_overwriting, save
+from cutline.loading.loader import as_list
+from cutline.views.markup import panel_script, plotly_script, render, stylesheet
+from cutline.views.panel.payload import Look, Panel, shown_models
+from cutline.views.report.sections import leaderboard, mistakes, summary
+from cutline.views.words import Words
+
+LONGEST_REMARKS = 20_000
+# With plotly's 4.7 MB and the text, the file stays under 7 MB.
+_PANEL_BYTES = 1_850_000
+_MOST_NOTES, _MOST_FINDINGS = 60, 8
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What the author recommends, and adds to the figures."""
+
+    focus: Model
+    thresholds: Mapping[Model, float]
+    shared: bool
+    goal: Goal | None = None
+    production: Production = field(default_factory=Production)
+    title: str = ""
+    remarks: str = ""
+    words: Words = field(default_factory=Words)
+    formulas: Sequence[Metric] = ()
+    beta: float = 2.0
+    include_rows: bool = False
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    """`html` is the whole file. A notebook shows it inline."""
+
+    html: str
+    path: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"output": self.path, "bytes": len(self.html.encode())}
+
+    def __repr__(self) -> str:
+        size = f"{len(self.html.encode()) / 1e6:.1f} MB"
+        return f"Wrote {self.path} ({size})." if self.path else f"A report of {size}."
+
+    def _repr_html_(self) -> str:
+        frame = 'title="Cutline report" sandbox="allow-scripts" style="width: 100%; height: 60rem; border: 0"'
+        return f'<iframe {frame} srcdoc="{html.escape(self.html)}"></iframe>'
+
+
+def report(
+    data: Any,
+    output: str | PathLike[str] | None = None,
+    *,
+    threshold: float | None = None,
+    title: str = "",
+    remarks: str = "",
+    item: str = "",
+    event: str = "",
+    include_rows: bool = False,
+    prevalence: float | None = None,
+    volume: float | None = None,
+    **options: Any,
+) -> Report:
+    """The report on a file or a data frame, written to `output` if that is given.
+
+    It recommends the leading model at `threshold`, or the winner of a goal, which is given as for `choose`.
+    `item` and `event` are the client's words, such as "image" and "construction equipment".
+    """
+    goal, production = take_goal(options), Production(prevalence, volume)
+    if goal and threshold is not None:
+        raise InputError("Give a threshold or a goal, not both.")
+    if output is not None:
+        refuse_overwriting(output, [*as_list(data), options.get("labels"), options.get("truth")])
+    predictions = load_binary(data, digest=True, **options)
+    thresholds = dict(zip(predictions.models, thresholds_for(predictions, threshold), strict=True))
+    comparison, formulas = Comparison(predictions), []
+    focus, shared = comparison.ranked[0], threshold is not None or share_a_scale(predictions.models)
+    if goal:
+        decision = Decision(predictions, goal, production)
+        thresholds |= {choice.model: choice.threshold for choice in decision.choices}
+        focus, shared, formulas = (
+            decision.choices[0].model,
+            False,
+            [goal.objective] if goal.objective.is_formula else [],
+        )
+    words = Words(item, event)
+    brief = Brief(
+        focus, thresholds, shared, goal, production, title, remarks, words, formulas, include_rows=include_rows
+    )
+    text = build_report(comparison, brief)
+    if output is not None:
+        save(output, text.encode())
+    return Report(text, None if output is None else str(output))
+
+
+def build_report(comparison: Comparison, brief: Brief) -> str:
+    if len(brief.remarks) + len(brief.title) > LONGEST_REMARKS:
+        raise InputError(f"The title and remarks can be at most {LONGEST_REMARKS:,} characters long.")
+    predictions, focus = comparison.predictions, brief.focus
+    threshold = focus.exact_threshold(brief.thresholds[focus])
+    models = shown_models(predictions.models, focus)
+    look = Look(words=brief.words, formulas=tuple(brief.formulas), beta=brief.beta)
+    found = findings(focus, threshold)
+    notes = [wording.without_examples(note)[:500] for note in data_check(predictions) + bounds_notes(predictions)]
+    text = render(
+        "report.html",
+        brief=brief,
+        today=date.today().isoformat(),
+        version=__version__,
+        predictions=predictions,
+        summary=list(map(brief.words.applied, summary(focus, threshold, brief.goal, brief.production))),
+        evidence=_evidence(brief),
+        payload=Panel(models, shared=brief.shared, most_bytes=_PANEL_BYTES).payload(brief.thresholds, focus, look),
+        shown=len(models),
+        verdict=comparison.verdict if len(predictions.models) > 1 else [],
+        leaderboard=leaderboard(comparison) if not math.isnan(focus.average_precision) else None,
+        findings={
+            heading: [brief.words.applied(one.sentence) for one in found if one.is_weakness == weak][:_MOST_FINDINGS]
+            for heading, weak in (("Weaknesses", True), ("Strengths", False))
+        },
+        why_no_findings=why_no_findings(focus),
+        mistakes=mistakes(focus, threshold) if brief.include_rows else None,
+        notes=notes[:_MOST_NOTES],
+        stylesheet=stylesheet(),
+        script=panel_script(),
+        plotly=plotly_script().read_text(encoding="utf-8"),
+    )
+    # A name from a badly encoded command line can hold half a character, which UTF-8 can't.
+    return text.encode(errors="replace").decode()
+
+
+def _evidence(brief: Brief) -> TextTable | None:
+    if brief.goal is None:
+        return None
+    choice = Choice(brief.focus, brief.goal, brief.production)
+    found = choice.evidence()
+    return choice.evidence_table(found) if found else None
