@@ -13,9 +13,9 @@ from cutline.analysis.comparison import Comparison
 from cutline.core.goals import Maximize, Production
 from cutline.core.metrics import METRICS
 from cutline.core.stats.bootstrap import average_precision_interval
-from cutline.loading.loader import load
 from tests.made_up import class_scores, predictions
 from tests.oracles import has_proc, run_r
+from tests.reading import load
 
 
 class Given(ClassifierMixin, BaseEstimator):

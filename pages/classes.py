@@ -6,9 +6,9 @@ import streamlit as st
 from cutline import wording
 from cutline.analysis.multiclass import accuracy_pairs, accuracy_verdict, overall_table
 from cutline.analysis.overview import AVERAGE_COLUMNS, CLASS_COLUMNS, CONFUSED_COLUMNS, Overview
-from cutline.analysis.results import TextTable
-from cutline.data.predictions import Multiclass
+from cutline.analysis.text_table import TextTable
 from cutline.errors import InputError
+from cutline.tasks.classes import Multiclass
 from cutline.views.charts.comparison import confusion_chart
 from cutline.views.panel.payload import Look
 from cutline.views.words import Words
@@ -22,7 +22,7 @@ from pages.widgets.text import chart, say, sortable, table
 MOST_IN_MATRIX = 25
 
 dataset = workspace().dataset
-loaded, bar = dataset.files.loaded, top_bar("Classes")
+loaded, bar = dataset.predictions, top_bar("Classes")
 if not isinstance(loaded, Multiclass):
     does_not_apply("This page is for predictions among more than two classes, and the open data has none.", "digits")
 models = loaded.models
@@ -138,7 +138,7 @@ elif topic == "classes":
         st.switch_page("explore.py")
     with st.spinner("Pooling the classes…"):
         averages = overview.averages | {"micro": overview.averages["micro"] | overview.pooled_areas}
-    table(TextTable.of(averages.values(), AVERAGE_COLUMNS))
+    table(TextTable.of([{**figures, "name": kind.capitalize()} for kind, figures in averages.items()], AVERAGE_COLUMNS))
     say(f"Weighted counts each class by its rows, and micro pools all rows. {overview.coverage()}", "quiet")
 else:
     answering = dataset.memo("answering", overviews, lambda: [found for own in overviews if (found := own.answering())])

@@ -4,9 +4,9 @@ import streamlit as st
 
 from cutline.analysis.comparison import FOLD_COLUMNS, PAIR_COLUMNS
 from cutline.analysis.operating_points import MATCHES, fair_match, matched_thresholds
-from cutline.analysis.results import TextTable
-from cutline.data.predictions import Multiclass
+from cutline.analysis.text_table import TextTable
 from cutline.errors import InputError
+from cutline.tasks.classes import Multiclass
 from cutline.views.markup import piece
 from pages.widgets.context import open_page
 from pages.widgets.controls import switch
@@ -15,10 +15,10 @@ from pages.widgets.leaderboard import curves, leaderboard
 from pages.widgets.text import link, problem, say, table
 
 dataset, subject = open_page("Compare")
-models, cut, comparison = subject.models, dataset.cut, dataset.comparison()
+models, cut, comparison = subject.models, dataset.cut, dataset.comparison(subject)
 lead, thresholds = dataset.focus(models), cut.thresholds(models)
 
-if isinstance(dataset.files.loaded, Multiclass):
+if isinstance(dataset.predictions, Multiclass):
     link("classes.py", "This is one class against the rest. Classes compares the models on all of them.")
 verdict = st.container(border=True, gap="xsmall")
 
@@ -41,7 +41,7 @@ if len(models) > 1:
 leaderboard(dataset, comparison, thresholds)
 
 topics = {"matrices": "Confusion matrices", "curves": "Curves"}
-topics |= {"duel": "Head to head", "pairs": "Every pair"} if len(models) > 1 else {}
+topics |= {"head to head": "Head to head", "pairs": "Every pair"} if len(models) > 1 else {}
 topics |= {"folds": "Folds"} if any(model.rows.fold for model in models) else {}
 topic = switch("Look at", dataset, "compare", topics, label_visibility="collapsed")
 details = st.container()
@@ -61,7 +61,7 @@ with details:
         st.html(piece("matrices", points, dataset.words))
     elif topic == "curves":
         curves(dataset, comparison)
-    elif topic == "duel":
+    elif topic == "head to head":
         head_to_head(dataset, comparison.ranked, thresholds)
     elif topic == "pairs":
         table(TextTable.of(comparison.pairs[:500], PAIR_COLUMNS))

@@ -4,9 +4,8 @@ import streamlit as st
 
 from cutline import wording
 from cutline.analysis.choosing import NEAR_BEST, Decision
-from cutline.analysis.probabilities import calibration_table, calibrations, verdict_on_calibration
+from cutline.analysis.probabilities import calibration_table, calibrations, decision_curve, verdict_on_calibration
 from cutline.core.curves import gains, roc_curve
-from cutline.core.stats.calibration import net_benefit
 from cutline.views.charts.curves import gain_chart, lift_chart
 from cutline.views.charts.decision import decision_chart, goal_chart, reliability_chart
 from pages.widgets.context import open_page
@@ -14,7 +13,7 @@ from pages.widgets.controls import button, one_of, switch
 from pages.widgets.goal_form import goal_form, production_form
 from pages.widgets.text import bullets, chart, legend, link, say, table
 
-dataset, subject = open_page("Decide", at_threshold=False)
+dataset, subject = open_page("Decide", at_threshold=False, choosing=True)
 models, cut = subject.models, dataset.cut
 
 wishes, setting = st.columns([4, 1.2], border=True)
@@ -51,7 +50,10 @@ with st.container(horizontal=True, vertical_alignment="center"):
         and dataset.focus(models) is choice.model
         and cut.thresholds(models)[choice.model] == choice.threshold
     ):
-        say(f"Every page now uses {wording.quoted(choice.model.name)} at {wording.exact(choice.threshold)}.", "done")
+        say(
+            f"Every page now uses {wording.quoted(choice.model.name)} at {wording.exact(choice.file_threshold)}.",
+            "done",
+        )
         link("explore.py", "See it on Explore")
         link("report.py", "Make the report")
 table(decision.outcome_table())
@@ -66,7 +68,7 @@ scored = [model for model in models if not model.hard]
 if topic == "hold":
     with left:
         chart(dataset.memo("goal chart", choice, lambda: goal_chart(choice)))
-        low, high = map(wording.exact, choice.near_best)
+        low, high = map(wording.exact, choice.model.span_in_file_units(choice.near_best))
         say(f"Shaded, from {low} to {high}: thresholds within {wording.percent(NEAR_BEST)} of the best.", "quiet")
     with right:
         with st.spinner("Resampling…"):
@@ -111,7 +113,7 @@ else:
             chart(reliability_chart(few))
             say("Of the cases scored near 70%, about 70% should be real. Whiskers are 95% intervals.", "quiet")
         with right:
-            chart(decision_chart({model: net_benefit(model.sweep) for model in bins}))
+            chart(decision_chart({model: decision_curve(model) for model in bins}))
             say(
                 "A model is worth using at thresholds where it lies above both flagging all and flagging none.", "quiet"
             )

@@ -4,15 +4,15 @@ import streamlit as st
 
 from cutline.analysis.data_check import data_check
 from cutline.analysis.evaluation import bounds_notes
-from cutline.analysis.rows import spreadsheet_csv
 from cutline.analysis.threshold_table import MOST_ROWS, threshold_table
+from cutline.formats.writing import spreadsheet_csv
 from cutline.views.panel.payload import MOST_MODELS, Look
 from pages.state.visitors import workspace
 from pages.widgets.context import class_picker, top_bar, words_form
 from pages.widgets.controls import bound, download, model_picker
 from pages.widgets.live_panel import live_panel
 from pages.widgets.text import bullets
-from pages.widgets.uploader import uploader
+from pages.widgets.uploader import upload_and_show
 
 space = workspace()
 dataset = space.dataset
@@ -25,10 +25,7 @@ if space.settings.get("presenting"):
 bar = top_bar("Explore")
 choices = bar.container(horizontal=True, vertical_alignment="bottom", width="content")
 with bar.container(width=372):
-    if uploader("Upload your own predictions", label_visibility="collapsed"):
-        loaded = space.dataset.files.loaded
-        unsettled = space.refusals or space.own.files.questions
-        st.switch_page("data.py" if unsettled else "roads.py" if loaded and loaded.task == "roads" else "explore.py")
+    upload_and_show("Upload your own predictions", label_visibility="collapsed")
 with choices:
     class_picker(dataset)
 subject = dataset.subject()
@@ -37,7 +34,7 @@ with choices:
     if len(models) > MOST_MODELS:
         model_picker(dataset, models)
     with st.popover("Options"):
-        if len(models) > 1:
+        if len(models) > 1 and len({model.direction for model in models}) == 1:
             bound(
                 st.toggle,
                 "All models share one threshold",
@@ -61,4 +58,4 @@ download(
     help=f"Every metric at each distinct score, thinned evenly past {MOST_ROWS:,} rows.",
 )
 st.header("Data check", anchor=False)
-bullets(dataset.memo("notes", subject, lambda: data_check(subject) + bounds_notes(subject)))
+bullets(dataset.memo("notes", subject, lambda: [*map(str, data_check(subject)), *bounds_notes(subject)]))

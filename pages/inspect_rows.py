@@ -3,9 +3,9 @@
 import streamlit as st
 
 from cutline import wording
-from cutline.analysis.results import TextTable
 from cutline.analysis.rows import SHORTCUTS, outcomes_of, pick_rows, why_no_rows
 from cutline.analysis.slices import SLICE_COLUMNS, findings, slice_columns, slice_figures, why_no_findings
+from cutline.analysis.text_table import TextTable
 from cutline.core.metrics import OUTCOMES
 from cutline.errors import InputError
 from cutline.views import palette
@@ -52,7 +52,10 @@ if topic == "rows":
         model.rows,
         (model, threshold, view, tuple(others) if view == "disagree" else ()),
         lambda: pick_rows(model, threshold, view, others),
-        lambda places: {"Outcome": outcomes_of(model, threshold, places), "Score": model.scores[places]},
+        lambda places: {
+            "Outcome": outcomes_of(model, threshold, places),
+            "Score": model.to_file_units(model.scores[places]),
+        },
     )
 elif topic == "slices":
     columns = {column.name: column for column in slice_columns(model)}
@@ -68,7 +71,7 @@ elif topic == "slices":
         strict=True,
     ):
         with place:
-            entries = [(one.slice, palette.METRICS[key], one[key], one[f"{key}_interval"]) for one in slices]
+            entries = [(one["slice"], palette.METRICS[key], one[key], one[f"{key}_interval"]) for one in slices]
             chart(interval_chart(title, entries))
     table(TextTable.of(slices, SLICE_COLUMNS))
     say("Whiskers are 95% intervals. A dash means that the slice has no real cases, or no flags.", "quiet")

@@ -10,12 +10,13 @@ from cutline.core.goals import Production
 from cutline.errors import InputError
 from cutline.views.report.document import LONGEST_REMARKS, Brief, build_report
 from cutline.views.report.sections import summary
+from pages.state.visitors import workspace
 from pages.widgets.context import open_page, words_form
 from pages.widgets.controls import download, kept
 from pages.widgets.text import link, say
 
-dataset, subject = open_page("Report")
-models, cut, comparison = subject.models, dataset.cut, dataset.comparison()
+dataset, subject = open_page("Report", choosing=workspace().dataset.cut.goal is not None)
+models, cut, comparison = subject.models, dataset.cut, dataset.comparison(subject)
 focus, thresholds = dataset.focus(models), cut.thresholds(models)
 
 goal, production = None, Production()

@@ -1,13 +1,13 @@
 """Road networks: whether routes survive, and not only whether the lines overlap."""
 
-from cutline.loading.roads import RoadMaps
+from cutline.tasks.roads.maps import RoadMaps
 from pages.state.visitors import workspace
 from pages.widgets.context import does_not_apply, top_bar
 from pages.widgets.road_maps import road_maps, road_table, scored
 from pages.widgets.text import bullets, say
 
 dataset = workspace().dataset
-maps = dataset.files.loaded
+maps = dataset.predictions
 top_bar("Roads")
 if not isinstance(maps, RoadMaps):
     does_not_apply(

@@ -7,7 +7,9 @@ import streamlit as st
 from cutline.errors import InputError
 from cutline.views.markup import stylesheet
 from pages.state.visitors import workspace
+from pages.widgets.context import top_bar
 from pages.widgets.text import link, problem
+from pages.widgets.uploader import upload_and_show
 
 st.set_page_config(page_title="Cutline", page_icon="🎚️", layout="wide")
 st.logo(Path(__file__).with_name("logo.svg"), size="large")
@@ -18,8 +20,7 @@ if space.reading.locked():
     with st.spinner("Still reading your files…"), space.reading:
         pass
 space.forget_removed_files()
-loaded = space.dataset.files.loaded
-task = loaded.task if loaded else None
+task = space.dataset.project.task
 
 page = st.navigation(
     [
@@ -39,12 +40,16 @@ page = st.navigation(
     position="hidden" if space.settings.get("presenting") else "top",
 )
 st.session_state["page"] = page.title
-if page.title != "Explore" and space.settings.pop("presenting", False):
+if (page.title != "Explore" or not task) and space.settings.pop("presenting", False):
     st.rerun()
 # The last script to run stays in memory as __main__, and must not keep an idle visitor's data there.
-del space, loaded
+del space
 try:
-    page.run()
+    if task or page.title in ("Data", "Learn"):
+        page.run()
+    else:
+        top_bar(page.title)
+        upload_and_show("Add a file")
 except InputError as error:
     problem(error)
     if task == "roads":

@@ -14,8 +14,11 @@ import shapely
 
 def counts_by_loop(labels, scores, threshold, weights=None):
     cells = {(True, True): 0, (False, True): 0, (True, False): 0, (False, False): 0}
+    # Beside a plain float, NumPy compares a score in its own precision.
+    threshold = float(threshold)
     for label, score, weight in zip(labels, scores, [1] * len(labels) if weights is None else weights, strict=True):
-        cells[bool(label), float(score) >= threshold] += weight
+        with np.errstate(over="ignore"):
+            cells[bool(label), bool(score >= threshold)] += weight
     return tuple(cells.values())
 
 

@@ -7,7 +7,6 @@ from os.path import commonprefix
 from typing import SupportsFloat
 
 UNDEFINED = "–"
-_EXAMPLES = " Look at "
 # So that a half always rounds up, here as in the browser.
 _NUDGE = 1 + 1e-14
 
@@ -63,8 +62,8 @@ def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most * 2 // 3]}…{text[1 - most // 3 :]}"
 
 
-def quoted(text: object) -> str:
-    return f"“{shortened(' '.join(str(text).split()), 72)}”"
+def quoted(text: object, longest: int = 72) -> str:
+    return f"“{shortened(' '.join(str(text).split()), longest)}”"
 
 
 def telling_parts(names: Sequence[str]) -> list[str]:
@@ -74,20 +73,11 @@ def telling_parts(names: Sequence[str]) -> list[str]:
     return [f"…{name[len(shared) :]}" if is_worth_it else name for name in names]
 
 
-def listing(items: Iterable[object], *, last: str = "and", most: int = 6) -> str:
-    names = [quoted(item) for item in items]
+def listing(items: Iterable[object], *, last: str = "and", most: int = 6, longest: int = 72) -> str:
+    names = [quoted(item, longest) for item in items]
     if len(names) > most:
         names[most:] = [f"{len(names) - most:,} more"]
     return f"{', '.join(names[:-1])} {last} {names[-1]}" if len(names) > 1 else "".join(names)
-
-
-def with_examples(sentence: str, examples: str) -> str:
-    """A note that quotes ids or cells. They come last, so that a report can leave them off."""
-    return f"{sentence}{_EXAMPLES}{examples}."
-
-
-def without_examples(note: str) -> str:
-    return note.partition(_EXAMPLES)[0]
 
 
 def printable(text: str) -> str:

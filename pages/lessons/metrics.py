@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from cutline.analysis.lessons import counts_with
-from cutline.analysis.results import TextTable
+from cutline.analysis.text_table import TextTable
 from cutline.core.metrics import METRICS
 from cutline.views.charts.lessons import contour_chart
 from cutline.views.panel.payload import Look

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from cutline.analysis.lessons import ANSCOMBE, line_of_best_fit, same_auc_models
-from cutline.loading.roads import RoadMaps
+from cutline.tasks.roads.maps import RoadMaps
 from cutline.views.charts.lessons import scatter_chart
 from cutline.views.panel.payload import Look
 from pages.state.visitors import Workspace
@@ -41,8 +41,8 @@ def roads(space: Workspace) -> None:
         "compares the length of every route, and so picks the map that you could drive by."
     )
     dataset = space.sample_data("roads", for_lesson=True)
-    assert isinstance(dataset.files.loaded, RoadMaps)
-    scores, result = scored(dataset, dataset.files.loaded)
+    assert isinstance(dataset.predictions, RoadMaps)
+    scores, result = scored(dataset, dataset.predictions)
     road_table(result)
     road_maps(
         dataset,

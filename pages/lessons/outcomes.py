@@ -3,8 +3,8 @@
 import streamlit as st
 
 from cutline.analysis.choosing import Choice
-from cutline.analysis.results import TextTable
 from cutline.analysis.rows import picture_bytes, thumbnail
+from cutline.analysis.text_table import TextTable
 from cutline.core.goals import Maximize, Production
 from cutline.core.metrics import fbeta
 from cutline.views.charts.decision import goal_chart
@@ -29,7 +29,7 @@ def four_outcomes(space: Workspace) -> None:
     )
     dataset = space.sample_data("twelve", for_lesson=True)
     models = dataset.subject().models
-    cells = models[0].rows.table.column("image", "").sample
+    cells = models[0].rows.table["image"].sample
     pictures = tuple(drawn[0] for cell in cells if (drawn := thumbnail(picture_bytes(cell, [], embedded=True), 8)))
     live_panel(dataset, models, dataset.cut, Look("digits", dataset.words, pictures=pictures, editable=True))
 
@@ -87,11 +87,11 @@ def precision_or_recall(space: Workspace) -> None:
     with left:
         choice = choices[beta]
         say(
-            f"F{beta:g} is best at a threshold of {exact(choice.threshold)}. There the model {choice.outcome()}.",
+            f"F{beta:g} is best at a threshold of {exact(choice.file_threshold)}. There the model {choice.outcome()}.",
             "answer",
         )
         rows = [
-            [f"F{own:g}", exact(best.threshold), figure(best.counts.precision), figure(best.counts.recall)]
+            [f"F{own:g}", exact(best.file_threshold), figure(best.counts.precision), figure(best.counts.recall)]
             for own, best in choices.items()
         ]
         table(TextTable(["Best for", "Threshold", "Precision", "Recall"], rows))

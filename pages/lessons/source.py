@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from cutline.data.predictions import Binary, Multiclass
 from pages.state.dataset import Dataset
 from pages.state.visitors import Workspace
 from pages.widgets.controls import kept
@@ -11,7 +10,7 @@ from pages.widgets.controls import kept
 def lesson_data(space: Workspace, sample: str) -> Dataset:
     """Own data is offered where it has scores and both classes."""
     own = space.own
-    if isinstance(own.files.loaded, Binary | Multiclass):
+    if own.project.task in ("binary", "multiclass", "multilabel"):
         model = own.focus(own.subject().models)
         fits = not model.hard and model.sweep.real_cases and model.sweep.negatives.total
         if fits and kept(st.toggle, "Use my own data", space, "own data", False):

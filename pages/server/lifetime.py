@@ -15,9 +15,9 @@ def _warm_up(address: str) -> None:
     """While the browser loads its scripts, load what its first page will need."""
     if LAUNCH.open_browser:
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-    from pages.state.samples import FIRST, sample_files
+    from pages.state.samples import FIRST, sample_project
 
-    sample_files(FIRST)
+    sample_project(FIRST)
 
 
 async def _free_idle_visitors() -> None:

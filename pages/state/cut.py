@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from cutline.analysis.operating_points import share_a_scale
 from cutline.core.goals import Goal, Production
-from cutline.data.predictions import Model
+from cutline.tasks.binary import BinaryModel
 
 
 @dataclass
@@ -17,23 +17,25 @@ class Cut:
     # The goal that last set it.
     goal: Goal | None = None
     production: Production = field(default_factory=Production)
-    # The uploads that it was last used on.
-    uploads: set[int] = field(default_factory=set)
+    # The ids of the files that it was last used on.
+    files: set[str] = field(default_factory=set)
 
-    def is_shared(self, models: Sequence[Model]) -> bool:
+    def is_shared(self, models: Sequence[BinaryModel]) -> bool:
+        if len({model.direction for model in models}) > 1:
+            return False
         return share_a_scale(models) if self.shared is None else self.shared
 
-    def thresholds(self, models: Sequence[Model]) -> dict[Model, float]:
+    def thresholds(self, models: Sequence[BinaryModel]) -> dict[BinaryModel, float]:
         wanted = {model: self.moved.get(model.name, model.starting_threshold) for model in models if not model.hard}
         if wanted and self.is_shared(models):
             lead = max(wanted, key=lambda model: model.name in self.moved)
             wanted = dict.fromkeys(wanted, wanted[lead])
         return {model: model.exact_threshold(wanted.get(model, model.starting_threshold)) for model in models}
 
-    def move(self, models: Sequence[Model], model: Model, threshold: float) -> None:
+    def move(self, models: Sequence[BinaryModel], model: BinaryModel, threshold: float) -> None:
         self.moved |= {other.name: threshold for other in (models if self.is_shared(models) else [model])}
 
-    def share(self, models: Sequence[Model], lead: Model, shared: bool) -> None:
+    def share(self, models: Sequence[BinaryModel], lead: BinaryModel, shared: bool) -> None:
         """When models come to share a threshold, it is that of `lead`."""
         before, self.shared = self.thresholds(models), shared
         self.moved = {model.name: before[lead if shared else model] for model in models}

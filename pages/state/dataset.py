@@ -6,48 +6,62 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from cutline.analysis.comparison import Comparison
-from cutline.analysis.detection import Detectors
 from cutline.core.formula import formula_metric
 from cutline.core.metrics import Metric
 from cutline.core.parallel import side_by_side
-from cutline.data.predictions import Binary, Multiclass
+from cutline.data.predictions import AnyModel, Model, Predictions
 from cutline.errors import InputError
-from cutline.loading.boxes import Scene
-from cutline.project.project import Collection, ModelKey
-from cutline.views.charts.common import Named
+from cutline.project.project import Project
+from cutline.tasks.binary import Binary
 from cutline.views.words import Words
 from pages.state.cut import Cut
 
 Outcome = TypeVar("Outcome")
-AnyModel = TypeVar("AnyModel", bound=Named)
 _keys = itertools.count()
+
+
+def _models_by_id(project: Project | None) -> dict[str, Model]:
+    return {model.id: model for part in project.parts.values() for model in part.models} if project else {}
 
 
 class Dataset:
     """`settings` holds the value of every control that should outlive its page."""
 
-    def __init__(self, files: Collection, **settings: Any) -> None:
-        self.files, self.settings, self.key = files, settings, next(_keys)
+    def __init__(self, project: Project, **settings: Any) -> None:
+        self.project, self.settings, self.key = project, settings, next(_keys)
         self._cuts: dict[object, Cut] = {}
         self._memos: dict[str, tuple[object, threading.Lock, list[Any]]] = {}
-        self._memos_of: object = None
-        self._names: dict[ModelKey, str] = {}
+        self._memos_of: Project | None = None
 
-    def follow_the_files(self) -> None:
+    def editing(self, change: Callable[..., Project], *arguments: Any) -> Callable[..., None]:
+        """An action for a control. It changes the project as it is by then, which another tab may have changed."""
+
+        def edit(*more: Any) -> None:
+            self.project = change(self.project, *arguments, *more)
+
+        return edit
+
+    def follow_the_project(self) -> None:
         """Drops old results. Choices follow each model to its new name, which adding a file can change too."""
-        if self._memos_of is self.files.loaded:
+        if self._memos_of is self.project:
             return
-        names = {key: name for name, key in self.files.model_keys.items()}
-        renamed = {old: names.get(key) for key, old in self._names.items()}
+        before, now = _models_by_id(self._memos_of), _models_by_id(self.project)
+        renamed = {model.name: now[key].name if key in now else None for key, model in before.items()}
+        # A threshold means nothing once its scores point the other way.
+        turned = {
+            one.name for key, one in before.items() if getattr(one, "sign", 1) != getattr(now.get(key), "sign", 1)
+        }
         for cut in self._cuts.values():
-            cut.moved = {new: at for old, at in cut.moved.items() if (new := renamed.get(old, old))}
+            cut.moved = {
+                new: at for old, at in cut.moved.items() if (new := renamed.get(old, old)) and old not in turned
+            }
         if self.settings.get("model") in renamed:
             self.settings["model"] = renamed[self.settings["model"]]
-        self._memos, self._memos_of, self._names = {}, self.files.loaded, names
+        self._memos, self._memos_of = {}, self.project
 
     def memo(self, slot: str, inputs: object, compute: Callable[[], Outcome]) -> Outcome:
         """Each slot keeps its last result, while the files and `inputs` stay the same. Models compare by identity."""
-        self.follow_the_files()
+        self.follow_the_project()
         entry = self._memos.get(slot)
         if entry is None or entry[0] != inputs:
             entry = self._memos[slot] = (inputs, threading.Lock(), [])
@@ -60,12 +74,13 @@ class Dataset:
         return found
 
     @property
-    def classes(self) -> list[str | None]:
+    def predictions(self) -> Predictions[Any] | None:
+        return self.project.predictions()
+
+    @property
+    def classes(self) -> Sequence[str | None]:
         """What the class picker offers. None is all classes together."""
-        loaded = self.files.loaded
-        if isinstance(loaded, Scene):
-            return [None, *loaded.classes]
-        return [*loaded.classes] if isinstance(loaded, Multiclass) else [None]
+        return self.predictions.class_choices if self.predictions else [None]
 
     @property
     def picked_class(self) -> str | None:
@@ -76,43 +91,28 @@ class Dataset:
     def iou(self) -> float:
         return float(self.settings.get("iou", 0.5))
 
-    def detectors(self, scene: Scene) -> Detectors:
-        return self.memo("detectors", scene, lambda: Detectors(scene))
-
-    def subject(self) -> Binary:
-        """The yes-or-no predictions that the threshold pages work on."""
-        loaded, name = self.files.loaded, self.picked_class
+    def subject(self, *, choosing: bool = False) -> Binary:
+        """The yes-or-no predictions that the threshold pages work on. Validation rows are for `choosing`."""
+        predictions, name = self.project.predictions(choosing=choosing), self.picked_class
+        if predictions is None:
+            raise InputError("There are no predictions yet.")
 
         def sorted_once() -> Binary:
-            if isinstance(loaded, Scene):
-                found = self.detectors(loaded).as_binary(self.iou, name)
-            elif isinstance(loaded, Multiclass):
-                found = loaded.against_rest(name)
-            elif isinstance(loaded, Binary):
-                found = loaded
-            else:
-                raise InputError(
-                    "Road networks have no scores, and so no threshold. They are judged on the Roads page."
-                )
+            found = predictions.binary(name, self.iou)
             side_by_side(lambda model: model.starting_threshold, found.models)
             return found
 
-        return self.memo("subject", (name, self.iou), sorted_once)
+        return self.memo(f"subject {predictions.part}", (name, self.iou), sorted_once)
 
-    def comparison(self) -> Comparison:
-        subject = self.subject()
+    def comparison(self, subject: Binary) -> Comparison:
         return self.memo("comparison", subject, lambda: Comparison(subject))
-
-    @property
-    def _task(self) -> str | None:
-        return self.files.loaded.task if self.files.loaded else None
 
     def cut_for(self, purpose: object) -> Cut:
         """A threshold outlives added and removed files, but not a change to other files altogether."""
-        uploads, key = {upload.key for upload in self.files.used}, (self._task, purpose)
-        if key not in self._cuts or (uploads and uploads.isdisjoint(self._cuts[key].uploads)):
+        files, key = {file.id for file in self.project.loaded.used}, (self.project.task, purpose)
+        if key not in self._cuts or (files and files.isdisjoint(self._cuts[key].files)):
             self._cuts[key] = Cut()
-        self._cuts[key].uploads = uploads
+        self._cuts[key].files = files
         return self._cuts[key]
 
     @property
@@ -121,7 +121,7 @@ class Dataset:
 
     def moved(self, model: str) -> dict[str, float]:
         """The thresholds that were set for this model, by class."""
-        cuts = {name: self.cut_for(name) for name in self.classes if (self._task, name) in self._cuts}
+        cuts = {name: self.cut_for(name) for name in self.classes if (self.project.task, name) in self._cuts}
         return {name: cut.moved[model] for name, cut in cuts.items() if name and model in cut.moved}
 
     def focus(self, models: Sequence[AnyModel]) -> AnyModel:

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from cutline.formats.sources import Source
-from cutline.project.project import Collection
+from cutline.loading.inputs import Opened
+from cutline.project.project import Project
 
 _FOLDER = Path(__file__).parents[2] / "sample_data"
 
@@ -53,8 +53,8 @@ EVERY_SAMPLE = SAMPLES | {"twelve": Sample("Twelve digits", "Real.", ("twelve_di
 
 
 @cache
-def sample_files(key: str) -> Collection:
-    """Read once for all visitors, who each get a twin."""
-    files = Collection()
-    files.add(Source.from_path(_FOLDER / name) for name in EVERY_SAMPLE[key].files)
-    return files
+def sample_project(key: str) -> Project:
+    """Read once for all visitors."""
+    opened = Opened(digest=True)
+    opened.add([_FOLDER / name for name in EVERY_SAMPLE[key].files])
+    return Project().add(opened)

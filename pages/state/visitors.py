@@ -13,18 +13,19 @@ import streamlit as st
 from cutline import limits
 from cutline.cli.serve import LAUNCH
 from cutline.errors import InputError
-from cutline.formats.sources import Pictures, Source
-from cutline.project.project import Collection
+from cutline.formats.sources import Source
+from cutline.loading.inputs import Opened
+from cutline.project.project import Project
 from pages.server.guards import COOKIE, is_token
 from pages.state.dataset import Dataset
-from pages.state.samples import EVERY_SAMPLE, FIRST, sample_files
+from pages.state.samples import EVERY_SAMPLE, FIRST, sample_project
 
 
 class Workspace:
     """A sample is shown beside the visitor's own files, never in place of them."""
 
     def __init__(self) -> None:
-        self.own = Dataset(LAUNCH.files.twin() if LAUNCH.files else Collection())
+        self.own = Dataset(LAUNCH.project or Project())
         self.sample: str | None = None
         # Why the last upload, or a part of it, was turned down.
         self.refusals: list[InputError] = []
@@ -37,8 +38,8 @@ class Workspace:
         self._samples: dict[tuple[str, bool], Dataset] = {}
 
     def forget_removed_files(self) -> None:
-        self.own.follow_the_files()
-        held = [id(one) if isinstance(one, Pictures) else one.key for one in self.own.files.held]
+        self.own.follow_the_project()
+        held = list(map(id, self.own.project.sizes()))
         if not set(held).issuperset(self._actions_of):
             self.actions = {}
             _give_memory_back()
@@ -46,7 +47,8 @@ class Workspace:
 
     @property
     def shown_sample(self) -> str | None:
-        return self.sample or (None if self.own.files.loaded else FIRST)
+        """After an upload the sample is gone, even if the upload gave no figures: it could be taken for them."""
+        return self.sample or (None if self.own.project.files or self.refusals else FIRST)
 
     @property
     def dataset(self) -> Dataset:
@@ -56,7 +58,7 @@ class Workspace:
         """Lessons have copies of their own, which nothing done on another page can change."""
         if (key, for_lesson) not in self._samples:
             sample = EVERY_SAMPLE[key]
-            self._samples[key, for_lesson] = Dataset(sample_files(key).twin(), item=sample.item, event=sample.event)
+            self._samples[key, for_lesson] = Dataset(sample_project(key), item=sample.item, event=sample.event)
         return self._samples[key, for_lesson]
 
 
@@ -72,27 +74,23 @@ class Visitors:
         return found
 
     def room(self) -> float:
-        collections = [workspace.own.files for workspace in list(self._workspaces.values())]
         # Files from the command line are every visitor's, and count once.
-        held = {id(getattr(one, "document", one)): one.nbytes for files in collections for one in files.held}
+        held = {key: size for one in list(self._workspaces.values()) for key, size in one.own.project.sizes().items()}
         return self.cap_bytes - sum(held.values())
 
     def add(self, workspace: Workspace, sources: Sequence[Source]) -> None:
-        """At the cap the new file is refused. Nobody's loaded work is dropped for it."""
+        """At the cap the new files are refused. Nobody's loaded work is dropped for them."""
         with workspace.reading:
-            workspace.refusals = []
-            for source in sources:
-                before = workspace.own.files
-                draft = before.twin()
-                fits = limits.WORKING_FACTOR * len(source.data) <= self.room()
-                workspace.refusals += draft.add([source]) if fits else []
-                with self._admitting:
-                    if fits and draft.nbytes - before.nbytes <= self.room():
-                        workspace.own.files = draft
-                    else:
-                        workspace.refusals.append(self._full(source.name))
-                if [upload.key for upload in workspace.own.files.used] != [upload.key for upload in before.used]:
-                    workspace.sample = None
+            opened, before = Opened(digest=True), workspace.own.project
+            fits = limits.WORKING_FACTOR * sum(len(source.data) for source in sources) <= self.room()
+            opened.add_sources(sources if fits else [])
+            after = before.add(opened) if opened.tables or opened.pictures else before
+            with self._admitting:
+                if fits and sum(after.sizes().values()) - sum(before.sizes().values()) <= self.room():
+                    workspace.own.project = after
+                else:
+                    opened.refusals += [self._full(source.name) for source in sources]
+            workspace.refusals, workspace.sample = opened.refusals, None
 
     def _full(self, name: str) -> InputError:
         return InputError(

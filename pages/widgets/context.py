@@ -1,39 +1,40 @@
 """The top of a page: which data, class, model and threshold it is about."""
 
 import math
+from dataclasses import replace
 from typing import NoReturn
 
 import streamlit as st
 
 from cutline import wording
-from cutline.data.predictions import Binary
 from cutline.errors import InputError
-from cutline.formats.sources import base_name
-from cutline.loading.boxes import Scene
+from cutline.tasks.binary import Binary
+from cutline.views.sentences import how_it_was_read
 from pages.state.dataset import Dataset
 from pages.state.samples import SAMPLES
 from pages.state.visitors import workspace
+from pages.widgets.attention import attention
 from pages.widgets.controls import bound, kept, model_picker, one_of
 from pages.widgets.text import say
 
 
-def data_title() -> str:
+def top_bar(title: str, *, choosing: bool = False) -> st.delta_generator.DeltaGenerator:
+    """The page's title, how the data was read and what needs attention. More controls can be added to the bar."""
     space = workspace()
-    if key := space.shown_sample:
-        return f"Sample: {SAMPLES[key].title}. {SAMPLES[key].about}"
-    names = [base_name(upload.name) for upload in space.own.files.used]
-    files = ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
-    if isinstance(loaded := space.own.files.loaded, Binary):
-        return f"{files}. Real cases have {wording.quoted(loaded.positive)} in {wording.quoted(loaded.label)}."
-    return files
-
-
-def top_bar(title: str) -> st.delta_generator.DeltaGenerator:
-    """Holds the page's title, and then whichever controls are added to it."""
+    dataset, sample = space.dataset, space.shown_sample
+    predictions = dataset.project.predictions(choosing=choosing)
     bar = st.container(horizontal=True, vertical_alignment="bottom")
     with bar.container(gap=None, key="title"):
         st.title(title, anchor=False)
-        say(data_title(), "quiet")
+        if sample:
+            say(f"Sample: {SAMPLES[sample].title}. {SAMPLES[sample].about}", "quiet")
+        else:
+            say(how_it_was_read(dataset.project, predictions) if predictions else "There are no figures yet.", "quiet")
+    if predictions and len(dataset.project.parts) > 1:
+        pick = dataset.editing(lambda project, part: replace(project, on=part))
+        with bar:
+            bound(st.selectbox, "Rows", predictions.part, pick, "part", options=list(dataset.project.parts), width=140)
+    attention(predictions)
     return bar
 
 
@@ -42,7 +43,7 @@ def class_picker(dataset: Dataset) -> None:
         # A select box can't offer None, so all classes together go by the empty name.
         names = {name or "": name or "All classes" for name in dataset.classes}
         one_of("Class", dataset, "class", names, width=170, help="This class is judged against all the rest.")
-    if isinstance(dataset.files.loaded, Scene):
+    if dataset.project.task == "detection":
         meaning = "How much a box must overlap an object to catch it: their shared area over their joint area."
         limits = {"min_value": 0.05, "max_value": 0.95, "step": 0.05}
         kept(st.number_input, "Overlap (IoU)", dataset, "iou", 0.5, help=meaning, width=140, **limits)
@@ -58,20 +59,21 @@ def threshold_box(dataset: Dataset, subject: Binary) -> None:
             threshold = math.nan
         if math.isnan(threshold):
             raise InputError("Type a number, such as 0.35.")
-        dataset.cut.move(subject.models, focus, threshold)
+        dataset.cut.move(subject.models, focus, focus.from_file_units(threshold))
 
     if not focus.hard:
-        now = wording.exact(dataset.cut.thresholds(subject.models)[focus])
-        bound(st.text_input, "Flag scores from", now, move, "threshold box", width=140)
+        now = wording.exact(focus.to_file_units(dataset.cut.thresholds(subject.models)[focus]))
+        label = "Flag scores up to" if focus.direction == "lower" else "Flag scores from"
+        bound(st.text_input, label, now, move, "threshold box", width=140)
 
 
-def open_page(title: str, *, at_threshold: bool = True) -> tuple[Dataset, Binary]:
+def open_page(title: str, *, at_threshold: bool = True, choosing: bool = False) -> tuple[Dataset, Binary]:
     """The top of a page about yes-or-no predictions."""
     dataset = workspace().dataset
-    with top_bar(title):
+    with top_bar(title, choosing=choosing):
         class_picker(dataset)
         with st.spinner("Sorting the scores…"):
-            subject = dataset.subject()
+            subject = dataset.subject(choosing=choosing)
         if at_threshold:
             model_picker(dataset, subject.models)
             threshold_box(dataset, subject)

@@ -7,8 +7,9 @@ from typing import Any, Protocol, TypeVar
 
 import streamlit as st
 
+from cutline.data.predictions import AnyModel
 from cutline.errors import InputError
-from pages.state.dataset import AnyModel, Dataset
+from pages.state.dataset import Dataset
 from pages.state.visitors import workspace
 from pages.widgets.text import problem
 
@@ -20,7 +21,7 @@ class HasSettings(Protocol):
     settings: dict[str, Any]
 
 
-def lent(key: str, action: Callable[[], Any]) -> Callable[[], Any]:
+def as_callback(key: str, action: Callable[[], Any]) -> Callable[[], Any]:
     """A stand-in to give Streamlit, which keeps a callback, and so the data behind it, for as long as the tab lives."""
     space, key = weakref.ref(workspace()), f"{st.session_state['page']} {key}"
     workspace().actions[key] = action
@@ -33,12 +34,14 @@ def lent(key: str, action: Callable[[], Any]) -> Callable[[], Any]:
 
 
 def button(label: str, action: Callable[[], object], key: str, **options: Any) -> None:
-    st.button(label, key=key, on_click=lent(key, action), **options)
+    st.button(label, key=key, on_click=as_callback(key, action), **options)
 
 
 def download(label: str, make: Callable[[], bytes | str], name: str, **options: Any) -> None:
     """The file is made only when it is asked for."""
-    st.download_button(label, lent(name, make), name, mimetypes.guess_type(name)[0], on_click="ignore", **options)
+    st.download_button(
+        label, as_callback(name, make), name, mimetypes.guess_type(name)[0], on_click="ignore", **options
+    )
 
 
 def bound(
@@ -56,7 +59,7 @@ def bound(
 
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
-    widget(label, key=key, on_change=lent(key, changed), **options)
+    widget(label, key=key, on_change=as_callback(key, changed), **options)
     if error := st.session_state.pop(f"{key} refused", None):
         problem(error)
 

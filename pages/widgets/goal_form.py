@@ -8,7 +8,7 @@ from cutline.analysis.slices import slice_columns
 from cutline.core.formula import MAX_LENGTH, named_metric
 from cutline.core.goals import Budget, Goal, LowestCost, Maximize, MinPrecision, MinRecall, Production
 from cutline.core.metrics import fbeta
-from cutline.data.predictions import Model
+from cutline.tasks.binary import BinaryModel
 from pages.state.dataset import Dataset
 from pages.widgets.controls import bound, kept, one_of, switch
 
@@ -40,18 +40,18 @@ def _amount(label: str, dataset: Dataset, name: str, default: float | None, **op
     )
 
 
-def _recall(dataset: Dataset, _: Model) -> Goal:
+def _recall(dataset: Dataset, _: BinaryModel) -> Goal:
     recall = _share("Catch at least", dataset, "recall", 90.0) or 0
     meaning = "A threshold that just reaches the goal here falls short on new data about half the time."
     sure = kept(st.checkbox, "Guarantee it on new data", dataset, "guarantee", False, help=meaning)
     return MinRecall(recall, _share("With confidence", dataset, "confidence", 95.0) if sure else None)
 
 
-def _precision(dataset: Dataset, _: Model) -> Goal:
+def _precision(dataset: Dataset, _: BinaryModel) -> Goal:
     return MinPrecision(_share("Flags that are right", dataset, "precision", 80.0) or 0)
 
 
-def _budget(dataset: Dataset, model: Model) -> Goal:
+def _budget(dataset: Dataset, model: BinaryModel) -> Goal:
     units = {"count": "A count", "share": "A share"}
     if model.sweep.has_true_negatives and switch("As", dataset, "budget unit", units) == "share":
         return Budget(min(_share("Review at most", dataset, "budget share", 2.0) or 0, 1 - 1e-14))
@@ -70,7 +70,7 @@ def _budget(dataset: Dataset, model: Model) -> Goal:
     )
 
 
-def _cost(dataset: Dataset, model: Model) -> Goal:
+def _cost(dataset: Dataset, model: BinaryModel) -> Goal:
     costs = {
         "fn": _amount("A miss costs", dataset, "cost fn", 10.0, min_value=0.0, width=150),
         "fp": _amount("A false alarm costs", dataset, "cost fp", 1.0, min_value=0.0, width=150),
@@ -94,7 +94,7 @@ def _cost(dataset: Dataset, model: Model) -> Goal:
     return LowestCost(**{key: cost or 0 for key, cost in costs.items()}, amount=amount or None)
 
 
-def _metric(dataset: Dataset, model: Model) -> Goal:
+def _metric(dataset: Dataset, model: BinaryModel) -> Goal:
     def add(text: str) -> None:
         if text.strip():
             metric = named_metric(text)
@@ -150,13 +150,13 @@ _GOALS = {
 }
 
 
-def goal_form(dataset: Dataset, model: Model) -> Goal:
+def goal_form(dataset: Dataset, model: BinaryModel) -> Goal:
     kind = switch("What is the goal?", dataset, "goal", {key: text for key, (text, _) in _GOALS.items()})
     with st.container(horizontal=True, vertical_alignment="bottom"):
         return _GOALS[kind][1](dataset, model)
 
 
-def production_form(dataset: Dataset, model: Model) -> Production:
+def production_form(dataset: Dataset, model: BinaryModel) -> Production:
     if not model.sweep.has_true_negatives:
         st.caption("Detections have no total number of cases, so they can’t be scaled to a day’s work.")
         return Production()

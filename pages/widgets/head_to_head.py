@@ -4,26 +4,28 @@ from collections.abc import Mapping, Sequence
 
 import streamlit as st
 
-from cutline.analysis.pairwise import Duel
+from cutline.analysis.pairwise import Pairwise
 from cutline.analysis.rows import outcomes_of
-from cutline.data.predictions import Model
+from cutline.tasks.binary import BinaryModel
 from pages.state.dataset import Dataset
 from pages.widgets.controls import one_of, switch
 from pages.widgets.rows_browser import rows_browser
 from pages.widgets.text import say, table
 
 
-def head_to_head(dataset: Dataset, ranked: Sequence[Model], thresholds: Mapping[Model, float]) -> None:
+def head_to_head(dataset: Dataset, ranked: Sequence[BinaryModel], thresholds: Mapping[BinaryModel, float]) -> None:
     models = {model.name: model for model in ranked}
     with st.container(horizontal=True):
         a = models[one_of("Model A", dataset, "model a", {name: name for name in models}, width=260)]
         b = models[one_of("Model B", dataset, "model b", {name: name for name in models if name != a.name}, width=260)]
     at = thresholds[a], thresholds[b]
     with st.spinner("Resampling…"):
-        duel = dataset.memo("duel", (a, b), lambda: Duel(a, b))
-        differences, changes = dataset.memo("differences", (a, b, at), lambda: (duel.table(at), duel.changes(at)))
+        pairwise = dataset.memo("pairwise", (a, b), lambda: Pairwise(a, b))
+        differences, changes = dataset.memo(
+            "differences", (a, b, at), lambda: (pairwise.table(at), pairwise.changes(at))
+        )
     table(differences)
-    say(f"{duel.pairing.how} An interval that spans 0 means that the difference could be chance.", "quiet")
+    say(f"{pairwise.pairing.how} An interval that spans 0 means that the difference could be chance.", "quiet")
     if changes is None:
         return
     say(changes.sentence(a.name, b.name), "answer")
@@ -39,5 +41,5 @@ def head_to_head(dataset: Dataset, ranked: Sequence[Model], thresholds: Mapping[
         b.rows,
         (a, b, at, which),
         lambda: getattr(changes, which)[1],
-        lambda places: {"Outcome for B": outcomes_of(b, at[1], places), "Score": b.scores[places]},
+        lambda places: {"Outcome for B": outcomes_of(b, at[1], places), "Score": b.to_file_units(b.scores[places])},
     )

@@ -1,6 +1,7 @@
 """All models in one sortable table, and their curves with how sure each area is."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -8,10 +9,9 @@ import streamlit as st
 from cutline import wording
 from cutline.analysis.comparison import Comparison, intervals_at
 from cutline.analysis.pairwise import AREAS, COMPARED
-from cutline.analysis.results import Figures
 from cutline.core.metrics import METRICS
 from cutline.core.stats.bootstrap import curve_band
-from cutline.data.predictions import Model
+from cutline.tasks.binary import BinaryModel
 from cutline.views import palette
 from cutline.views.charts.common import Figure
 from cutline.views.charts.comparison import interval_chart
@@ -31,11 +31,11 @@ def _areas(comparison: Comparison) -> dict[str, str]:
     return {key: name for key, name in AREAS.items() if comparison.by_auc or key != "roc_auc"}
 
 
-def leaderboard(dataset: Dataset, comparison: Comparison, thresholds: Mapping[Model, float]) -> None:
+def leaderboard(dataset: Dataset, comparison: Comparison, thresholds: Mapping[BinaryModel, float]) -> None:
     metrics = [*(METRICS[key] for key in COMPARED), *dataset.formulas]
     names = _areas(comparison) | {metric.key: metric.name for metric in metrics}
 
-    def row(model: Model, areas: Figures) -> dict[str, object]:
+    def row(model: BinaryModel, areas: dict[str, Any]) -> dict[str, object]:
         counts = model.sweep.at(thresholds[model])
         figures = intervals_at(model, thresholds[model]) | areas | {metric.key: metric.of(counts) for metric in metrics}
         cells: dict[str, object] = {"Model": model.name}

@@ -8,13 +8,13 @@ from typing import Any
 
 import streamlit as st
 
-from cutline.data.predictions import Model
+from cutline.tasks.binary import BinaryModel
 from cutline.views.markup import panel_script
 from cutline.views.panel.payload import Look, Panel, shown_models
 from pages.server.routes import PLOTLY_ADDRESS
 from pages.state.cut import Cut
 from pages.state.dataset import Dataset
-from pages.widgets.controls import lent
+from pages.widgets.controls import as_callback
 from pages.widgets.text import say
 
 _KEY = "live panel"
@@ -30,7 +30,7 @@ class _Shown:
     panel: weakref.ref[Panel]
 
 
-def live_panel(dataset: Dataset, everyone: Sequence[Model], cut: Cut, look: Look) -> str | None:
+def live_panel(dataset: Dataset, everyone: Sequence[BinaryModel], cut: Cut, look: Look) -> str | None:
     """Returns the cell of the confusion matrix that was just clicked, if any."""
     models, shared = shown_models(everyone, dataset.focus(everyone)), cut.is_shared(everyone)
     panel = dataset.memo(f"{look.layout} panel", (models, shared), lambda: Panel(models, shared=shared))
@@ -62,7 +62,9 @@ def live_panel(dataset: Dataset, everyone: Sequence[Model], cut: Cut, look: Look
         data = {"payload": payload, "plotly": PLOTLY_ADDRESS, "revision": secrets.token_hex(8)}
         shown = st.session_state["shown panel"] = _Shown(state(), data, weakref.ref(panel))
     component = st.components.v2.component("live_panel", js=panel_script(), isolate_styles=False)
-    result = component(key=_KEY, data=shown.data, on_view_change=lent(look.layout, follow), on_cell_change=lambda: None)
+    result = component(
+        key=_KEY, data=shown.data, on_view_change=as_callback(look.layout, follow), on_cell_change=lambda: None
+    )
     if len(models) < len(everyone):
         say(f"This shows {len(models)} of the {len(everyone)} models. Compare lists them all.", "quiet")
     return str(result.cell) if result.get("cell") else None

@@ -3,21 +3,22 @@
 import streamlit as st
 
 from cutline import wording
+from cutline.analysis.records import RoadResult
 from cutline.analysis.results import Result
 from cutline.analysis.roads import RoadScores
-from cutline.loading.roads import RoadMaps
+from cutline.tasks.roads.maps import RoadMaps
 from cutline.views.charts.road_map import road_map
 from pages.state.dataset import Dataset
 from pages.widgets.controls import one_of
 from pages.widgets.text import chart, say, table
 
 
-def scored(dataset: Dataset, maps: RoadMaps) -> tuple[RoadScores, Result]:
+def scored(dataset: Dataset, maps: RoadMaps) -> tuple[RoadScores, Result[RoadResult]]:
     with st.spinner("Following every route…", show_time=True):
         return dataset.memo("roads", None, lambda: (scores := RoadScores(maps), scores.result()))
 
 
-def road_table(result: Result) -> None:
+def road_table(result: Result[RoadResult]) -> None:
     for sentence in result.sentences:
         say(sentence, "answer")
     table(result.tables[0])

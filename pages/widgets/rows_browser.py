@@ -13,11 +13,11 @@ from cutline.analysis.rows import (
     picture_column,
     rows_table,
     sorted_by,
-    spreadsheet_csv,
     thumbnail,
 )
 from cutline.core.arrays import Array
 from cutline.data.predictions import Rows
+from cutline.formats.writing import spreadsheet_csv
 from cutline.views.markup import piece
 from pages.state.dataset import Dataset
 from pages.widgets.controls import download, kept, one_of
@@ -68,7 +68,7 @@ def rows_browser(
     if not len(places):
         return say("There are no such rows.")
 
-    archives = dataset.files.pictures
+    archives = dataset.project.pictures
     pictures = dataset.memo("picture column", (rows, len(archives)), lambda: picture_column(rows, archives))
     size, content = _PICTURES if pictures else _ROWS, st.container()
     page = st.pagination(math.ceil(len(places) / size), key=f"page {hash(view)}") if len(places) > size else 1

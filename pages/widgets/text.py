@@ -1,20 +1,26 @@
 """Text on a page. Streamlit reads Markdown nearly everywhere, so whatever may hold a name from a file goes here."""
 
+import re
 from collections.abc import Iterable
 from typing import Any, Literal
 
 import streamlit as st
 
-from cutline.analysis.results import TextTable
+from cutline.analysis.text_table import TextTable
+from cutline.data.table import base_name
 from cutline.errors import InputError
-from cutline.formats.sources import base_name
 from cutline.views.charts.common import CONFIG, Figure, Named
 from cutline.views.markup import piece
-from cutline.wording import UNDEFINED
+from cutline.wording import UNDEFINED, shortened
 
 
 def say(text: str, kind: Literal["body", "answer", "title", "quiet", "aside", "problem", "done"] = "body") -> None:
     st.html(piece("text", text, kind))
+
+
+def literal(text: str) -> str:
+    """For a button, whose label can only be Markdown: every sign is escaped, so that the text stays text."""
+    return re.sub(r"[!-/:-@\[-`{-~]", lambda sign: "\\" + sign[0], shortened(" ".join(text.split()), 90))
 
 
 def problem(error: InputError) -> None:

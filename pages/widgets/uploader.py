@@ -7,6 +7,12 @@ from cutline.formats.sources import Source
 from pages.state.visitors import VISITORS, workspace
 
 
+def upload_and_show(label: str, **options: object) -> None:
+    """Goes to the figures, where any question about the files stands at the top."""
+    if uploader(label, **options):
+        st.switch_page("roads.py" if workspace().own.project.task == "roads" else "explore.py")
+
+
 def uploader(label: str, **options: object) -> bool:
     """Returns whether files were just read. The caller then runs a page again, to show them."""
     turn = st.session_state.get("upload turn", 0)

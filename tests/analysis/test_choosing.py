@@ -10,9 +10,9 @@ import cutline
 from cutline.analysis.choosing import Choice
 from cutline.core.goals import Maximize, Production
 from cutline.core.metrics import METRICS
-from cutline.loading.loader import load
 from tests.made_up import predictions
 from tests.oracles import counts_by_loop
+from tests.reading import load
 
 # Each goal, and its merit in exact arithmetic. None is a cut that fails the goal.
 GOALS = [

@@ -7,11 +7,12 @@ from sklearn import metrics
 
 import cutline
 from cutline.analysis.overview import Overview
-from cutline.loading.loader import load
 from tests.made_up import class_scores
+from tests.reading import load
 
 FRAME = class_scores(300, 4)
 LABELS, SCORES = FRAME["label"], FRAME.drop(columns="label")
+SIGNED = np.array(["A+", "A-", "A", "AB+"])
 NAMES = np.array(["ant", "bee", "cat", "dog"])
 
 
@@ -34,7 +35,7 @@ def test_figures_equal_scikit_learn(seed, classes, weighted):
         expected[f"{kind}_roc_auc"] = metrics.roc_auc_score(labels, scores, multi_class="ovr", average=kind, **weights)
         expected[f"{kind}_average_precision"] = metrics.average_precision_score(labels, scores, average=kind, **weights)
     overview = Overview(model)
-    found = overview.figures | {f"micro_{key}": value for key, value in overview.pooled_areas.items()}
+    found = vars(overview.figures) | {f"micro_{key}": value for key, value in overview.pooled_areas.items()}
     assert {key: found[key] for key in expected} == pytest.approx(expected, abs=1e-9)
     matrix = metrics.confusion_matrix(*given, normalize="true", **weights)
     np.testing.assert_allclose(overview.matrix(np.arange(classes), "row"), matrix)
@@ -42,6 +43,7 @@ def test_figures_equal_scikit_learn(seed, classes, weighted):
 
 SHAPES = {
     "named, in another order": SCORES.set_axis(NAMES, axis=1).iloc[:, ::-1].assign(label=NAMES[LABELS]),
+    "classes with signs": SCORES.set_axis(["prob_" + name for name in SIGNED], axis=1).assign(label=SIGNED[LABELS]),
     "by position": SCORES.assign(label=NAMES[LABELS]),
     "numbered from 1": SCORES.assign(label=LABELS + 1),
     "a vector": pd.DataFrame({"label": LABELS, "probs": list(map(str, SCORES.to_numpy().tolist()))}),
@@ -78,7 +80,7 @@ def test_a_class_with_no_rows_is_undefined():
 
 
 def test_columns_in_an_unknown_order_are_refused():
-    with pytest.raises(cutline.InputError, match="not to be in the order"):
+    with pytest.raises(cutline.InputError, match="far better in another order"):
         cutline.evaluate(SCORES.assign(label=NAMES[::-1][LABELS]))
 
 

@@ -12,9 +12,10 @@ from sklearn.metrics import recall_score
 from cutline.analysis import rows, slices
 from cutline.analysis.threshold_table import threshold_table
 from cutline.formats.sources import Source, unpack
-from cutline.loading.loader import load
+from cutline.formats.writing import spreadsheet_csv
 from tests.made_up import SAMPLES, predictions
 from tests.oracles import counts_by_loop
+from tests.reading import load
 
 SMALL = {
     "label": [1, 1, 0, 0, 0, 1],
@@ -53,7 +54,7 @@ def test_filtering_and_sorting():
 
 def test_no_cell_or_header_can_run_in_a_spreadsheet():
     table = pa.table({"=name": ["=1+1", "@SUM(A1)", " +x", "-2.5", "plain"], "number": [-1, 2, 3, 4, 5]})
-    lines = list(csv.reader(io.StringIO(rows.spreadsheet_csv(table).decode("utf-8-sig"))))
+    lines = list(csv.reader(io.StringIO(spreadsheet_csv(table).decode("utf-8-sig"))))
     assert [line[0] for line in lines] == ["'=name", "'=1+1", "'@SUM(A1)", "' +x", "-2.5", "plain"]
     assert lines[1][1] == "-1"
 
@@ -62,7 +63,7 @@ def test_pictures_come_only_from_the_uploaded_zip(tmp_path):
     Image.new("RGB", (9, 7)).save(path := tmp_path / "on_disk.png")
     with zipfile.ZipFile(sink := io.BytesIO(), "w") as archive:
         archive.write(path, "photos/packed.png")
-    archives = unpack(Source("photos.zip", sink.getvalue()))
+    archives = [unpack(Source("photos.zip", sink.getvalue()))[1]]
     assert rows.thumbnail(rows.picture_bytes("C:\\data\\packed.png", archives, embedded=False), 50)[1] == (9, 7)
     assert rows.picture_bytes(str(path), archives, embedded=False) is None
     assert rows.thumbnail(b"<svg/>", 50) is None
@@ -81,8 +82,8 @@ def test_slices_equal_a_group_by():
     [model] = load(frame).models
     found = slices.slice_figures(model, 0.5, model.rows.table.find("town"))
     expected = {town: recall_score(part["label"], part["model_a"] >= 0.5) for town, part in frame.groupby("town")}
-    assert {one.slice: one.recall for one in found} == pytest.approx(expected)
-    assert [one.cases for one in slices.slice_figures(model, 0.5, model.rows.table.find("age"))] == [180] * 5
+    assert {one["slice"]: one["recall"] for one in found} == pytest.approx(expected)
+    assert [one["cases"] for one in slices.slice_figures(model, 0.5, model.rows.table.find("age"))] == [180] * 5
 
 
 def test_the_planted_weakness_is_found():

@@ -9,7 +9,8 @@ import pytest
 from scipy.special import expit, logit
 
 import cutline
-from tests.made_up import predictions
+from cutline.loading import large
+from tests.made_up import ROOT, predictions
 
 BASE = predictions(40_000, 1, 0.03).rename(columns={"model_a": "score"})
 KINDS = {
@@ -33,6 +34,13 @@ AWKWARD = pd.DataFrame(
     }
 )
 OPTIONS = {"label": "label", "scores": [ODD], "slices": ["town"]}
+
+
+@pytest.fixture(params=[False, True], ids=["in memory", "in the engine"])
+def is_large(request, monkeypatch):
+    if request.param:
+        monkeypatch.setattr(large, "IN_MEMORY_BYTES", 0)
+    return request.param
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -65,7 +73,7 @@ def test_a_threshold_between_edges_moves_to_one_that_is_exact():
         assert found.tp + found.fp == (BASE["score"] >= found.threshold).sum()
 
 
-def test_awkward_values_behave_as_in_memory(saved, tmp_path):
+def test_awkward_values_behave_as_in_memory(saved, tmp_path, is_large):
     [expected] = cutline.evaluate(AWKWARD, scores=[ODD], threshold=0.57).models
     for data in (saved(AWKWARD), saved(AWKWARD.to_parquet(), "all.parquet")):
         cutline.summarize(data, **OPTIONS, output=tmp_path / "summary.csv")
@@ -75,16 +83,79 @@ def test_awkward_values_behave_as_in_memory(saved, tmp_path):
         ]
 
 
-def test_text_is_read_as_in_memory_or_refused(saved):
+def test_text_is_read_as_in_memory_or_refused(saved, is_large):
     summary = cutline.summarize(saved('label,score\n0,394\n1,"1,234"\n0,12\n'))
     assert summary["score"].tolist() == [12, 394, 1234]
-    with pytest.raises(cutline.InputError, match="as plain numbers"):
-        cutline.summarize(saved("label,score\n0,(1.5)\n1,2.5\n"))
-    with pytest.raises(cutline.InputError, match="one plain number"):
-        cutline.summarize(saved("label,pred,confidence\n0,0,0.9\n1,1,0.8\n1,0,0.6\n"))
+    for text, cause, scores in (
+        ("label,score\n0,(1.5)\n1,2.5\n", "as plain numbers", [-1.5, 2.5]),
+        (
+            "label,pred,confidence\n0,0,0.75\n1,1,0.8\n1,0,0.5\n1,1,0.5\n0,0,0.875",
+            "one number",
+            [0.125, 0.25, 0.5, 0.8],
+        ),
+    ):
+        if is_large:
+            with pytest.raises(cutline.InputError, match=cause):
+                cutline.summarize(saved(text))
+        else:
+            assert cutline.summarize(saved(text))["score"].tolist() == scores
 
 
-def test_columns_are_guessed_as_in_memory(saved):
+def figures(result):
+    return [(model.name, model.direction, model.tp, model.fp, model.fn, model.tn) for model in result.models]
+
+
+RUNS = predictions(30_000).reset_index(names="id").melt(["id", "label"], var_name="seed", value_name="score")
+SAME_AS_EVALUATE = {
+    "apostrophes": (BASE.assign(text=np.resize(["'tis", "plain", "dogs'"], len(BASE))).iloc[:, ::-1], {}),
+    "runs": (RUNS.replace({"model_a": 7, "model_b": 3}), {}),
+    "shuffled runs": (RUNS.sample(frac=1, random_state=0).sort_values("seed", kind="stable"), {}),
+    "a feature named model": (BASE.assign(id=BASE.index, model=np.resize(["Golf", "Golf", "Polo"], len(BASE))), {}),
+    "training rows first": (BASE.assign(split=np.where(BASE.index < 30_000, "train", "test")), {}),
+    "validation rows": (BASE.assign(set=np.resize(["val", "test", "train"], len(BASE))), {"on": "validation"}),
+    "marks for no label": (BASE.assign(label=BASE["label"].mask(BASE.index > 33_000, -1)), {}),
+    "some rows": (BASE.assign(town=np.where(BASE.index < 30_000, "a", "b")), {"where": {"town": "b"}}),
+    "the other class's score": (BASE[["label"]].assign(prob_0=BASE["score"].round(3).rsub(1).round(3)), {}),
+    "a low marker": (BASE.assign(score=1 - BASE["score"]), {"lower": "score"}),
+    "counts": (BASE.assign(cases=np.resize([1, 0, 4], len(BASE))), {"count": "cases"}),
+    "float32": (BASE.assign(score=BASE["score"].round(2).astype("float32")), {}),
+}
+
+
+@pytest.mark.parametrize("kind", SAME_AS_EVALUATE)
+def test_a_summary_is_read_as_its_rows_are(kind, saved, is_large):
+    frame, options = SAME_AS_EVALUATE[kind]
+    path = saved(frame.to_parquet(), "rows.parquet") if kind == "float32" else saved(frame)
+    cutline.summarize(path, **options, output=(output := path.with_name("summary.csv")))
+    assert figures(cutline.evaluate(output, threshold=0.7)) == figures(cutline.evaluate(path, threshold=0.7, **options))
+
+
+def test_files_stay_apart_and_only_folders_below_the_named_one_are_columns(tmp_path, is_large):
+    (folder := tmp_path / "model=v2").mkdir()
+    frame = predictions(500)
+    frame.melt("label", var_name="model", value_name="score").to_parquet(folder / "long.parquet")
+    for name in ("model_a", "model_b"):
+        (folder / "out" / f"model={name}").mkdir(parents=True)
+        part = frame[["label", name]].set_axis(["label", "score"], axis=1)
+        part.to_csv(folder / f"{name}.csv", index=False)
+        part.to_parquet(folder / "out" / f"model={name}" / "part-0.parquet")
+    expected = figures(cutline.evaluate(frame))
+    for data in (folder / "long.parquet", sorted(folder.glob("*.csv")), folder / "*.csv", folder / "out"):
+        assert figures(cutline.evaluate(cutline.summarize(data))) == figures(cutline.evaluate(data)) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "counts"),
+    [
+        ("summary_1.csv", [("model_a", "higher", 19, 15, 5, 81), ("model_b", "higher", 18, 21, 6, 75)]),
+        ("summary_2.csv", [("model_a", "higher", 11, 9, 3, 57), ("model_b", "lower", 5, 4, 9, 62)]),
+    ],
+)
+def test_stored_summaries_still_open(name, counts):
+    assert figures(cutline.evaluate(ROOT / "tests/stored" / name, threshold=0.4)) == counts
+
+
+def test_columns_are_guessed_as_in_memory(saved, is_large):
     frame = BASE.head(500)
     [expected] = cutline.evaluate(frame).models
     no_header = saved(frame.assign(other=1 - frame["score"]).iloc[:, [0, 2, 1]].to_csv(index=False, header=False))
@@ -94,7 +165,7 @@ def test_columns_are_guessed_as_in_memory(saved):
         assert (model.tp, model.tp + model.fp) == (expected.tp, expected.tp + expected.fp)
 
 
-def test_duckdb_and_polars_give_the_same_table(saved):
+def test_duckdb_and_polars_give_the_same_table(saved, is_large):
     path = saved(AWKWARD.to_parquet(), "all.parquet")
     for lazy in (pl.scan_parquet(path), duckdb.read_parquet(str(path))):
         pd.testing.assert_frame_equal(cutline.summarize(lazy, **OPTIONS), cutline.summarize(path, **OPTIONS))
@@ -115,7 +186,7 @@ def test_spark_with_two_executors_gives_the_same_table(saved, monkeypatch, tmp_p
     pd.testing.assert_frame_equal(found, cutline.summarize(path, **OPTIONS))
 
 
-def test_folders_and_globs(tmp_path):
+def test_folders_and_globs(tmp_path, is_large):
     for part in range(3):
         BASE[part::3].to_parquet(tmp_path / f"part-{part}.parquet")
     (tmp_path / "_SUCCESS").touch()

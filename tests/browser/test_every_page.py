@@ -61,6 +61,13 @@ def test_markup_in_file_model_and_slice_names_stays_text(visitor, arrive, saved)
     assert_text_stayed_text(client)
 
 
+def test_markup_in_a_question_stays_text(visitor, saved):
+    frame = predictions(200, 3).set_axis(["label", *MARKUP], axis=1)
+    visitor.upload(saved(frame * [1, 9, 9, 9], "**b** ![x](trap5).csv"))
+    expect(visitor.page.get_by_role("button", name=MARKUP[0], exact=True)).to_be_visible()
+    assert_text_stayed_text(visitor)
+
+
 def test_markup_in_class_names_stays_text(visitor, saved):
     frame = class_scores(300, 3)
     visitor.upload(saved(frame.assign(label=np.sort(MARKUP)[frame["label"]])))

@@ -42,9 +42,7 @@ def test_two_clinical_markers_from_a_semicolon_file(visitor, saved):
     path = saved(
         frame.set_axis(["Outcome", "CRP", "Lactate"], axis=1).round(2).to_csv(sep=";", decimal=",", index=False)
     )
-    visitor.upload(path).pick("Scores", "CRP").pick("Scores", "Lactate")
-    visitor.page.keyboard.press("Escape")
-    visitor.pick("Class to catch", "Poor").go("Compare")
+    visitor.upload(path).click("Both").click("Poor").go("Compare")
     expected = cutline.compare(path, scores=["CRP", "Lactate"], positive="Poor")
     assert expected.sentences[0] in visitor.text
     assert "as near as it can get to flagging" in visitor.text

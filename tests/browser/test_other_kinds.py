@@ -47,6 +47,6 @@ def test_from_roads_in_pixels_to_a_map(visitor, saved):
     truth, proposal = street_grids(5)
     visitor.upload(saved(wkt_table(proposal), "traced.csv"), saved(wkt_table(truth), "truth.csv"))
     assert "APLS needs metres" in visitor.text
-    visitor.fill("Metres a pixel", 1).click("See the results")
+    visitor.fill("Metres a pixel", 1).go("Roads")
     assert f"traced: APLS {apls_by_networkx(truth, proposal):.3f}" in visitor.text
     expect(visitor.page.locator(".scatterlayer path").first).to_be_attached()

@@ -58,7 +58,10 @@ def test_a_question_names_the_file_the_option_and_the_candidates(saved, command)
     ("words", "cause"),
     [
         (["evaluate", "absent.csv"], "no such file"),
-        (["evaluate", SAMPLES], "is a directory"),
+        (["evaluate", SAMPLES / "absent_*.csv"], "no data files there"),
+        (["evaluate", SURVEY, "--lower", "terrain"], "not the score"),
+        (["evaluate", SURVEY, "--where", "terrain=moon"], "No row has “moon”"),
+        (["evaluate", SURVEY, "--on", "test"], "not split"),
         (["evaluate", SURVEY, "--threshold", "nan"], "must be a number"),
         (["evaluate", SURVEY, "--label", "truth"], "no column “truth”"),
         (["evalute", SURVEY], "did you mean evaluate"),

@@ -25,6 +25,8 @@ FRAMES = {
     "fractional weights": PLAIN.assign(sample_weight=np.linspace(0.1, 2, 400)),
     "repeated ids": PLAIN.assign(id=np.arange(400) % 200, fold=np.arange(400) // 200),
     "summary": cutline.summarize(predictions(20_000).assign(town="a"), slices="town"),
+    "low means positive": PLAIN[["label", "model_b"]].assign(prob_0=1 - PLAIN["model_a"]),
+    "split": PLAIN.assign(split=["train", "validation", "test", "test"] * 100),
     "predicted classes": pd.DataFrame({"label": CLASSES["label"], "predicted": np.arange(300) % 3}),
     "a class with no rows": CLASSES[CLASSES["label"] > 0],
     "multilabel": CLASSES.drop(columns="label").assign(
@@ -42,7 +44,7 @@ def test_every_topic_of_every_page_draws(kind):
         space.sample = kind
     else:
         VISITORS.add(space, [Source("upload.csv", FRAMES[kind].to_csv(index=False).encode())])
-        assert space.shown_sample is None, (space.refusals, space.own.files.questions)
+        assert space.own.project.task, (space.refusals, space.own.project.questions)
         space.own.settings["own data"] = True
     app.run()
 

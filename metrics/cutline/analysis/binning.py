@@ -27,8 +27,14 @@ _NUMBER = r"^[+-]?(([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]+)?|inf|infinity)$"
 
 def as_number(frame: nw.LazyFrame[Any], column: str, name: str, *, thousands: bool) -> nw.LazyFrame[Any]:
     """Adds the column as a float, null where it holds no number. With `thousands`, 1,234 is a whole number."""
-    if frame.collect_schema()[column] not in (nw.String, nw.Categorical):
-        return frame.with_columns(nw.col(column).cast(nw.Float64).fill_nan(None).alias(name))
+    kind = frame.collect_schema()[column]
+    if kind not in (nw.String, nw.Categorical):
+        value = nw.col(column).cast(nw.Float64).fill_nan(None)
+        if kind == nw.Float32:
+            # The float32 nearest to 0.7 lies under it, and yet a threshold of 0.7 flags it.
+            near = (value * 1000 + 0.5).floor() / 1000
+            value = nw.when(near.cast(nw.Float32) == nw.col(column)).then(near).otherwise(value)
+        return frame.with_columns(value.alias(name))
     text = nw.col(column).cast(nw.String).str.strip_chars().str.to_lowercase()
     if thousands:
         text = nw.when(text.str.contains(THOUSANDS)).then(text.str.replace_all(",", "", literal=True)).otherwise(text)
@@ -37,7 +43,7 @@ def as_number(frame: nw.LazyFrame[Any], column: str, name: str, *, thousands: bo
     return frame.with_columns(text.alias(name)).with_columns(number.alias(name))
 
 
-def _binned(frame: nw.LazyFrame[Any]) -> nw.LazyFrame[Any]:
+def _binned(frame: nw.LazyFrame[Any], is_lower: bool) -> nw.LazyFrame[Any]:
     # In steps, since an expression that is used twice is worked out twice. Probabilities skip the slow clipping.
     score, inside = nw.col("score"), nw.col("inside")
     frame = frame.with_columns(inside=(score > 0) & (score < 1)).with_columns(
@@ -45,7 +51,9 @@ def _binned(frame: nw.LazyFrame[Any]) -> nw.LazyFrame[Any]:
         odds=nw.when(inside).then(score / (1 - score)).otherwise(score.abs().clip(1e-300, 1e300)),
     )
     # floor(0.57 * 100) is 56, so take the nearest multiple and then compare with the very float that it is.
-    thousandth = nw.col("near") - (score < nw.col("near") / 1000).cast(nw.Float64)
+    # A score on a multiple goes with those that a threshold there flags.
+    multiple = nw.col("near") / 1000
+    thousandth = nw.col("near") - (score <= multiple if is_lower else score < multiple).cast(nw.Float64)
     # The offset keeps round scores off the borders, where engines' logarithms could differ in the last digit.
     fine = (nw.col("odds").log() * _RESOLUTION + 0.3183).floor()
     return frame.with_columns(bin=(thousandth * _THOUSANDTH + fine).cast(nw.Int64))
@@ -61,12 +69,12 @@ def _counted(frame: nw.LazyFrame[Any], keys: list[str], weighted: bool) -> pd.Da
     return counts.astype({"bin": float}).assign(mass=counts["mass" if weighted else "rows"])
 
 
-def count_by_score(frame: nw.LazyFrame[Any], keys: list[str], weighted: bool) -> pd.DataFrame:
+def count_by_score(frame: nw.LazyFrame[Any], keys: list[str], *, weighted: bool, is_lower: bool) -> pd.DataFrame:
     """For each bin and each value of the keys: `rows`, `mass`, and the `lowest` and `highest` score.
 
     `keys[0]` is the label. Rows with no score have no bin. Crowded bins are split in further passes.
     """
-    frame = _binned(frame)
+    frame = _binned(frame, is_lower)
     fresh = _counted(frame, keys, weighted)
     fresh["thousandth"] = np.round(fresh["bin"] / _THOUSANDTH)
     settled: list[pd.DataFrame] = []

@@ -1,14 +1,16 @@
 """From a goal to each model's threshold, and whether that will hold on new data."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from cutline import wording
 from cutline.analysis.evaluation import evaluation_at
-from cutline.analysis.results import Figures, Result, Shown, TextTable
+from cutline.analysis.records import ChosenModel, ModelResult, Projection
+from cutline.analysis.results import ChoiceResult
+from cutline.analysis.text_table import TableColumn, TextTable
 from cutline.core.arrays import Array, Interval, evenly
 from cutline.core.formula import named_metric
 from cutline.core.goals import (
@@ -29,54 +31,26 @@ from cutline.core.stats.out_of_bag import OutOfBag, out_of_bag
 from cutline.core.stats.significance import metric_interval
 from cutline.core.sweep import Tally
 from cutline.core.thresholds import landmarks
-from cutline.data.predictions import Binary, Model, Multiclass
 from cutline.errors import InputError
-from cutline.loading.loader import load
+from cutline.tasks.binary import Binary, BinaryModel
 
 # Thresholds whose objective is within this share of the best are about as good.
 NEAR_BEST = 0.02
 _CURVE_POINTS = 500
 
 
-def choose(
-    data: Any,
+def goal_from(
     *,
-    prevalence: float | None = None,
-    volume: float | None = None,
-    **options: Any,
-) -> Result:
-    """Each model's best threshold for one goal, searched over every distinct score.
-
-    The goal is `maximize` (a metric or a formula), `min_recall` (with `confidence` for a guarantee),
-    `min_precision`, `budget` (a count, or a share below 1), or `cost_fp` and `cost_fn` (with `cost_tp`, `cost_tn`
-    and an `amount` column). `prevalence` and `volume` describe production. Column options are as for `evaluate`.
-    With `truth` (and `iou`), the data are detections.
-
-    >>> choose({"label": [1, 0, 1, 0], "score": [0.9, 0.6, 0.4, 0.1]}, min_recall=1).models[0].threshold
-    0.4
-    """
-    goal, production = take_goal(options), Production(prevalence, volume)
-    if goal is None:
-        raise InputError("Give a goal: a metric to maximize, a least recall or precision, a budget, or costs.")
-    return Decision(load_binary(data, **options), goal, production).result()
-
-
-def load_binary(data: Any, *, truth: Any = None, iou: float = 0.5, digest: bool = False, **columns: Any) -> Binary:
-    """Predictions with one threshold: a table's, one class's of many, or with `truth` a detector's."""
-    if truth is not None:
-        from cutline.analysis.detection import Detectors, load_scene
-
-        return Detectors(load_scene(truth, data, digest=digest)).as_binary(iou, columns.get("positive"))
-    predictions = load(data, digest=digest, **columns)
-    return predictions.against_rest(None) if isinstance(predictions, Multiclass) else predictions
-
-
-def take_goal(options: dict[str, Any]) -> Goal | None:
-    """The goal that the keywords name, if any. They are removed from `options`."""
-    maximize, recall, confidence, precision, budget, amount = (
-        options.pop(key, None) for key in ("maximize", "min_recall", "confidence", "min_precision", "budget", "amount")
-    )
-    costs = {key: cost for key in OUTCOMES if (cost := options.pop(f"cost_{key}", None)) is not None}
+    maximize: str | None,
+    recall: float | None,
+    confidence: float | None,
+    precision: float | None,
+    budget: float | None,
+    cost_of: dict[str, float | None],
+    amount: str | None,
+) -> Goal | None:
+    """The goal that the keywords name, if any. `cost_of` is by outcome."""
+    costs = {key: cost for key, cost in cost_of.items() if cost is not None}
     if confidence is not None and recall is None:
         raise InputError("A confidence is for a recall floor.", option="min_recall")
     if amount is not None:
@@ -108,7 +82,7 @@ class Evidence:
 class Choice:
     """One model's threshold for a goal. `counts` are in production's terms, where those were given."""
 
-    def __init__(self, model: Model, goal: Goal, production: Production) -> None:
+    def __init__(self, model: BinaryModel, goal: Goal, production: Production) -> None:
         self.model, self.production, sweep = model, production, model.sweep
         if production and not sweep.has_true_negatives:
             raise InputError("Detections have no total number of cases, so they can't be scaled to production.")
@@ -131,6 +105,10 @@ class Choice:
         self.counts = self.counts_at(self.threshold)
         self.value = float(goal.objective.of(self.counts))
         self.near_best = self._reaching(merit, merit[best] - NEAR_BEST * abs(merit[best]))
+
+    @property
+    def file_threshold(self) -> float:
+        return float(self.model.to_file_units(self.threshold))
 
     def _reaching(self, merit: Array, level: float) -> Interval:
         """The lowest and the highest threshold with this merit."""
@@ -184,6 +162,9 @@ class Choice:
             amounts,
             has_true_negatives=sweep.has_true_negatives,
         )
+        if resampled:
+            low, high = map(self.model.shown_threshold, resampled.threshold_range)
+            resampled = replace(resampled, threshold_range=self.model.span_in_file_units((low, high)))
         return Evidence(precision, recall, objective, resampled)
 
     def evidence_table(self, found: Evidence) -> TextTable:
@@ -196,10 +177,23 @@ class Choice:
             seen, interval = wording.amount(metric.of(self.counts)), wording.span(getattr(found, part))
             rows.append([metric.name, seen, interval, wording.amount(unseen)])
         if found.out_of_bag:
-            ends = (wording.exact(self.model.shown_threshold(end)) for end in found.out_of_bag.threshold_range)
-            rows.append(["Threshold", wording.exact(self.threshold), " to ".join(ends), ""])
+            ends = " to ".join(map(wording.exact, found.out_of_bag.threshold_range))
+            rows.append(["Threshold", wording.exact(self.file_threshold), ends, ""])
         seen = "In production" if self.production.prevalence else "On these rows"
         return TextTable([self.model.name, seen, "95% range", "On unseen rows"], rows)
+
+    def record(self, figures: ModelResult, found: Evidence | None) -> ChosenModel:
+        projected = {key: getattr(self.counts, key) for key in (*OUTCOMES, "flagged", "precision")}
+        return ChosenModel(
+            **vars(figures),
+            objective=self.value,
+            near_best_thresholds=self.model.span_in_file_units(self.near_best),
+            precision_interval=found.precision if found else None,
+            recall_interval=found.recall if found else None,
+            objective_interval=found.objective if found else None,
+            out_of_bag=found.out_of_bag if found else None,
+            production=Projection(**projected) if self.production else None,
+        )
 
     def outcome(self) -> str:
         counts = self.counts
@@ -212,14 +206,14 @@ class Choice:
         )
 
 
-def _amounts(model: Model, name: str) -> Tally:
+def _amounts(model: BinaryModel, name: str) -> Tally:
     """The positives' amounts, summed from the highest score down."""
     if model.missed is not None or model.is_summary:
         raise InputError("An amount for each row needs the rows, which summaries and detections don't have.")
     table = model.rows.table
     column = table.column(name, "amount")
     positives = np.flatnonzero(model.labels)
-    amounts = column.numbers[model.rows.in_table(positives)]
+    amounts = column.numbers[model.rows.in_table(positives)].astype(float)
     unusable = np.flatnonzero(~(np.isfinite(amounts) & (amounts >= 0)))
     if len(unusable):
         cells = table.describe_cells(column, model.rows.in_table(positives[unusable]))
@@ -235,7 +229,7 @@ class Decision:
     def __init__(self, predictions: Binary, goal: Goal, production: Production) -> None:
         self.predictions, self.goal, self.production = predictions, goal, production
 
-        def attempt(model: Model) -> Choice | InputError:
+        def attempt(model: BinaryModel) -> Choice | InputError:
             try:
                 return Choice(model, goal, production)
             except InputError as error:
@@ -253,7 +247,8 @@ class Decision:
 
     def answer(self) -> str:
         best = self.choices[0]
-        name, threshold = wording.quoted(best.model.name), wording.exact(best.threshold)
+        name, threshold = wording.quoted(best.model.name), wording.exact(best.file_threshold)
+        threshold += f" {best.model.flag_rule}" if best.model.direction == "lower" else ""
         return f"To {self.production.worded(self.goal)}, use {name} at a threshold of {threshold}. It {best.outcome()}."
 
     def outcome_table(self) -> TextTable:
@@ -261,10 +256,10 @@ class Decision:
         records = [
             {key: self.production.written(getattr(choice.counts, key)) for key in (*OUTCOMES, "flagged")}
             | {key: getattr(choice.counts, key) for key in ("precision", "recall")}
-            | {"name": choice.model.name, "threshold": choice.threshold, objective.key: choice.value}
+            | {"name": choice.model.name, "threshold": choice.file_threshold, objective.key: choice.value}
             for choice in self.choices
         ]
-        columns: list[Shown] = [("Model", "name", str), ("Threshold", "threshold", wording.exact)]
+        columns: list[TableColumn] = [("Model", "name", str), ("Threshold", "threshold", wording.exact)]
         for heading, key in (("Alerts", "flagged"), ("Caught", "tp"), ("Missed", "fn"), ("False alarms", "fp")):
             columns.append((heading + day, key, wording.count))
         columns += [("Precision", "precision", wording.figure), ("Recall", "recall", wording.figure)]
@@ -273,31 +268,23 @@ class Decision:
             columns.append((heading, objective.key, wording.amount))
         return TextTable.of(records, columns)
 
-    def result(self) -> Result:
+    def result(self) -> ChoiceResult[ChosenModel]:
         by_model = {choice.model: choice for choice in self.choices}
-        met = [model for model in self.predictions.models if model in by_model]
-        source = self.predictions
-        shown = Binary(met, source.label, source.positive, source.task, notes=source.notes + self.unmet)
-        result = evaluation_at(shown, [by_model[model].threshold for model in met])
-        evidence = side_by_side(Choice.evidence, self.choices)
-        for choice, found in zip(self.choices, evidence, strict=True):
-            figures = result.models[met.index(choice.model)]
-            figures |= {"objective": choice.value, "near_best_thresholds": choice.near_best}
-            figures |= {
-                f"{key}_interval": found and getattr(found, key) for key in ("precision", "recall", "objective")
-            }
-            figures["out_of_bag"] = Figures(vars(found.out_of_bag)) if found and found.out_of_bag else None
-            if self.production:
-                figures["production"] = Figures(
-                    vars(choice.counts), flagged=choice.counts.flagged, precision=choice.counts.precision
-                )
-        result.fields |= {
-            "goal": self.production.worded(self.goal),
-            "objective": self.goal.objective.key,
-            "winner": self.choices[0].model.name,
-        }
-        result.sentences = [self.answer()]
-        result.tables = [self.outcome_table()]
-        if evidence[0]:
-            result.tables.append(self.choices[0].evidence_table(evidence[0]))
-        return result
+        met = [by_model[model] for model in self.predictions.models if model in by_model]
+        shown = replace(self.predictions, models=[choice.model for choice in met])
+        base = evaluation_at(shown, [choice.threshold for choice in met])
+        evidence = dict(zip(met, side_by_side(Choice.evidence, met), strict=True))
+        best = evidence[self.choices[0]]
+        return ChoiceResult(
+            task=base.task,
+            label=base.label,
+            positive=base.positive,
+            part=base.part,
+            notes=base.notes + self.unmet,
+            models=[choice.record(figures, evidence[choice]) for choice, figures in zip(met, base.models, strict=True)],
+            goal=self.production.worded(self.goal),
+            objective=self.goal.objective.key,
+            winner=self.choices[0].model.name,
+            sentences=[self.answer()],
+            tables=[self.outcome_table(), *([self.choices[0].evidence_table(best)] if best else [])],
+        )

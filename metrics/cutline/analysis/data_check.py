@@ -8,30 +8,31 @@ import numpy as np
 from cutline import wording
 from cutline.core.arrays import evenly
 from cutline.core.metrics import METRICS, Metric
-from cutline.data.predictions import Binary, Model
+from cutline.data.notes import Note
+from cutline.tasks.binary import Binary, BinaryModel
 
 FEW_SCORES = 10
 
 
-def metrics_for(model: Model) -> dict[str, Metric]:
+def metrics_for(model: BinaryModel) -> dict[str, Metric]:
     """The metrics that mean something for this model."""
     has_negatives = model.sweep.has_true_negatives
     return {key: metric for key, metric in METRICS.items() if has_negatives or not metric.needs_true_negatives}
 
 
-def data_check(predictions: Binary) -> list[str]:
-    """The readers' notes, then what the figures show. A remark that fits every model is made once."""
+def data_check(predictions: Binary) -> list[Note]:
+    """The loader's notes, then what the figures show. A remark that fits every model is made once."""
     about: dict[str, list[str]] = defaultdict(list)
     for model in predictions.models:
         for remark in _remarks(model):
             about[remark].append(model.name)
-    return predictions.notes + [
-        remark if len(models) == len(predictions.models) else f"{wording.listing(models)}: {remark}"
+    return list(predictions.notes) + [
+        Note(remark if len(models) == len(predictions.models) else f"{wording.listing(models)}: {remark}")
         for remark, models in about.items()
     ]
 
 
-def _remarks(model: Model) -> Iterator[str]:
+def _remarks(model: BinaryModel) -> Iterator[str]:
     sweep = model.sweep
     total = sweep.real_cases + sweep.negatives.total
     if not sweep.has_true_negatives:
@@ -52,11 +53,12 @@ def _remarks(model: Model) -> Iterator[str]:
         distinct = len(np.unique(model.scores))
         if distinct <= FEW_SCORES:
             yield f"With only {wording.plural(distinct, 'distinct score')}, there are few thresholds to choose from."
-    if sweep.roc_auc < 0.5:
-        yield "It does worse than guessing. The scores may be reversed, or be those of the other class."
     if not sweep.counts_are_whole:
         yield "The weights are not whole numbers, so there are no intervals or tests."
-    elif model.rows.groups is not None:
-        yield "Ids repeat, so rows aren't independent: ROC AUC is tested by id, and other figures have no interval."
+    elif model.rows.unit and model.rows.groups is not None:
+        yield (
+            f"Rows with the same {wording.quoted(model.rows.unit.name)} aren't independent: ROC AUC is tested by "
+            "it, and other figures have no interval."
+        )
     if model.is_summary:
-        yield "This is a summary. Counts are exact at its edges, and a threshold between two moves down to the edge."
+        yield "This is a summary. Counts are exact at its edges, and a threshold between two moves to the edge."

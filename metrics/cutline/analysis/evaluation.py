@@ -2,50 +2,36 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from cutline import wording
 from cutline.analysis.data_check import data_check
-from cutline.analysis.results import Figures, Result, Shown, TextTable
+from cutline.analysis.records import ModelResult
+from cutline.analysis.results import Result
+from cutline.analysis.text_table import TableColumn, TextTable
 from cutline.core.arrays import Interval
-from cutline.core.metrics import HEADLINE, METRICS, OUTCOMES
+from cutline.core.metrics import AREA_METRICS, HEADLINE, METRICS, OUTCOMES
 from cutline.core.parallel import side_by_side
 from cutline.core.stats import delong
 from cutline.core.sweep import Sweep
-from cutline.data.predictions import Binary, Model, Multiclass
 from cutline.errors import InputError
-from cutline.loading.loader import load
-
-
-def evaluate(data: Any, *, threshold: float | None = None, **columns: Any) -> Result:
-    """How good each model in a file, a data frame or a list of them is.
-
-    `threshold` defaults to each model's starting one. `columns` are `label`, `positive`, `scores`, `weight`,
-    `model_column`, `labels`, `id` and `sheet`; each is guessed when left out.
-
-    >>> evaluate({"label": [1, 0, 1, 0], "score": [0.9, 0.6, 0.4, 0.1]}).models[0].roc_auc
-    0.75
-    """
-    predictions = load(data, **columns)
-    if isinstance(predictions, Multiclass):
-        from cutline.analysis.multiclass import evaluate_classes
-
-        return evaluate_classes(predictions, threshold)
-    return evaluation_at(predictions, thresholds_for(predictions, threshold))
+from cutline.tasks.binary import Binary, BinaryModel
 
 
 def thresholds_for(predictions: Binary, threshold: float | None) -> list[float]:
+    """Each model's own threshold for one in the file's units, or else its starting one."""
     if threshold is not None and math.isnan(threshold):
         raise InputError("The threshold must be a number.")
-    return side_by_side(
-        lambda model: model.starting_threshold if threshold is None or model.hard else model.exact_threshold(threshold),
-        predictions.models,
-    )
+
+    def threshold_of(model: BinaryModel) -> float:
+        is_fixed = threshold is None or model.hard
+        return model.starting_threshold if is_fixed else model.exact_threshold(model.from_file_units(threshold))
+
+    return side_by_side(threshold_of, predictions.models)
 
 
-def auc_variance(model: Model) -> float:
+def auc_variance(model: BinaryModel) -> float:
     if model.hard:
         return math.nan
     if model.rows.groups is None:
@@ -53,7 +39,7 @@ def auc_variance(model: Model) -> float:
     return delong.variance_of(model.influences, model.rows.weights, model.rows.groups)
 
 
-def area_bounds(model: Model) -> tuple[Interval, Interval]:
+def area_bounds(model: BinaryModel) -> tuple[Interval, Interval]:
     """For a summary: the ranges that hold the full data's ROC AUC and average precision."""
     assert model.highest_scores is not None
     sweep = model.sweep
@@ -69,19 +55,27 @@ def area_bounds(model: Model) -> tuple[Interval, Interval]:
     return (sweep.roc_auc - slack, sweep.roc_auc + slack), (low, high)
 
 
-def area_figures(model: Model) -> Figures:
-    interval = delong.normal_interval(model.roc_auc, auc_variance(model))
-    return Figures(roc_auc=model.roc_auc, roc_auc_interval=interval, average_precision=model.average_precision)
+def auc_interval(model: BinaryModel) -> Interval | None:
+    return delong.normal_interval(model.roc_auc, auc_variance(model))
 
 
-def model_figures(model: Model, threshold: float) -> Figures:
-    counts = model.sweep.at(threshold)
-    figures = Figures(name=model.name, rows=len(model.rows), dropped_rows=model.rows.dropped, threshold=threshold)
-    figures |= vars(counts) | {key: float(metric.of(counts)) for key, metric in METRICS.items()}
-    figures |= area_figures(model)
-    if model.is_summary:
-        figures["roc_auc_bounds"], figures["average_precision_bounds"] = area_bounds(model)
-    return figures
+def model_result(model: BinaryModel, threshold: float) -> ModelResult:
+    counts, interval = model.sweep.at(threshold), auc_interval(model)
+    bounds = area_bounds(model) if model.is_summary else (None, None)
+    return ModelResult(
+        name=model.name,
+        rows=len(model.rows),
+        dropped_rows=model.rows.dropped,
+        direction=model.direction,
+        threshold=model.to_file_units(threshold),
+        **vars(counts),
+        **{key: float(metric.of(counts)) for key, metric in METRICS.items()},
+        **{key: model.area(key) for key in AREA_METRICS},
+        roc_auc_interval=interval,
+        roc_auc_delong_interval=interval,
+        roc_auc_bounds=bounds[0],
+        average_precision_bounds=bounds[1],
+    )
 
 
 def _range(bounds: Interval) -> str:
@@ -102,23 +96,29 @@ def bounds_notes(predictions: Binary) -> list[str]:
     return notes
 
 
-def columns_for(sweep: Sweep) -> tuple[list[Shown], list[Shown]]:
+def columns_for(sweep: Sweep) -> tuple[list[TableColumn], list[TableColumn]]:
     """The columns of the table of counts, and of the table of metrics."""
-    outcomes: list[Shown] = [(name, key, wording.count) for key, name in OUTCOMES.items()]
-    metrics: list[Shown] = [(METRICS[key].name, key, wording.figure) for key in HEADLINE]
-    metrics += [("ROC AUC", "roc_auc", wording.figure), ("95% interval", "roc_auc_interval", wording.span)]
+    outcomes: list[TableColumn] = [(name, key, wording.count) for key, name in OUTCOMES.items()]
+    metrics: list[TableColumn] = [(METRICS[key].name, key, wording.figure) for key in HEADLINE]
+    metrics += [(area.name, key, wording.figure) for key, area in AREA_METRICS.items()]
+    metrics.insert(len(HEADLINE) + 1, ("95% interval", "roc_auc_interval", wording.span))
     if not sweep.has_true_negatives:
-        outcomes, metrics = outcomes[:-1], metrics[:-3]
+        outcomes = outcomes[:-1]
+        metrics = [column for column in metrics if not column[1].startswith(("accuracy", "roc_auc"))]
     return (
         [("Model", "name", str), ("Threshold", "threshold", wording.exact), *outcomes],
-        [("Model", "name", str), *metrics, ("Average precision", "average_precision", wording.figure)],
+        [("Model", "name", str), *metrics],
     )
 
 
-def evaluation_at(predictions: Binary, thresholds: Sequence[float]) -> Result:
-    models = side_by_side(lambda pair: model_figures(*pair), list(zip(predictions.models, thresholds, strict=True)))
-    notes = data_check(predictions) + bounds_notes(predictions)
-    fields = Figures(
-        task=predictions.task, label=predictions.label, positive=predictions.positive, notes=notes, models=models
+def evaluation_at(predictions: Binary, thresholds: Sequence[float]) -> Result[ModelResult]:
+    models = side_by_side(lambda pair: model_result(*pair), list(zip(predictions.models, thresholds, strict=True)))
+    return Result(
+        task=predictions.task,
+        label=predictions.label,
+        positive=predictions.positive,
+        part=predictions.part,
+        notes=list(map(str, data_check(predictions))) + bounds_notes(predictions),
+        models=models,
+        tables=[TextTable.of(models, columns) for columns in columns_for(predictions.models[0].sweep)],
     )
-    return Result(fields, [TextTable.of(models, columns) for columns in columns_for(predictions.models[0].sweep)])

@@ -4,8 +4,9 @@ import numpy as np
 
 from cutline.core.arrays import Array, Values
 from cutline.core.metrics import Counts
-from cutline.data.predictions import Model, Rows
+from cutline.data.predictions import Rows
 from cutline.formats.records import read_frame
+from cutline.tasks.binary import BinaryModel
 
 # F. J. Anscombe, "Graphs in Statistical Analysis", The American Statistician 27 (1973).
 _X = (10, 8, 13, 9, 11, 14, 6, 4, 12, 7, 5)
@@ -31,7 +32,7 @@ def counts_with(precision: Values, recall: Values) -> Counts:
     return Counts(precision * recall, (1 - precision) * recall, precision * (1 - recall), np.nan)
 
 
-def same_auc_models() -> list[Model]:
+def same_auc_models() -> list[BinaryModel]:
     """Four rankings of the same 1,000 cases, each with a ROC AUC of exactly 0.8."""
     share = (np.arange(_POSITIVES) + 0.5) / _POSITIVES
     # For each positive, the share of negatives that outscore it. The mean of that is 1 less the AUC.
@@ -47,5 +48,14 @@ def same_auc_models() -> list[Model]:
         above = np.round(shares * _NEGATIVES)
         above[-1] += round((1 - _AUC) * _POSITIVES * _NEGATIVES) - above.sum()
         ranks = np.append(above - 0.5, np.arange(_NEGATIVES)).argsort(kind="stable").argsort()
-        models.append(Model(name, rows, labels, (len(ranks) - 1 - ranks) / len(ranks), colour=colour))
+        models.append(
+            BinaryModel(
+                name=name,
+                id=name,
+                colour=colour,
+                rows=rows,
+                labels=labels,
+                scores=(len(ranks) - 1 - ranks) / len(ranks),
+            )
+        )
     return models

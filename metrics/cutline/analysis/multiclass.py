@@ -2,16 +2,19 @@
 
 import itertools
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from cutline import wording
-from cutline.analysis.comparison import paired_verdict
+from cutline.analysis.comparison import adjusted, paired_verdict
 from cutline.analysis.overview import CLASS_COLUMNS, Overview, has_independent_rows
 from cutline.analysis.pairing import pair
-from cutline.analysis.results import Figures, Result, Shown, TextTable
-from cutline.core.stats.significance import holm, mcnemar_p
-from cutline.data.predictions import Multiclass
+from cutline.analysis.records import MulticlassResult, Pair
+from cutline.analysis.results import ComparisonResult, Result
+from cutline.analysis.text_table import TableColumn, TextTable
+from cutline.core.stats.significance import mcnemar_p
+from cutline.tasks.classes import Multiclass
 
 _OVERALL = {
     "accuracy": "Accuracy",
@@ -25,7 +28,7 @@ _OVERALL = {
     "kappa": "Kappa",
     "jaccard": "Jaccard by row",
 }
-PAIR_COLUMNS: list[Shown] = [
+PAIR_COLUMNS: list[TableColumn] = [
     ("A", "a", str),
     ("B", "b", str),
     ("Accuracy, A − B", "accuracy_difference", wording.figure),
@@ -35,8 +38,8 @@ PAIR_COLUMNS: list[Shown] = [
 
 
 def overall_table(overviews: list[Overview]) -> TextTable:
-    records = [dict.fromkeys(_OVERALL, math.nan) | overview.figures for overview in overviews]
-    columns: list[Shown] = [
+    records = [overview.figures for overview in overviews]
+    columns: list[TableColumn] = [
         (heading, key, wording.figure)
         for key, heading in _OVERALL.items()
         if any(not math.isnan(record[key]) for record in records) and (key != "micro_f1" or overviews[0].is_multilabel)
@@ -46,28 +49,32 @@ def overall_table(overviews: list[Overview]) -> TextTable:
     )
 
 
-def accuracy_pairs(overviews: list[Overview]) -> list[Figures]:
+def accuracy_pairs(overviews: list[Overview]) -> list[Pair]:
     """McNemar's test on each pair of models that share their rows."""
     pairs = []
     for a, b in itertools.combinations(overviews, 2):
-        pairing = pair(a.model, b.model)
-        figures = Figures(
-            a=a.model.name, b=b.model.name, paired=bool(pairing.places), compared=pairing.how, p_value=math.nan
-        )
-        figures["accuracy_difference"] = a.figures.accuracy - b.figures.accuracy
-        figures["roc_auc_difference"] = a.figures.macro_roc_auc - b.figures.macro_roc_auc
+        pairing, fixed, broken = pair(a.model, b.model), math.nan, math.nan
         if pairing.places and has_independent_rows(a.model) and has_independent_rows(b.model):
             lead = a.right[pairing.places[0]].astype(np.int8) - b.right[pairing.places[1]]
             weights = 1 if a.weights is None else a.weights[pairing.places[0]]
-            figures["broken"], figures["fixed"] = (((lead == side) * weights).sum().item() for side in (1, -1))
-            figures["p_value"] = mcnemar_p(figures.fixed, figures.broken)
-        pairs.append(figures)
-    for figures, adjusted in zip(pairs, holm(np.array([figures.p_value for figures in pairs])), strict=True):
-        figures["p_value_adjusted"] = float(adjusted)
-    return pairs
+            broken, fixed = (((lead == side) * weights).sum().item() for side in (1, -1))
+        pairs.append(
+            Pair(
+                a=a.model.name,
+                b=b.model.name,
+                paired=bool(pairing.places),
+                compared=pairing.how,
+                accuracy_difference=a.figures.accuracy - b.figures.accuracy,
+                roc_auc_difference=a.figures.macro_roc_auc - b.figures.macro_roc_auc,
+                fixed=fixed,
+                broken=broken,
+                p_value=math.nan if math.isnan(fixed) else mcnemar_p(fixed, broken),
+            )
+        )
+    return adjusted(pairs)
 
 
-def accuracy_verdict(overviews: list[Overview], pairs: list[Figures]) -> str:
+def accuracy_verdict(overviews: list[Overview], pairs: list[Pair]) -> str:
     first, second = sorted((overview.figures for overview in overviews), key=lambda figures: -figures.accuracy)[:2]
     top = next(figures for figures in pairs if {figures.a, figures.b} == {first.name, second.name})
     accuracies = (
@@ -86,30 +93,51 @@ def _overviews(predictions: Multiclass, threshold: float | None) -> list[Overvie
     ]
 
 
-def evaluate_classes(predictions: Multiclass, threshold: float | None, *, compared: bool = False) -> Result:
-    """`threshold` is that of every label in multilabel data, and the confidence needed to answer in multiclass data."""
-    overviews = _overviews(predictions, threshold)
-    notes = [*predictions.notes, *dict.fromkeys(overview.coverage() for overview in overviews)]
-    fields = Figures(task=predictions.task, label=predictions.label, positive=None, notes=notes)
-    result = Result(Figures(fields, models=[overview.figures for overview in overviews]), [overall_table(overviews)])
-    for overview in overviews:
+def _evaluation(
+    predictions: Multiclass, overviews: list[Overview], threshold: float | None
+) -> Result[MulticlassResult]:
+    notes = [*map(str, predictions.notes), *dict.fromkeys(overview.coverage() for overview in overviews)]
+    models, tables = [overview.figures for overview in overviews], [overall_table(overviews)]
+    for index, overview in enumerate(overviews):
         if threshold is not None and (answering := overview.answering()):
             counts = answering.sweep.at(threshold)
-            overview.figures.update(
-                threshold=threshold, coverage=counts.flagged_share, accuracy_when_answering=counts.precision
+            models[index] = replace(
+                models[index],
+                threshold=threshold,
+                coverage=counts.flagged_share,
+                accuracy_when_answering=counts.precision,
             )
             notes.append(
                 f"At a confidence of {wording.exact(threshold)}, {wording.quoted(answering.name)} answers "
                 f"{wording.percent(counts.flagged_share)} of the rows, and is right on "
                 f"{wording.percent(counts.precision)} of those."
             )
-    if compared:
-        pairs = accuracy_pairs(overviews)
-        result.sentences = [accuracy_verdict(overviews, pairs)]
-        result.fields |= {"pairs": pairs, "verdict": result.sentences[0]}
-        result.tables.append(TextTable.of(pairs, PAIR_COLUMNS))
-    elif len(overviews) == 1:
-        result.tables.append(TextTable.of(overviews[0].classes[:30], CLASS_COLUMNS))
+    if len(overviews) == 1:
+        tables.append(TextTable.of(overviews[0].classes[:30], CLASS_COLUMNS))
         if len(overviews[0].classes) > 30:
             notes.append("The table shows the 30 worst classes. The JSON holds them all.")
-    return result
+    return Result(
+        task=predictions.task, label=predictions.label, part=predictions.part, notes=notes, models=models, tables=tables
+    )
+
+
+def evaluate_classes(predictions: Multiclass, threshold: float | None) -> Result[MulticlassResult]:
+    """`threshold` is that of every label in multilabel data, and the confidence needed to answer in multiclass data."""
+    return _evaluation(predictions, _overviews(predictions, threshold), threshold)
+
+
+def compare_classes(predictions: Multiclass, threshold: float | None) -> ComparisonResult[MulticlassResult]:
+    overviews = _overviews(predictions, threshold)
+    base, pairs = _evaluation(predictions, overviews, threshold), accuracy_pairs(overviews)
+    verdict = accuracy_verdict(overviews, pairs)
+    return ComparisonResult(
+        task=base.task,
+        label=base.label,
+        part=base.part,
+        notes=base.notes,
+        models=base.models,
+        verdict=verdict,
+        pairs=pairs,
+        sentences=[verdict],
+        tables=[*base.tables, TextTable.of(pairs, PAIR_COLUMNS)],
+    )

@@ -7,9 +7,8 @@ import numpy as np
 from cutline import wording
 from cutline.core.goals import Goal, MinPrecision, MinRecall, best_of
 from cutline.core.parallel import side_by_side
-from cutline.core.thresholds import scale
-from cutline.data.predictions import Model
 from cutline.errors import InputError
+from cutline.tasks.binary import BinaryModel
 
 MATCHES = {
     "threshold": "Same threshold",
@@ -20,16 +19,18 @@ MATCHES = {
 }
 
 
-def share_a_scale(models: Sequence[Model]) -> bool:
+def share_a_scale(models: Sequence[BinaryModel]) -> bool:
     """Whether one threshold means about the same for all of them."""
-    return len({(scale(model.sweep), model.starting_threshold) for model in models if not model.hard}) <= 1
+    return len({(model.direction, model.scale, model.starting_threshold) for model in models if not model.hard}) <= 1
 
 
-def fair_match(models: Sequence[Model]) -> str:
+def fair_match(models: Sequence[BinaryModel]) -> str:
     return "threshold" if share_a_scale(models) else "flagged"
 
 
-def matched_thresholds(models: Sequence[Model], match: str, lead: Model, threshold: float) -> tuple[list[float], str]:
+def matched_thresholds(
+    models: Sequence[BinaryModel], match: str, lead: BinaryModel, threshold: float
+) -> tuple[list[float], str]:
     """Each model's threshold that does what `lead` does at `threshold`, and a sentence that says so."""
     if match not in MATCHES:
         raise InputError(
@@ -38,15 +39,18 @@ def matched_thresholds(models: Sequence[Model], match: str, lead: Model, thresho
     if match == "own":
         return [model.starting_threshold for model in models], "Each model is at its own threshold."
     if match == "threshold":
-        thresholds = [model.starting_threshold if model.hard else model.exact_threshold(threshold) for model in models]
-        return thresholds, f"All models are at the threshold {wording.exact(threshold)}."
+        shared = lead.to_file_units(threshold)
+        thresholds = [
+            one.starting_threshold if one.hard else one.exact_threshold(one.from_file_units(shared)) for one in models
+        ]
+        return thresholds, f"All models are at the threshold {wording.exact(shared)}."
     counts = lead.sweep.at(threshold)
     level = getattr(counts, match)
     if np.isnan(level):
         raise InputError(f"The {match} of {wording.quoted(lead.name)} is undefined at this threshold. Move it first.")
     same_size = len({model.sweep.at(np.inf).total for model in models}) == 1 or not lead.sweep.has_true_negatives
 
-    def threshold_of(model: Model) -> float:
+    def threshold_of(model: BinaryModel) -> float:
         if model is lead or model.hard:
             return threshold if model is lead else model.starting_threshold
         cuts = model.sweep.cuts

@@ -3,19 +3,22 @@
 import itertools
 import math
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
 from cutline import wording
-from cutline.analysis.results import Figures, Shown
+from cutline.analysis.records import ClassResult, Confusion, MulticlassResult
+from cutline.analysis.text_table import TableColumn
 from cutline.core.arrays import Array, ratio
 from cutline.core.lazy import cached_property
 from cutline.core.metrics import Counts
 from cutline.core.parallel import side_by_side
 from cutline.core.stats.significance import wilson
-from cutline.core.sweep import Sweep
+from cutline.core.sweep import Sweep, in_precision
 from cutline.core.thresholds import starting_threshold
-from cutline.data.predictions import ClassModel, Model
+from cutline.tasks.binary import BinaryModel
+from cutline.tasks.classes import ClassModel
 
 _HEADINGS = {
     "precision": "Precision",
@@ -27,10 +30,10 @@ _HEADINGS = {
     "average_precision": "Average precision",
 }
 _OF_COUNTS = list(_HEADINGS)[:5]
-_METRIC_COLUMNS: list[Shown] = [(heading, key, wording.figure) for key, heading in _HEADINGS.items()]
-CLASS_COLUMNS: list[Shown] = [("Class", "name", str), ("Rows", "support", wording.count), *_METRIC_COLUMNS]
-AVERAGE_COLUMNS: list[Shown] = [("Average", "name", str), *_METRIC_COLUMNS]
-CONFUSED_COLUMNS: list[Shown] = [
+_METRIC_COLUMNS: list[TableColumn] = [(heading, key, wording.figure) for key, heading in _HEADINGS.items()]
+CLASS_COLUMNS: list[TableColumn] = [("Class", "name", str), ("Rows", "support", wording.count), *_METRIC_COLUMNS]
+AVERAGE_COLUMNS: list[TableColumn] = [("Average", "name", str), *_METRIC_COLUMNS]
+CONFUSED_COLUMNS: list[TableColumn] = [
     ("True class", "truth", str),
     ("Taken for", "predicted", str),
     ("Rows", "rows", wording.count),
@@ -43,7 +46,7 @@ class Overview:
 
     def __init__(self, model: ClassModel, thresholds: Mapping[str, float] | None = None) -> None:
         self.model, self.weights = model, model.rows.weights
-        self.is_multilabel = model.truth.ndim == 2
+        self.is_multilabel = model.labels.ndim == 2
         self.total = len(model.rows) if self.weights is None else self.weights.sum()
         self._asked = thresholds or {}
 
@@ -61,14 +64,15 @@ class Overview:
 
     @cached_property
     def flags(self) -> Array:
-        return np.asarray(self.model.scores >= self.thresholds[:, None])
+        assert self.model.scores is not None
+        return np.asarray(self.model.scores >= in_precision(self.thresholds, self.model.scores.dtype)[:, None])
 
     @cached_property
     def right(self) -> Array:
         """For multilabel data a row is right when all its labels are."""
         model = self.model
         return np.asarray(
-            (self.flags == model.truth).all(axis=0) if self.is_multilabel else model.predicted == model.truth
+            (self.flags == model.labels).all(axis=0) if self.is_multilabel else model.predicted == model.labels
         )
 
     @cached_property
@@ -76,12 +80,12 @@ class Overview:
         """For each class against the rest."""
         model, size = self.model, len(self.model.classes)
         if self.is_multilabel:
-            parts = (model.truth & self.flags, model.truth, self.flags)
+            parts = (model.labels & self.flags, model.labels, self.flags)
             tp, real, flagged = (part.sum(axis=1) if self.weights is None else part @ self.weights for part in parts)
         else:
             assert model.predicted is not None
-            tp = np.bincount(model.truth[self.right], None if self.weights is None else self.weights[self.right], size)
-            real, flagged = (np.bincount(part, self.weights, size) for part in (model.truth, model.predicted))
+            tp = np.bincount(model.labels[self.right], None if self.weights is None else self.weights[self.right], size)
+            real, flagged = (np.bincount(part, self.weights, size) for part in (model.labels, model.predicted))
         return Counts(tp, flagged - tp, real - tp, self.total - real - flagged + tp)
 
     @cached_property
@@ -105,14 +109,14 @@ class Overview:
         )
 
     @cached_property
-    def classes(self) -> list[Figures]:
+    def classes(self) -> list[ClassResult]:
         """Worst F1 first, and classes with no figures last."""
         columns = {"support": self.counts.positives, **self._by_class} | (
             {"threshold": self.thresholds} if self.is_multilabel else {}
         )
         return [
-            Figures(
-                {"name": self.model.classes[place]} | {key: values[place].item() for key, values in columns.items()}
+            ClassResult(
+                name=self.model.classes[place], **{key: values[place].item() for key, values in columns.items()}
             )
             for place in self.worst_first
         ]
@@ -122,18 +126,16 @@ class Overview:
         return np.asarray(self.counts.f1.argsort(kind="stable"))
 
     @cached_property
-    def averages(self) -> dict[str, Figures]:
+    def averages(self) -> dict[str, dict[str, float]]:
         """Macro and weighted averages cover the classes where the metric is defined."""
         pooled = Counts(*(cell.sum() for cell in vars(self.counts).values()))
-        result = {"micro": Figures({key: float(getattr(pooled, key)) for key in _OF_COUNTS})}
+        result = {"micro": {key: float(getattr(pooled, key)) for key in _OF_COUNTS}}
         for kind, weights in (("macro", 1), ("weighted", self.counts.positives)):
-            result[kind] = Figures(
-                {
-                    key: float(ratio(np.nansum(values * weights), (~np.isnan(values) * weights).sum()))
-                    for key, values in self._by_class.items()
-                }
-            )
-        return {kind: Figures(result[kind], name=kind.capitalize()) for kind in ("macro", "weighted", "micro")}
+            result[kind] = {
+                key: float(ratio(np.nansum(values * weights), (~np.isnan(values) * weights).sum()))
+                for key, values in self._by_class.items()
+            }
+        return {kind: result[kind] for kind in ("macro", "weighted", "micro")}
 
     @cached_property
     def pooled_areas(self) -> dict[str, float]:
@@ -164,16 +166,16 @@ class Overview:
         """Each true and predicted class that occur together, with their count, most frequent first."""
         assert self.model.predicted is not None
         size = len(self.model.classes)
-        cells = np.bincount(self.model.truth * size + self.model.predicted, self.weights)
+        cells = np.bincount(self.model.labels * size + self.model.predicted, self.weights)
         used = np.flatnonzero(cells)
         used = used[np.argsort(-cells[used], kind="stable")]
         return used // size, used % size, cells[used]
 
-    def most_confused(self, most: int = 10) -> list[Figures]:
+    def most_confused(self, most: int = 10) -> list[Confusion]:
         truth, predicted, counts = self.confusions
         names, support = self.model.classes, self.counts.positives
         return [
-            Figures(
+            Confusion(
                 truth=names[truth[at]],
                 predicted=names[predicted[at]],
                 rows=counts[at],
@@ -195,7 +197,7 @@ class Overview:
         """The rows of one cell of the matrix, the most confident first."""
         model = self.model
         found = np.flatnonzero(
-            (model.truth == model.classes.index(truth)) & (model.predicted == model.classes.index(predicted))
+            (model.labels == model.classes.index(truth)) & (model.predicted == model.classes.index(predicted))
         )
         return found if model.confidence is None else found[np.argsort(-model.confidence[found])]
 
@@ -214,29 +216,21 @@ class Overview:
         model = self.model
         if model.scores is None:
             return {}
-        own = model.scores[model.truth, np.arange(len(model.truth))]
+        own = model.scores[model.labels, np.arange(len(model.labels))]
         ahead = np.zeros(len(own), dtype=np.int16)
         for place, scores in enumerate(model.scores):
             # A tie goes to the earlier class, as it does for the prediction.
-            ahead += (scores > own) | ((scores == own) & (place < model.truth))
+            ahead += (scores > own) | ((scores == own) & (place < model.labels))
         return {f"top_{k}_accuracy": self._share(ahead < k) for k in (2, 3, 5) if k < len(model.classes)}
 
     @cached_property
-    def figures(self) -> Figures:
+    def figures(self) -> MulticlassResult:
         model, accuracy = self.model, self._share(self.right)
-        figures = Figures(name=model.name, rows=len(model.rows), dropped_rows=model.rows.dropped, accuracy=accuracy)
-        figures["accuracy_interval"] = (
-            tuple(wilson(accuracy * self.total, self.total)) if has_independent_rows(model) else None
-        )
-        figures |= {
-            f"{kind}_{key}": average[key]
-            for kind, average in self.averages.items()
-            for key in _HEADINGS
-            if key in average
+        figures: dict[str, Any] = {
+            f"{kind}_{key}": value for kind, average in self.averages.items() for key, value in average.items()
         }
-        figures["mean_average_precision"] = figures["macro_average_precision"]
         if self.is_multilabel:
-            overlap = ratio((self.flags & model.truth).sum(axis=0), (self.flags | model.truth).sum(axis=0))
+            overlap = ratio((self.flags & model.labels).sum(axis=0), (self.flags | model.labels).sum(axis=0))
             figures["jaccard"] = float(ratio(self._share(np.nan_to_num(overlap)), self._share(~np.isnan(overlap))))
         else:
             real, flagged = self.counts.positives / self.total, self.counts.flagged / self.total
@@ -245,14 +239,30 @@ class Overview:
             figures["mcc"] = float(above_chance / math.sqrt(spread)) if spread > 1e-15 else math.nan
             figures["kappa"] = float(ratio(above_chance, 1 - real @ flagged))
             figures |= self._top_k() | {"most_confused": self.most_confused()}
-        return Figures(figures, classes=self.classes)
+        return MulticlassResult(
+            name=model.name,
+            rows=len(model.rows),
+            dropped_rows=model.rows.dropped,
+            accuracy=accuracy,
+            accuracy_interval=wilson(accuracy * self.total, self.total) if has_independent_rows(model) else None,
+            mean_average_precision=figures["macro_average_precision"],
+            classes=self.classes,
+            **figures,
+        )
 
-    def answering(self) -> Model | None:
+    def answering(self) -> BinaryModel | None:
         """Answering only when sure, as a yes-or-no model: flagged is answered, and positive is right."""
         model = self.model
         if model.confidence is None:
             return None
-        return Model(model.name, model.rows, self.right, model.confidence, colour=model.colour)
+        return BinaryModel(
+            name=model.name,
+            id=model.id,
+            colour=model.colour,
+            rows=model.rows,
+            labels=self.right,
+            scores=model.confidence,
+        )
 
 
 def has_independent_rows(model: ClassModel) -> bool:

@@ -1,13 +1,17 @@
 """Whether two models were scored on the same cases, and which row of one is which row of the other."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from cutline.core.arrays import Array
-from cutline.data.predictions import ClassModel, Model, Rows
+from cutline.data.predictions import Rows
+from cutline.data.table import INDEX
+from cutline.loading import names
+from cutline.tasks.binary import BinaryModel
+from cutline.tasks.classes import ClassModel
 from cutline.wording import plural, quoted
 
 
@@ -19,16 +23,16 @@ class Pairing:
     how: str
 
 
-def pair(a: Model | ClassModel, b: Model | ClassModel) -> Pairing:
-    if any(isinstance(model, Model) and model.is_summary for model in (a, b)):
+def pair(a: BinaryModel | ClassModel, b: BinaryModel | ClassModel) -> Pairing:
+    if any(isinstance(model, BinaryModel) and model.is_summary for model in (a, b)):
         return Pairing(None, "Not paired: a summary has no rows to pair.")
-    if any(isinstance(model, Model) and model.missed is not None for model in (a, b)):
+    if any(isinstance(model, BinaryModel) and model.missed is not None for model in (a, b)):
         return Pairing(None, "Not paired: each detector draws boxes of its own.")
     first, second = a.rows, b.rows
-    same_rows = first.table is second.table and first.offered is second.offered
+    same_rows = first.table is second.table and np.array_equal(first.offered, second.offered)  # type: ignore[arg-type]
     by_id = None if same_rows else _by_id(first, second)
-    in_order = same_rows or np.array_equal(first.offered_labels, second.offered_labels)  # type: ignore[arg-type]
-    has_real_ids = all(rows.id and rows.id.name != "index" for rows in (first, second))
+    in_order = same_rows or np.array_equal(_offered_labels(first), _offered_labels(second))
+    has_real_ids = all(rows.id and rows.id.name != INDEX and names.is_id(rows.id.name) for rows in (first, second))
     if by_id is not None and first.id and len(by_id[0]) and _agree(a, b, by_id):
         places, how = by_id, f"Paired by {quoted(first.id.name)}"
     elif in_order and (same_rows or not has_real_ids) and _agree(a, b, places := _by_order(first, second)):
@@ -43,10 +47,14 @@ def pair(a: Model | ClassModel, b: Model | ClassModel) -> Pairing:
     return Pairing(places, f"{how}, on {plural(len(places[0]), 'row')}.")
 
 
-def _agree(a: Model | ClassModel, b: Model | ClassModel, places: tuple[Array, Array]) -> bool:
+def _offered_labels(rows: Rows) -> Array:
+    return np.array([]) if rows.table_labels is None else rows.of_offered(rows.table_labels)
+
+
+def _agree(a: BinaryModel | ClassModel, b: BinaryModel | ClassModel, places: tuple[Array, Array]) -> bool:
     truths, weights = [], []
     for model, own in zip((a, b), places, strict=True):
-        truth = model.labels[own] if isinstance(model, Model) else model.truth[..., own]
+        truth = model.labels[..., own]
         if isinstance(model, ClassModel) and truth.ndim == 1:
             known = list(dict.fromkeys(name.casefold() for other in (a, b) for name in getattr(other, "classes", ())))
             truth = np.array([known.index(name.casefold()) for name in model.classes])[truth]
@@ -61,7 +69,7 @@ def _by_order(first: Rows, second: Rows) -> tuple[Array, Array]:
     for rows in (first, second):
         used = np.zeros(len(rows.table), dtype=bool)
         used[rows.in_table(np.arange(len(rows)))] = True
-        kept.append(used if rows.offered is None else used[rows.offered])
+        kept.append(rows.of_offered(used))
     return np.flatnonzero(kept[1][kept[0]]), np.flatnonzero(kept[0][kept[1]])
 
 
@@ -69,7 +77,7 @@ def _by_id(first: Rows, second: Rows) -> tuple[Array, Array] | None:
     if first.id is None or second.id is None:
         return None
     keys = [
-        _keys(rows, with_fold=bool(first.fold and second.fold and first.groups is not None)) for rows in (first, second)
+        _keys(rows, with_fold=bool(first.fold and second.fold and first.unit is first.id)) for rows in (first, second)
     ]
     if keys[0].equals(keys[1]):
         return np.arange(len(first)), np.arange(len(first))
@@ -85,12 +93,3 @@ def _keys(rows: Rows, *, with_fold: bool) -> pa.ChunkedArray:
     if with_fold and rows.fold:
         keys = pc.binary_join_element_wise(keys, rows.fold.text, pa.scalar("\0", pa.large_string()))
     return keys if rows.index is None else keys.take(rows.index)
-
-
-def restricted(model: Model, places: Array) -> Model:
-    """The model on some of its rows, in the given order."""
-    if len(places) == len(model.rows) and (places[1:] > places[:-1]).all():
-        return model
-    weights = None if model.rows.weights is None else model.rows.weights[places]
-    rows = replace(model.rows, index=model.rows.in_table(places), weights=weights)
-    return replace(model, rows=rows, labels=model.labels[places], scores=model.scores[places])

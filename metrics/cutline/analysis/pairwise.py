@@ -2,22 +2,23 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from cutline import wording
-from cutline.analysis.evaluation import auc_variance, model_figures
-from cutline.analysis.pairing import pair, restricted
-from cutline.analysis.results import Figures, TextTable
+from cutline.analysis.evaluation import auc_variance, model_result
+from cutline.analysis.pairing import pair
+from cutline.analysis.text_table import TextTable
 from cutline.core.arrays import Array, Interval, run_starts
 from cutline.core.lazy import cached_property
-from cutline.core.metrics import METRICS
+from cutline.core.metrics import AREA_METRICS, METRICS
 from cutline.core.stats import bootstrap, delong
 from cutline.core.stats.significance import mcnemar_p
-from cutline.data.predictions import Model
+from cutline.tasks.binary import BinaryModel
 
 LEVEL = 0.05
-AREAS = {"roc_auc": "ROC AUC", "average_precision": "Average precision"}
+AREAS = {key: area.name for key, area in AREA_METRICS.items()}
 COMPARED = ("f1", "precision", "recall")
 
 
@@ -42,13 +43,13 @@ class Changes:
         return f"{counts} The difference {chance} chance (McNemar’s test, {wording.p_value(self.p_value)})."
 
 
-class Duel:
+class Pairwise:
     """Differences are A less B. Paired models are both cut down to the rows that they share."""
 
-    def __init__(self, a: Model, b: Model) -> None:
+    def __init__(self, a: BinaryModel, b: BinaryModel) -> None:
         self.pairing = pair(a, b)
         self.paired = self.pairing.places is not None
-        self.a, self.b = map(restricted, (a, b), self.pairing.places) if self.pairing.places else (a, b)
+        self.a, self.b = map(BinaryModel.take, (a, b), self.pairing.places) if self.pairing.places else (a, b)
         self.auc_difference = self.a.roc_auc - self.b.roc_auc
         self.can_resample = self.paired and not (self.a.why_no_intervals or self.b.why_no_intervals)
 
@@ -73,13 +74,13 @@ class Duel:
             return None
         return bootstrap.paired_average_precision(a.labels, a.rows.weights, (a.scores, b.scores), (a.sweep, b.sweep))
 
-    def differences(self, thresholds: tuple[float, float]) -> Figures:
+    def differences(self, thresholds: tuple[float, float]) -> dict[str, Any]:
         """In average precision, and in F1, precision and recall at these thresholds, each with its interval."""
         a, b = self.a, self.b
-        figures = Figures(
-            average_precision_difference=a.average_precision - b.average_precision,
-            average_precision_difference_interval=self.average_precision_interval,
-        )
+        figures: dict[str, Any] = {
+            "average_precision_difference": a.average_precision - b.average_precision,
+            "average_precision_difference_interval": self.average_precision_interval,
+        }
         metrics = [METRICS[key].of for key in COMPARED]
         intervals: list[Interval | None] = [None] * len(metrics)
         if self.can_resample:
@@ -93,7 +94,7 @@ class Duel:
         found = self.differences(thresholds)
         found["roc_auc_difference_interval"] = self.auc_test[1]
         names = AREAS | {key: METRICS[key].name for key in COMPARED}
-        a, b = (model_figures(model, at) for model, at in zip((self.a, self.b), thresholds, strict=True))
+        a, b = (model_result(model, at) for model, at in zip((self.a, self.b), thresholds, strict=True))
         rows = [
             [
                 name,
@@ -108,7 +109,7 @@ class Duel:
         if self.pairing.places is None:
             return None
         right_a, right_b = (
-            (model.scores >= at) == model.labels for model, at in zip((self.a, self.b), thresholds, strict=True)
+            model.flags(at) == model.labels for model, at in zip((self.a, self.b), thresholds, strict=True)
         )
         masks, weights = (right_b & ~right_a, right_a & ~right_b), self.a.rows.weights
         fixed, broken = (mask.sum().item() if weights is None else weights[mask].sum().item() for mask in masks)

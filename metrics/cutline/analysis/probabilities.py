@@ -5,39 +5,51 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from cutline import wording
-from cutline.analysis.results import TextTable
+from cutline.analysis.text_table import TextTable
+from cutline.core.arrays import Array
 from cutline.core.parallel import side_by_side
-from cutline.core.stats.calibration import Calibration, calibration
-from cutline.data.predictions import Model
+from cutline.core.stats.calibration import Calibration, calibration, net_benefit
+from cutline.tasks.binary import BinaryModel
 
 # A gap between score and share that is smaller than this changes no decision.
 _NOTABLE = 0.05
 
 
-def _why_not(model: Model) -> str | None:
+def _why_not(model: BinaryModel) -> str | None:
     if model.hard:
         return "gives yes-or-no answers, not probabilities"
     if model.missed is not None:
         return "has no score for the objects that it missed, so its scores can’t be checked as probabilities"
     return (
         None
-        if model.scores.min() >= 0 and model.scores.max() <= 1
+        if (scores := model.to_file_units(model.scores)).min() >= 0 and scores.max() <= 1
         else "has scores outside 0 to 1. They rank cases, but are not probabilities"
     )
 
 
-def calibrations(models: Sequence[Model]) -> dict[Model, Calibration]:
+def _offset(model: BinaryModel) -> int:
+    """A negated probability of the other class, plus 1, is that of the positive one."""
+    return int(model.direction == "lower")
+
+
+def decision_curve(model: BinaryModel) -> tuple[Array, Array, Array]:
+    return net_benefit(model.sweep, _offset(model))
+
+
+def calibrations(models: Sequence[BinaryModel]) -> dict[BinaryModel, Calibration]:
     fitting = [model for model in models if not _why_not(model)]
-    found = side_by_side(lambda model: calibration(model.labels, model.scores, model.rows.weights), fitting)
+    found = side_by_side(
+        lambda one: calibration(one.labels, one.scores.astype(float) + _offset(one), one.rows.weights), fitting
+    )
     return dict(zip(fitting, found, strict=True))
 
 
-def calibration_table(found: Mapping[Model, Calibration]) -> TextTable:
+def calibration_table(found: Mapping[BinaryModel, Calibration]) -> TextTable:
     rows = [[model.name, wording.figure(own.brier), wording.figure(own.log_loss)] for model, own in found.items()]
     return TextTable(["Model", "Brier score (lower is better)", "Log loss (lower is better)"], rows)
 
 
-def verdict_on_calibration(model: Model, found: Calibration | None) -> str:
+def verdict_on_calibration(model: BinaryModel, found: Calibration | None) -> str:
     name = wording.quoted(model.name)
     if found is None:
         return f"{name} {_why_not(model)}."

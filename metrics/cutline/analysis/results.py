@@ -1,97 +1,81 @@
-"""A result: strict JSON for programs, and tables for a terminal or a notebook."""
+"""What the public functions return: strict JSON for programs, and tables for a terminal or a notebook."""
 
 import html
 import math
 import textwrap
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, fields, is_dataclass
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
 
+from cutline.analysis.records import FoldSpread, Pair, Record
+from cutline.analysis.text_table import TextTable
 from cutline.wording import printable
 
 if TYPE_CHECKING:
     import pandas as pd
 
-
-class Figures(dict[str, Any]):
-    """Named figures, readable as `figures["f1"]` or `figures.f1`."""
-
-    def __getattr__(self, key: str) -> Any:
-        if key not in self:
-            raise AttributeError(key)
-        return self[key]
+AnyRecord = TypeVar("AnyRecord", bound=Record, covariant=True)
+_FOR_DISPLAY = {"for display": True}
 
 
-# A column's heading, the key of its figure, and how that is written.
-Shown = tuple[str, str, Callable[[Any], str]]
-
-
-@dataclass(frozen=True)
-class TextTable:
-    headings: list[str]
-    rows: list[list[str]]
-
-    @classmethod
-    def of(cls, records: Iterable[Mapping[str, Any]], columns: Sequence[Shown]) -> "TextTable":
-        rows = [[write(record[key]) for _, key, write in columns] for record in records]
-        return cls([heading for heading, _, _ in columns], rows)
-
-    def __str__(self) -> str:
-        lines = [[printable(cell) for cell in row] for row in (self.headings, *self.rows)]
-        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-        return "\n".join(
-            "  ".join([line[0].ljust(widths[0]), *map(str.rjust, line[1:], widths[1:])]).rstrip() for line in lines
-        )
-
-    def html(self) -> str:
-        def line(tag: str, cells: list[str]) -> str:
-            return "<tr>" + "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in cells) + "</tr>"
-
-        body = "".join(line("td", row) for row in self.rows)
-        return f"<table><thead>{line('th', self.headings)}</thead><tbody>{body}</tbody></table>"
-
-
-@dataclass(repr=False)
-class Result:
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Result(Generic[AnyRecord]):
     """Each key of `to_dict()` is an attribute: `result.models[0].f1`, `result.notes`. Undefined is NaN there."""
 
-    fields: Figures
-    tables: list[TextTable]
-    sentences: list[str] = field(default_factory=list)
-
-    def __getattr__(self, key: str) -> Any:
-        return getattr(self.__dict__.get("fields", Figures()), key)
+    task: str
+    label: str | None = None
+    positive: str | None = None
+    # Which rows the figures are of, where the data is split.
+    part: str | None = None
+    notes: list[str]
+    models: Sequence[AnyRecord]
+    sentences: Sequence[str] = field(default=(), metadata=_FOR_DISPLAY)
+    tables: Sequence[TextTable] = field(default=(), metadata=_FOR_DISPLAY)
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints. Undefined is None, and an infinite threshold is the text "inf" or "-inf"."""
-        return {key: _plain(value) for key, value in self.fields.items()}
+        return {one.name: _plain(getattr(self, one.name)) for one in fields(self) if not one.metadata}
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for each model."""
         import pandas as pd
 
-        return pd.DataFrame(self.fields["models"]).set_index("name")
+        return pd.DataFrame(map(asdict, self.models)).set_index("name")
 
     def __repr__(self) -> str:
-        def wrapped(lines: list[str], mark: str) -> str:
+        def wrapped(lines: Sequence[str], mark: str) -> str:
             return "\n".join(
                 textwrap.fill(mark + printable(line), 110, subsequent_indent=" " * len(mark)) for line in lines
             )
 
-        parts = [wrapped(self.sentences, ""), *map(str, self.tables), wrapped(self.fields["notes"], "- ")]
+        parts = [wrapped(self.sentences, ""), *map(str, self.tables), wrapped(self.notes, "- ")]
         return "\n\n".join(filter(None, parts))
 
     def _repr_html_(self) -> str:
         sentences = "".join(f"<p>{html.escape(sentence)}</p>" for sentence in self.sentences)
-        notes = "".join(f"<li>{html.escape(note)}</li>" for note in self.fields["notes"])
+        notes = "".join(f"<li>{html.escape(note)}</li>" for note in self.notes)
         return f"{sentences}{''.join(table.html() for table in self.tables)}<ul>{notes}</ul>"
 
 
+@dataclass(frozen=True, kw_only=True, repr=False)
+class ComparisonResult(Result[AnyRecord]):
+    verdict: str
+    pairs: Sequence[Pair]
+    folds: Sequence[FoldSpread] = ()
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class ChoiceResult(Result[AnyRecord]):
+    goal: str
+    objective: str
+    winner: str
+
+
 def _plain(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
+    if is_dataclass(value):
+        return {key: _plain(item) for key, item in vars(value).items()}
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
     if isinstance(value, np.generic | np.ndarray):

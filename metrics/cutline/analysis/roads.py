@@ -1,6 +1,5 @@
 """Road networks against the truth: APLS for routes, and overlap for where the roads lie."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,18 +7,17 @@ import numpy as np
 import shapely
 
 from cutline import wording
-from cutline.analysis.results import Figures, Result, Shown, TextTable
+from cutline.analysis.records import RoadResult, TileResult
+from cutline.analysis.results import Result
+from cutline.analysis.text_table import TableColumn, TextTable
 from cutline.core.arrays import Array
 from cutline.core.metrics import Counts
 from cutline.core.parallel import side_by_side
-from cutline.errors import InputError
-from cutline.loading.loader import as_list
-from cutline.loading.roads import Network, RoadFile, RoadMaps, build_maps
-from cutline.readers.documents import read_documents
 from cutline.tasks.roads import apls
+from cutline.tasks.roads.maps import Network, RoadMaps
 
 HALF_WIDTH = 2.0
-COLUMNS: list[Shown] = [
+COLUMNS: list[TableColumn] = [
     ("Proposal", "name", str),
     ("APLS", "apls", wording.figure),
     ("True routes kept", "truth_onto_proposal", wording.figure),
@@ -29,20 +27,6 @@ COLUMNS: list[Shown] = [
     ("Overlap F1", "f1", wording.figure),
     ("Overlap IoU", "iou", wording.figure),
 ]
-
-
-def roads(
-    truth: Any, proposals: Any, *, metres_per_unit: float | None = None, transform: Sequence[float] | None = None
-) -> Result:
-    """APLS and overlap of each proposed network. Both are paths or data frames of GeoJSON or WKT lines.
-
-    Pixel coordinates need `metres_per_unit`, or GDAL's six-number `transform` to longitude and latitude.
-    """
-    needs = "It holds no roads. Roads are GeoJSON, or a table with a column of WKT lines."
-    files = read_documents([truth, *as_list(proposals)], RoadFile, needs)
-    if len(files) < 2:
-        raise InputError("Give at least one proposal after the truth.")
-    return RoadScores(build_maps(files[0], files[1:], metres_per_unit, transform)).result()
 
 
 @dataclass(frozen=True)
@@ -95,20 +79,24 @@ class RoadScores:
             for model in maps.models
         }
 
-    def figures(self, model: Network) -> Figures:
-        tiles = self.tiles[model]
-        overlap = Counts(*np.sum([list(vars(score.overlap).values()) for score in tiles.values()], axis=0))
-        figures = Figures(name=model.name, apls=float(np.mean([score.apls for score in tiles.values()])))
-        for direction in ("truth_onto_proposal", "proposal_onto_truth"):
-            figures[direction] = float(np.mean([getattr(score, direction).score for score in tiles.values()]))
-        figures |= {"precision": overlap.precision, "recall": overlap.recall, "f1": overlap.f1, "iou": overlap.jaccard}
-        return Figures(
-            figures, tiles=[Figures(name=tile, apls=score.apls, f1=score.overlap.f1) for tile, score in tiles.items()]
+    def figures(self, model: Network) -> RoadResult:
+        scores = self.tiles[model].values()
+        overlap = Counts(*np.sum([list(vars(score.overlap).values()) for score in scores], axis=0))
+        return RoadResult(
+            name=model.name,
+            apls=float(np.mean([score.apls for score in scores])),
+            truth_onto_proposal=float(np.mean([score.truth_onto_proposal.score for score in scores])),
+            proposal_onto_truth=float(np.mean([score.proposal_onto_truth.score for score in scores])),
+            precision=overlap.precision,
+            recall=overlap.recall,
+            f1=overlap.f1,
+            iou=overlap.jaccard,
+            tiles=[TileResult(name=tile, apls=one.apls, f1=one.overlap.f1) for tile, one in self.tiles[model].items()],
         )
 
-    def result(self) -> Result:
+    def result(self) -> Result[RoadResult]:
         models = [self.figures(model) for model in self.maps.models]
-        notes = [*self.maps.notes, f"Overlap takes each road as {2 * HALF_WIDTH:g} m wide."]
+        notes = [*map(str, self.maps.notes), f"Overlap takes each road as {2 * HALF_WIDTH:g} m wide."]
         scores = [score for tiles in self.tiles.values() for score in tiles.values()]
         if any(score.truth_onto_proposal.sampled or score.proposal_onto_truth.sampled for score in scores):
             notes.append(
@@ -125,8 +113,7 @@ class RoadScores:
                 f" Overlap F1 would pick {wording.quoted(by_overlap.name)}: it lies closer to the true roads, but "
                 "more of its routes break."
             )
+        sentences = [sentence] if len(models) > 1 else []
         return Result(
-            Figures(task="roads", notes=notes, models=models),
-            [TextTable.of(models, COLUMNS)],
-            [sentence] if len(models) > 1 else [],
+            task="roads", notes=notes, models=models, sentences=sentences, tables=[TextTable.of(models, COLUMNS)]
         )

@@ -14,10 +14,11 @@ import pyarrow.compute as pc
 from cutline.analysis.pairing import pair
 from cutline.core.arrays import Array
 from cutline.core.metrics import OUTCOMES
-from cutline.data.predictions import Model, Rows
+from cutline.data.predictions import Rows
 from cutline.data.table import Column, free_name
 from cutline.errors import InputError
 from cutline.formats.sources import Pictures
+from cutline.tasks.binary import BinaryModel
 from cutline.wording import quoted
 
 SHORTCUTS = {
@@ -31,27 +32,29 @@ _PICTURE_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")
 _PICTURE_PIXELS = 80_000_000
 
 
-def why_no_rows(model: Model) -> str | None:
+def why_no_rows(model: BinaryModel) -> str | None:
     if model.is_summary:
         return "A summary holds counts, not rows. Open a sample of the full data to look at rows."
     return None if model.missed is None else "Detections are looked at image by image, on the Detection page."
 
 
-def outcomes_of(model: Model, threshold: float, places: Array) -> pa.Array:
-    flagged, real = model.scores[places] >= threshold, model.labels[places]
+def outcomes_of(model: BinaryModel, threshold: float, places: Array) -> pa.Array:
+    flagged, real = model.flags(threshold)[places], model.labels[places]
     return pa.array(OUTCOMES.values()).take(~real * 2 + ~flagged)
 
 
-def pick_rows(model: Model, threshold: float, view: str, others: Sequence[tuple[Model, float]] = ()) -> Array:
+def pick_rows(
+    model: BinaryModel, threshold: float, view: str, others: Sequence[tuple[BinaryModel, float]] = ()
+) -> Array:
     """Places among the model's rows, the most telling first. `view` is a key of OUTCOMES or of SHORTCUTS."""
-    flagged, real = model.scores >= threshold, model.labels
+    flagged, real = model.flags(threshold), model.labels
     if view in OUTCOMES:
         chosen = (flagged == (view in ("tp", "fp"))) & (real == (view in ("tp", "fn")))
     elif view == "disagree":
         chosen = np.zeros(len(real), dtype=bool)
-        for other, own_threshold in others:
+        for other, other_threshold in others:
             if places := pair(model, other).places:
-                chosen[places[0]] |= flagged[places[0]] != (other.scores[places[1]] >= own_threshold)
+                chosen[places[0]] |= flagged[places[0]] != other.flags(other_threshold)[places[1]]
     else:
         chosen = flagged != real if view == "mistakes" else np.ones(len(real), dtype=bool)
     found = np.flatnonzero(chosen)
@@ -93,25 +96,6 @@ def rows_table(rows: Rows, places: Array, leading: dict[str, Any]) -> pa.Table:
             own[column.name] = Column("", values).text if values.type.num_fields else values
     added = {free_name(name, own): values for name, values in {"Row": rows.table.line(at), **leading}.items()}
     return pa.table(added | own)
-
-
-def spreadsheet_csv(table: pa.Table) -> bytes:
-    """CSV in which no text can run as a formula, with a BOM so that Excel reads it as UTF-8."""
-    import pyarrow.csv
-
-    def disarmed(text: Any) -> Any:
-        is_number = pc.match_substring_regex(text, r"^[+-]?(\d+[.,]?\d*|\.\d+)([eE][+-]?\d+)?$")
-        return pc.if_else(is_number, text, pc.replace_substring_regex(text, r"^(\s*[=+\-@]|[\t\r])", r"'\1"))
-
-    plain = (pa.types.is_floating, pa.types.is_integer, pa.types.is_boolean, pa.types.is_temporal)
-    columns = [
-        values if any(test(values.type) for test in plain) else disarmed(pc.cast(values, pa.large_string()))
-        for values in table.columns
-    ]
-    sink = io.BytesIO()
-    sink.write(b"\xef\xbb\xbf")
-    pyarrow.csv.write_csv(pa.table(columns, names=disarmed(pa.array(table.column_names)).to_pylist()), sink)
-    return sink.getvalue()
 
 
 def picture_column(rows: Rows, archives: Sequence[Pictures]) -> Column | None:

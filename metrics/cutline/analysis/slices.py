@@ -2,18 +2,20 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from cutline import wording
-from cutline.analysis.results import Figures, Shown
+from cutline.analysis.text_table import TableColumn
 from cutline.core.arrays import Array, evenly, ratio
 from cutline.core.metrics import Counts
 from cutline.core.stats.significance import holm, wilson
 from cutline.data.cells import natural_order
-from cutline.data.predictions import Model
 from cutline.data.table import Column
 from cutline.loading import names
+from cutline.loading.profile import is_probability, is_two_valued
+from cutline.tasks.binary import BinaryModel
 
 MOST_SLICES = 50
 BINS = 5
@@ -40,7 +42,7 @@ _PEOPLE = frozenset(
     ]
 )
 
-SLICE_COLUMNS: list[Shown] = [
+SLICE_COLUMNS: list[TableColumn] = [
     ("Slice", "slice", str),
     ("Cases", "cases", wording.count),
     ("Real cases", "positives", wording.count),
@@ -53,14 +55,9 @@ SLICE_COLUMNS: list[Shown] = [
 ]
 
 
-def slice_columns(model: Model) -> list[Column]:
+def slice_columns(model: BinaryModel) -> list[Column]:
     """The columns that describe a row, as opposed to labelling, scoring or picturing it."""
-    return [
-        column
-        for column in model.rows.table.columns
-        if column.name not in model.rows.roles
-        and not (column.is_picture or column.is_vector or column.values.type.num_fields)
-    ]
+    return [column for column in model.rows.table.columns if column.name not in model.rows.roles and column.is_plain]
 
 
 def _slices(column: Column) -> tuple[Array, list[str]]:
@@ -87,7 +84,7 @@ def _slices(column: Column) -> tuple[Array, list[str]]:
     return places[codes], [*(titles[place] for place in order), "(all others)", "(empty)"]
 
 
-def _counts_by_slice(model: Model, outcomes: Array, column: Column) -> tuple[list[str], Counts]:
+def _counts_by_slice(model: BinaryModel, outcomes: Array, column: Column) -> tuple[list[str], Counts]:
     codes, titles = _slices(column)
     cells = np.bincount(model.rows.of(codes) * 4 + outcomes, model.rows.weights, 4 * len(titles)).reshape(-1, 4)
     used = np.flatnonzero(cells.sum(axis=1))
@@ -95,18 +92,17 @@ def _counts_by_slice(model: Model, outcomes: Array, column: Column) -> tuple[lis
     return [titles[place] for place in used], Counts(tp, fp, fn, tn)
 
 
-def _outcomes(model: Model, threshold: float) -> Array:
-    return np.asarray(model.labels * np.int8(2) + (model.scores >= threshold))
+def _outcomes(model: BinaryModel, threshold: float) -> Array:
+    return np.asarray(model.labels * np.int8(2) + model.flags(threshold))
 
 
-def slice_figures(model: Model, threshold: float, column: Column) -> list[Figures]:
+def slice_figures(model: BinaryModel, threshold: float, column: Column) -> list[dict[str, Any]]:
     titles, counts = _counts_by_slice(model, _outcomes(model, threshold), column)
     figures = {"cases": counts.total} | {
         key: getattr(counts, key) for key in ("positives", "recall", "precision", "f1", "false_positive_rate")
     }
     records = [
-        Figures({key: values[place] for key, values in figures.items()}, slice=title)
-        for place, title in enumerate(titles)
+        {key: values[place] for key, values in figures.items()} | {"slice": title} for place, title in enumerate(titles)
     ]
     for key, tries in (("recall", counts.positives), ("precision", counts.flagged)):
         for record, low, high in zip(records, *wilson(counts.tp, tries), strict=True):
@@ -121,27 +117,27 @@ class Finding:
     p_value: float
 
 
-def why_no_findings(model: Model) -> str | None:
+def why_no_findings(model: BinaryModel) -> str | None:
     if model.missed is not None:
         return "detections have no rows that describe the missed objects"
     return model.why_no_intervals or (None if _searched(model) else "the data has no other columns to search")
 
 
-def _searched(model: Model) -> list[Column]:
+def _searched(model: BinaryModel) -> list[Column]:
     """Not ids or names, and not what is only another spelling of a label or a prediction."""
-    telling = names.SCORE | names.PREDICTED | names.LABEL
+    telling = names.OUTPUT | names.LOOSE_SCORE | names.LABEL
     return [
         column
         for column in slice_columns(model)
         if not (
             names.is_id(column.name) or column is model.rows.id or (names.words(column.name) or ("",))[-1] in _PEOPLE
         )
-        and not (column.says(telling) and (column.is_unit or column.is_two_valued))
+        and not (names.says(column.name, telling) and (is_probability(column) or is_two_valued(column)))
         and (column.is_number or len(set(column.sample)) <= 2 * MOST_SLICES)
     ][:_MOST_SEARCHED_COLUMNS]
 
 
-def findings(model: Model, threshold: float) -> list[Finding]:
+def findings(model: BinaryModel, threshold: float) -> list[Finding]:
     """Slices whose miss rate or false alarm rate differs from the rest, surest first.
 
     Each is Fisher's exact test, and Holm's adjustment keeps the chance of any false finding under 5%.

@@ -8,19 +8,19 @@ import pyarrow as pa
 from cutline.analysis.data_check import metrics_for
 from cutline.core.metrics import OUTCOMES, Metric
 from cutline.core.thresholds import landmarks
-from cutline.data.predictions import Model
+from cutline.tasks.binary import BinaryModel
 
 # All models together stay within what a spreadsheet opens with ease.
 MOST_ROWS = 200_000
 
 
-def threshold_table(models: Sequence[Model], formulas: Sequence[Metric] = ()) -> pa.Table:
+def threshold_table(models: Sequence[BinaryModel], formulas: Sequence[Metric] = ()) -> pa.Table:
     """A row for each distinct score. Where those are too many, for quantiles of each class."""
     parts = []
     for model in models:
         thresholds = landmarks([model.sweep], MOST_ROWS // len(models))[::-1]
         counts = model.sweep.at(thresholds)
-        figures = {"threshold": thresholds} | {key: getattr(counts, key) for key in OUTCOMES}
+        figures = {"threshold": model.to_file_units(thresholds)} | {key: getattr(counts, key) for key in OUTCOMES}
         figures |= {metric.key: metric.of(counts) for metric in (*metrics_for(model).values(), *formulas)}
         columns = {key: pa.array(np.asarray(values, dtype=float), from_pandas=True) for key, values in figures.items()}
         parts.append(pa.table({"model": pa.repeat(model.name, len(thresholds)), **columns}))

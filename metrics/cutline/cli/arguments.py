@@ -2,6 +2,7 @@
 
 import argparse
 import re
+from collections.abc import Mapping
 from typing import Any, NoReturn
 
 from cutline import __version__
@@ -25,19 +26,47 @@ def numbers(text: str) -> list[float]:
     return [float(part) for part in text.replace(",", " ").split()]
 
 
-def _columns(parser: Parser, *, in_memory: bool = True) -> None:
+# Each option that says how to read a file: its keyword, what it takes, whether it repeats, and its help.
+_READING = {
+    "label": ("COLUMN", False, "the true class"),
+    "positive": ("CLASS", False, "the class to catch"),
+    "ignore_label": ("VALUE", True, "a value that stands for no label"),
+    "scores": ("COLUMN", True, "a model's scores"),
+    "lower": ("SCORE", True, "a score for which low means positive"),
+    "classes": ("A,B,C", False, "the classes of unnamed scores or numbered answers, in order"),
+    "model_column": ("COLUMN", True, "the model's name, in a long table"),
+    "weight": ("COLUMN", False, "how much each row matters"),
+    "count": ("COLUMN", False, "how many cases each row stands for"),
+    "id": ("COLUMN", False, "what identifies a case"),
+    "unit": ("COLUMN", False, "what ties rows together, such as a patient"),
+    "fold": ("COLUMN", False, "the fold of a cross-validation"),
+    "split": ("COLUMN", False, "which rows are for training, validation and test"),
+    "test": ("FILE", True, "a file of test rows"),
+    "on": ("NAME", False, "the rows to use, such as validation"),
+    "where": ("COLUMN=VALUE", True, "use only these rows"),
+    "labels": ("FILE", False, "a file of labels, joined by id"),
+    "sheet": ("NAME", False, "the sheet of a workbook"),
+}
+_BOX_READING = {
+    "image_column": ("COLUMN", False, "each box's image"),
+    "class_column": ("COLUMN", False, "each box's class"),
+    "box": ("COLUMN", True, "the four numbers of a box, or one column with all four"),
+    "box_format": ("FORMAT", False, "xyxy, xywh or cxcywh"),
+    "class_numbers": ("KIND", False, "id if class numbers are the truth's ids; 0 or 1 if they count its classes"),
+}
+
+
+def _reading(parser: Parser, options: Mapping[str, tuple[str, bool, str]], title: str = "columns") -> None:
     group = parser.add_argument_group(
-        "columns", "Each is guessed when left out. An empty value says that there is none."
+        title, "Each is worked out when left out. An empty value says that there is none."
     )
-    group.add_argument("--label", metavar="COLUMN", help="the true class")
-    group.add_argument("--positive", metavar="CLASS", help="the class to catch")
-    group.add_argument("--score", metavar="COLUMN", dest="scores", action="append", help="a model's scores; repeatable")
-    group.add_argument("--weight", metavar="COLUMN", help="how many cases each row stands for")
-    group.add_argument("--model-column", metavar="COLUMN", help="the model's name, in a long table")
-    if in_memory:
-        group.add_argument("--labels", metavar="FILE", help="a file of labels, joined by id")
-        group.add_argument("--id", metavar="COLUMN", help="what identifies a case")
-        group.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook")
+    for keyword, (takes, repeats, meaning) in options.items():
+        action, text = ("append", f"{meaning}; repeatable") if repeats else ("store", meaning)
+        group.add_argument(flag(keyword), metavar=takes, dest=keyword, action=action, help=text)
+
+
+def _columns(parser: Parser) -> None:
+    _reading(parser, _READING)
 
 
 def _goals(parser: Parser) -> None:
@@ -60,6 +89,8 @@ def _boxes(parser: Parser, *, with_truth: bool) -> None:
     if with_truth:
         parser.add_argument("--truth", metavar="FILE", help="true boxes; the files are then detections")
     parser.add_argument("--iou", type=float, help="the overlap that catches an object (default: 0.5)")
+    shared = {} if with_truth else {keyword: _READING[keyword] for keyword in ("scores", "classes")}
+    _reading(parser, _BOX_READING | shared, "boxes")
 
 
 def build_parser() -> tuple[Parser, list[str]]:
@@ -76,7 +107,7 @@ def build_parser() -> tuple[Parser, list[str]]:
         if files:
             own.add_argument("data", metavar="FILE", nargs=files)
         if threshold:
-            own.add_argument("--threshold", metavar="T", type=float, help="flag scores at or above this")
+            own.add_argument("--threshold", metavar="T", type=float, help="flag scores from this one on")
         if name != "serve":
             own.add_argument("--json", action="store_true", help="print one JSON object")
         return own
@@ -119,7 +150,7 @@ def build_parser() -> tuple[Parser, list[str]]:
     summarize.add_argument(
         "--slice", metavar="COLUMN", dest="slices", action="append", help="a column to keep; repeatable"
     )
-    _columns(summarize, in_memory=False)
+    _reading(summarize, {keyword: about for keyword, about in _READING.items() if keyword != "unit"})
 
     detection = command("detection", "score object detectors", files=None, threshold=True)
     detection.add_argument("truth", metavar="TRUTH")

@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -53,8 +54,6 @@ def _summarize(options: dict[str, Any]) -> Any:
         print(f"Counting: {share:4.0%}", end="\r" if sys.stderr.isatty() else "\n", file=sys.stderr, flush=True)
 
     summary = cutline.summarize(**options, progress=progress)
-    result = cutline.evaluate(summary, label="label", scores=["score"], id="")
-    own = [note for note in result.notes if not note.startswith(("The label is", "Rows are weighted", "Each value"))]
-    result.fields["notes"] = [*summary.attrs["notes"], *own]
-    result.sentences = [f"Wrote {len(summary):,} rows to {options['output']}."]
-    return result
+    result = cutline.evaluate(summary, on=summary.attrs["part"])
+    notes = [*summary.attrs["notes"], *result.notes[1:]]
+    return replace(result, notes=notes, sentences=[f"Wrote {len(summary):,} rows to {options['output']}."])

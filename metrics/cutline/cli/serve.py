@@ -11,14 +11,14 @@ import cutline
 from cutline.errors import InputError
 
 if TYPE_CHECKING:
-    from cutline.project.project import Collection
+    from cutline.project.project import Project
 
 
 @dataclass
 class Launch:
     """What the command line hands to the server. Under `streamlit run` it keeps these defaults."""
 
-    files: "Collection | None" = None
+    project: "Project | None" = None
     hosts: list[str] = field(default_factory=list)
     open_browser: bool = True
 
@@ -39,11 +39,11 @@ def serve(
     host: str = "127.0.0.1",
     allow_host: Sequence[str] = (),
     no_browser: bool = False,
-    **columns: Any,
+    **reading: Any,
 ) -> int:
     if port is not None and not 0 <= port <= 65535:
         raise InputError(f"The port must be between 0 and 65535, not {port}.")
-    LAUNCH.files = _read(data, **columns) if data else None
+    LAUNCH.project = _read(data, **reading) if data else None
     LAUNCH.hosts, LAUNCH.open_browser = list(allow_host), not no_browser
 
     from streamlit.web.cli import main as streamlit
@@ -61,20 +61,26 @@ def serve(
 def _read(
     paths: Sequence[str],
     labels: str | None = None,
+    test: Sequence[str] = (),
     sheet: str | None = None,
-    scores: Sequence[str] = (),
-    **columns: Any,
-) -> "Collection":
-    """A file that can't be read stops the start only if no other can be. Questions are left for the Data page."""
-    from cutline.data.options import Columns
-    from cutline.formats.sources import Source
-    from cutline.project.project import Collection
+    on: str | None = None,
+    **options: Any,
+) -> "Project":
+    """A file that can't be read stops the start only if no other can be. Questions are left for the page."""
+    from cutline.data.options import Options
+    from cutline.loading.inputs import Opened, files_for
+    from cutline.project.project import Project
     from cutline.wording import printable
 
-    files, options = Collection(), Columns(scores=tuple(scores) or None, **columns)
-    refused = files.add(map(Source.from_path, paths), options, sheet, Source.from_path(labels) if labels else None)
-    if refused and not files.uploads:
-        raise refused[0]
-    for error in refused:
+    opened, groups = Opened(sheet, digest=True), []
+    for data in (paths, test, labels):
+        start, opened.sheet = len(opened.tables), None if data is labels else sheet
+        opened.add(data)
+        groups.append(opened.tables[start:])
+    if opened.refusals and not opened.tables:
+        raise opened.refusals[0]
+    for error in opened.refusals:
         print(f"cutline: {printable(error.message())}", file=sys.stderr)
-    return files
+    return Project(on=on).add(
+        opened, files_for(groups[0], Options().updated(options), test=groups[1], labels=groups[2])
+    )

@@ -35,7 +35,7 @@ def roc_curve(sweep: Sweep) -> Cuts:
     sides = []
     for tally in (sweep.positives, sweep.negatives):
         marks = tally.quantiles(RESOLUTION)
-        sides += [marks, np.nextafter(marks, np.inf)]
+        sides += [marks, sweep.just_above(marks)]
     thresholds = np.unique(np.concatenate(sides))[::-1]
     counts = sweep.at(thresholds)
     tp, fp = np.append(0, counts.tp), np.append(0, counts.fp)

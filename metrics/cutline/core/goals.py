@@ -10,23 +10,10 @@ import numpy as np
 from cutline import wording
 from cutline.core.arrays import Array, Values
 from cutline.core.metrics import METRICS, Counts, Metric
-from cutline.errors import InputError
+from cutline.errors import InputError, require
 
 # Rounding must neither break a tie nor fail a floor that is met exactly.
 _ROUNDING = 1e-13
-
-
-def require(name: str, value: float, low: float, high: float = math.inf, *, ends: bool = True) -> None:
-    """Refuse a value outside its range, and give the range."""
-    if math.isfinite(value) and (low <= value <= high if ends else low < value < high):
-        return
-    if math.isinf(low):
-        raise InputError(f"The {name} must be a finite number.")
-    if math.isinf(high):
-        allowed = f"{low:g} or more" if ends else f"above {low:g}"
-    else:
-        allowed = f"between {low:g} and {high:g}" + ("" if ends else ", without the ends")
-    raise InputError(f"The {name} must be {allowed}, not {value:g}.")
 
 
 class Goal(ABC):

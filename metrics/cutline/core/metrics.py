@@ -118,3 +118,16 @@ METRICS = {metric.key: metric for metric in [
 # fmt: on
 
 HEADLINE = ("precision", "recall", "precision_recall_mean", "f1", "accuracy")
+
+
+@dataclass(frozen=True)
+class AreaMetric:
+    """A figure over all thresholds. Its key is an attribute of a Sweep."""
+
+    key: str
+    name: str
+
+
+AREA_METRICS = {
+    area.key: area for area in [AreaMetric("roc_auc", "ROC AUC"), AreaMetric("average_precision", "Average precision")]
+}

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +11,12 @@ from cutline.core.arrays import Array, Values, evenly, run_starts
 from cutline.core.lazy import cached_property
 from cutline.core.metrics import Counts
 from cutline.errors import InputError
+
+
+def in_precision(thresholds: ArrayLike, dtype: np.dtype[Any]) -> Array:
+    """Thresholds as float32 scores see them, which is how NumPy and pandas compare such a column with 0.7."""
+    with np.errstate(over="ignore"):
+        return np.asarray(thresholds, dtype=np.float64).astype(dtype if dtype == np.float32 else np.float64)
 
 
 class Tally:
@@ -37,10 +43,7 @@ class Tally:
         return len(self.ranked) - rank if self._weight_from is None else self._weight_from[rank]
 
     def at_or_above(self, threshold: Values) -> Values:
-        return self.from_rank(self.scores.searchsorted(threshold))
-
-    def above(self, threshold: Values) -> Values:
-        return self.from_rank(self.scores.searchsorted(threshold, side="right"))
+        return self.from_rank(self.scores.searchsorted(in_precision(threshold, self.ranked.dtype)))
 
     def quantiles(self, most: int) -> Array:
         """At most `most` of the scores: all the distinct ones if they fit, or else evenly spread over the class."""
@@ -74,7 +77,7 @@ class Cuts:
 
 
 class Sweep:
-    """Every threshold of one model. A row is flagged when `score >= threshold`.
+    """Every threshold of one model. A row is flagged when `score >= threshold`, in the scores' own precision.
 
     `labels` (boolean or 0/1), `scores` and `weights` are array-likes of shape (n,). `missed` is for detection:
     the number of real objects with no score at all. With it there are no true negatives, and so no ROC.
@@ -109,6 +112,11 @@ class Sweep:
             return counts
         return Counts(*(np.asarray(cell).item() for cell in (counts.tp, counts.fp, counts.fn, counts.tn)))
 
+    def just_above(self, scores: Values) -> Values:
+        """The lowest thresholds that don't flag these scores."""
+        with np.errstate(over="ignore"):
+            return np.nextafter(in_precision(scores, self.positives.ranked.dtype), np.inf).astype(np.float64)
+
     def counts(self, tp: Values, fp: Values) -> Counts:
         tn = self.negatives.total - fp if self.has_true_negatives else fp * math.nan
         return Counts(tp, fp, self.real_cases - tp, tn)
@@ -124,7 +132,7 @@ class Sweep:
         thresholds = merged[starts]
         if not len(merged) or merged[-1] < np.inf:
             starts = np.append(starts, len(merged))
-            thresholds = np.append(thresholds, math.nextafter(merged[-1], math.inf) if len(merged) else 1.0)
+            thresholds = np.append(thresholds, self.just_above(merged[-1]) if len(merged) else 1.0)
         positives_below = np.append(0, (order < len(self.positives.scores)).cumsum())[starts][::-1]
         negatives_below = starts[::-1] - positives_below
         tp, fp = self.positives.from_rank(positives_below), self.negatives.from_rank(negatives_below)
@@ -134,7 +142,7 @@ class Sweep:
     def corner_cuts(self) -> Cuts:
         """The highest cut, and those that catch more than the one above. There must be a positive."""
         ends = np.concatenate([self.positives.ranked[-1:], self.negatives.ranked[-1:]])
-        top, corners = math.nextafter(ends.max(), math.inf), self.corners
+        top, corners = self.just_above(ends.max()), self.corners
         first = self.at(top)
         counts = self.counts(np.append(first.tp, corners.tp[::-1]), np.append(first.fp, corners.fp[::-1]))
         return Cuts(np.append(top, corners.scores[::-1]), counts)

@@ -7,7 +7,7 @@ from decimal import ROUND_FLOOR, Decimal
 import numpy as np
 
 from cutline.core.arrays import Array, evenly
-from cutline.core.sweep import Sweep
+from cutline.core.sweep import Sweep, in_precision
 
 
 def score_range(sweeps: Sequence[Sweep]) -> tuple[float, float]:
@@ -20,17 +20,22 @@ def score_range(sweeps: Sequence[Sweep]) -> tuple[float, float]:
     return (float(min(ends)), float(max(ends))) if ends else (0.0, 1.0)
 
 
-def scale(sweep: Sweep) -> str:
-    """What the scores look like: "unit" (within 0 and 1), "signed" or "other"."""
-    low, high = score_range([sweep])
-    return "unit" if low >= 0 and high <= 1 else "signed" if low < 0 < high else "other"
+def spans_probabilities(low: float, high: float) -> bool:
+    """Whether scores with these ends are probabilities. A regression on 0 and 1 overshoots a little."""
+    return -0.5 * min(high, 1) <= low < 0.5 < high <= 1.5 or -0.5 * high <= low <= high <= 1
 
 
-def starting_threshold(sweep: Sweep) -> float:
-    """0.5 for scores within [0, 1], 0 for scores of both signs, else the median."""
-    kind = scale(sweep)
+def scale(sweep: Sweep, sign: int = 1) -> str:
+    """What the scores look like, once multiplied by `sign`: "unit" (probabilities), "signed" or "other"."""
+    low, high = sorted(sign * end for end in score_range([sweep]))
+    return "unit" if spans_probabilities(low, high) else "signed" if low < 0 < high else "other"
+
+
+def starting_threshold(sweep: Sweep, sign: int = 1) -> float:
+    """0.5 for probabilities, 0 for scores of both signs, else the median."""
+    kind = scale(sweep, sign)
     if kind != "other":
-        return 0.5 if kind == "unit" else 0.0
+        return sign * 0.5 if kind == "unit" else 0.0
     cuts = sweep.cuts
     flagged = cuts.counts.flagged
     median = cuts.thresholds[flagged.searchsorted(flagged[-1] / 2)]
@@ -52,12 +57,12 @@ def shortest_between(below: float, top: float) -> float:
 
 
 def shown_thresholds(sweeps: Sequence[Sweep], thresholds: Array) -> Array:
-    """For each threshold, the shortest decimal that flags the same rows in every sweep."""
+    """For each threshold, the shortest decimal that flags the same rows in every sweep, in float32 as in float64."""
     below, top = np.full(len(thresholds), -np.inf), np.full(len(thresholds), np.nan)
     for sweep in sweeps:
         for scores in (sweep.positives.scores, sweep.negatives.scores):
             if len(scores):
-                rank = scores.searchsorted(thresholds)
+                rank = scores.searchsorted(in_precision(thresholds, sweep.positives.ranked.dtype))
                 below = np.where(rank > 0, np.maximum(below, scores[rank - 1]), below)
                 top = np.where(rank < len(scores), np.fmin(top, scores.take(rank, mode="clip")), top)
     # Past the highest finite score there is no upper end, so take one a little above it.
@@ -65,6 +70,11 @@ def shown_thresholds(sweeps: Sequence[Sweep], thresholds: Array) -> Array:
     with np.errstate(over="ignore", invalid="ignore"):
         beyond = np.where((below >= 0) & (below < 1), 1.0, below + np.maximum(np.abs(below), 1) / 10)
     top = np.where(open_ended, np.where(np.isfinite(below), beyond, 1.0), top)
+    # A threshold too near the score below would round down to it in float32.
+    single = in_precision(below, np.dtype(np.float32))
+    with np.errstate(over="ignore", invalid="ignore"):
+        halfway = (single.astype(np.float64) + np.nextafter(single, np.inf)) / 2
+    below = np.where(halfway < top, np.fmax(below, halfway), below)
     return np.array([shortest_between(*pair) for pair in zip(below.tolist(), top.tolist(), strict=True)])
 
 
@@ -95,9 +105,9 @@ def round_values(low: float, high: float, most: int) -> Array:
 def stops(sweeps: Sequence[Sweep], most: int) -> Array:
     """The slider's positions, from flagging everything to flagging nothing."""
     low, high = score_range(sweeps)
-    marks = np.append(landmarks(sweeps, most // 2), math.nextafter(high, math.inf))
-    if low >= 0 and high <= 1 and high - low > 0.1:
-        low, high = 0.0, 1.0
+    marks = np.append(landmarks(sweeps, most // 2), max(sweep.just_above(high) for sweep in sweeps))
+    if low * high >= 0 and low >= -1 and high <= 1 and high - low > 0.1:
+        low, high = (0.0, 1.0) if high > 0 else (-1.0, 0.0)
     # Where scores are few, a finer grid would only add key presses that change nothing.
     grid = round_values(low, high, min(most // 2, max(100, len(marks))))
     return np.unique(np.concatenate([grid, shown_thresholds(sweeps, marks)]))

@@ -1,6 +1,7 @@
 """Cells as people type them, read as numbers, classes, ids or vectors."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,11 +16,14 @@ MISSING = ("", "na", "nan", "n/a", "#n/a", "null", "<na>", "nat", "-nan", "\\n")
 # These mean "no value" among numbers, but can be a class.
 _NO_NUMBER = (*MISSING, "none", "-", "--", "–", "—", "?", ".", "missing")
 _NUMBER = r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)"
-_DECORATION = "[\\s\u00a0\u202f\u200b\ufeff$€£']"
+_DECORATION = "[\\s\u00a0\u202f\u200b\ufeff$€£'*]"
 _GROUPED = r"^[+-]?[1-9]\d{0,2}(MARK\d{3})+"
 THOUSANDS = _GROUPED.replace("MARK", ",") + r"(\.\d*)?%?$"
 # Accounts write a negative number in brackets.
 OWED = r"^\((\d+(?:,\d{3})*(?:\.\d+)?|\d+,\d+)\)$"
+# As PyTorch and NumPy print one number.
+_WRAPPED = r"^(?:tensor|np\.(?:float|int)\d+)\(([^\[,)]*)[,)].*"
+NO_CODES, NO_VALUES = np.array([], dtype=int), pa.chunked_array([], pa.string())
 _SPACES = " \t\r\n\u00a0\u202f\u200b\ufeff"
 
 
@@ -32,12 +36,14 @@ def is_missing(cell: str) -> bool:
 
 
 def looks_numeric(cell: str) -> bool:
-    plain = re.sub(f"{_DECORATION}|%|,(?=\\d)", "", re.sub(OWED, r"\1", cell.strip()).lower().replace("−", "-"))
+    plain = re.sub(_WRAPPED, r"\1", re.sub(OWED, r"\1", cell.strip())).lower().replace("−", "-")
+    plain = re.sub(f"{_DECORATION}|%|,(?=\\d)", "", plain)
     return re.fullmatch(_NUMBER, plain) is not None
 
 
 def _floats(values: pa.ChunkedArray) -> Array:
-    return np.asarray(pc.cast(values, pa.float64(), safe=False).to_numpy(zero_copy_only=False))
+    kind = values.type if values.type == pa.float32() else pa.float64()
+    return np.asarray(pc.cast(values, kind, safe=False).to_numpy(zero_copy_only=False))
 
 
 def _matches(text: pa.ChunkedArray, pattern: str) -> Array:
@@ -45,7 +51,7 @@ def _matches(text: pa.ChunkedArray, pattern: str) -> Array:
 
 
 def numbers(values: pa.ChunkedArray, *, decimal_comma: bool = False) -> tuple[Array, Array]:
-    """Float64 with NaN for no value, and the positions of the cells that hold something else.
+    """Floats with NaN for no value, and the positions of the cells that hold something else.
 
     `decimal_comma` settles cells such as 1,234 where the column itself doesn't.
     """
@@ -56,6 +62,8 @@ def numbers(values: pa.ChunkedArray, *, decimal_comma: bool = False) -> tuple[Ar
             return np.full(len(values), np.nan), np.flatnonzero(values.is_valid().to_numpy(zero_copy_only=False))
     text = pc.utf8_lower(pc.utf8_trim(values, _SPACES))
     missing = pc.is_in(text.fill_null(""), pa.array(_NO_NUMBER)).to_numpy(zero_copy_only=False)
+    text = pc.replace_substring_regex(pc.replace_substring_regex(text, "^(true|yes)$", "1"), "^(false|no)$", "0")
+    text = pc.replace_substring_regex(text, _WRAPPED, r"\1")
     # Inner spaces go only where they group digits, so that "1 2" doesn't become 12.
     text = pc.replace_substring_regex(text, f"^{_DECORATION}+|{_DECORATION}+(%|\\d\\d\\d|$)", r"\1")
     text = _with_decimal_points(pc.replace_substring_regex(text, f"−|{OWED}", r"-\1"), decimal_comma)
@@ -82,15 +90,15 @@ def _with_decimal_points(text: pa.ChunkedArray, decimal_comma: bool) -> pa.Chunk
 
 
 def class_name(value: object) -> str | None:
-    """One spelling for a class: 1, 1.0, "+1" and " 1,0" are all "1". None where the cell is empty."""
-    text = " ".join(str(value).strip(_SPACES).split())
+    """One spelling for a class: 1, 1.0, "+1" and " 1,0" are all "1", but 1.10 is not 1.1. None for an empty cell."""
+    text = re.sub(_WRAPPED, r"\1", " ".join(str(value).strip(_SPACES).split()))
     if value is None or text.lower() in MISSING:
         return None
     if re.fullmatch(r"[+-]?\d+", text) and len(text) > 15:
         return text
     plain = text.lower().replace("−", "-").replace(",", ".")
     if re.fullmatch(_NUMBER, plain):
-        return exact(float(plain))
+        return exact(float(plain)) if float(plain).is_integer() else plain
     return text.lower() if text.lower() in ("true", "false") else text
 
 
@@ -107,7 +115,7 @@ class Categories:
             return self.names.index(name)
         return next((code for code, own in enumerate(self.names) if own.casefold() == name.casefold()), None)
 
-    def recoded(self, names: list[str]) -> Array:
+    def recoded(self, names: Sequence[str]) -> Array:
         """Each row's place in other `names`, or -1."""
         places = {name.casefold(): code for code, name in enumerate(names)} | {
             name: code for code, name in enumerate(names)
@@ -148,7 +156,7 @@ def as_text(values: pa.ChunkedArray) -> pa.ChunkedArray:
     """Trimmed text, with null for an empty cell. 007 stays 007, and a whole float loses its decimals."""
     if pa.types.is_floating(values.type):
         floats = _floats(values)
-        known = floats[~np.isnan(floats)]
+        known, values = floats[~np.isnan(floats)], pc.if_else(pc.is_nan(values), None, values)
         if ((known == np.floor(known)) & (np.abs(known) < 2**63)).all():
             values = pc.cast(pa.chunked_array([pa.array(floats, from_pandas=True)]), pa.int64(), safe=False)
     try:
@@ -165,7 +173,7 @@ def as_lists(values: pa.ChunkedArray, *, of_numbers: bool) -> tuple[Array, pa.Ch
     if is_text(values):
         text = as_text(values)
         if of_numbers:
-            text = pc.replace_substring_regex(text, r"(?:np\.)?float\d+\(([^)]*)\)", r"\1")
+            text = pc.replace_substring_regex(text, r"(?:np\.)?(?:float|int)\d+\(([^)]*)\)", r"\1")
             text = pc.replace_substring_regex(text, r"^[^\[({]*[\[({]+|[\])}].*$", "")
             values = pc.split_pattern_regex(pc.utf8_trim(text, _SPACES + ","), r"[\s,;|]+")
         else:

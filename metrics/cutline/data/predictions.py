@@ -1,36 +1,42 @@
-"""What the readers deliver: each model's labels and scores, with the rows they came from."""
+"""What the loader delivers: models, the rows that they came from, and the one interface of every task."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Generic, Self, TypeVar
 
 import numpy as np
 
 from cutline.core.arrays import Array
 from cutline.core.lazy import cached_property
-from cutline.core.stats.delong import influences
-from cutline.core.sweep import Sweep
-from cutline.core.thresholds import shown_thresholds, starting_threshold
-from cutline.data.cells import Categories
-from cutline.data.table import Column, Table
-from cutline.errors import InputError
-from cutline.formats.sources import Origin
-from cutline.wording import quoted
+from cutline.data.notes import Note
+from cutline.data.table import Column, Origin, Table
+
+if TYPE_CHECKING:
+    from cutline.tasks.binary import Binary
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Rows:
-    """The rows of a table that one model is judged on. `index` is None where that is all of them."""
+    """The rows of a table that one model is judged on.
+
+    `offered` are the model's rows, and `index` those of them that are usable. None stands for all of the table.
+    """
 
     table: Table
     index: Array | None = None
-    dropped: int = 0
-    weights: Array | None = None
+    offered: Array | None = None
+    # For each row of the table: its weight times its count, and its label as a number.
+    table_weights: Array | None = None
+    table_labels: Array | None = None
+    # Which rows of the table have a "label", a "score" and a "weight".
+    present: Mapping[str, Array] = field(default_factory=dict)
     id: Column | None = None
+    unit: Column | None = None
     fold: Column | None = None
     # The names of the label, score and weight columns, which are no use as slices.
     roles: frozenset[str] = frozenset()
-    # The model's rows before any were left out, and their labels: what pairing by row order compares.
-    offered: Array | None = None
-    offered_labels: Array | None = None
 
     def __len__(self) -> int:
         return len(self.table) if self.index is None else len(self.index)
@@ -39,169 +45,99 @@ class Rows:
         """This model's part of a whole column."""
         return values if self.index is None else values[..., self.index]
 
-    def in_table(self, places: Array) -> Array:
-        return places if self.index is None else self.index[places]
+    def of_offered(self, values: Array) -> Array:
+        return values if self.offered is None else values[self.offered]
+
+    def in_table(self, indices: Array) -> Array:
+        return indices if self.index is None else self.index[indices]
+
+    @property
+    def dropped(self) -> int:
+        return len(self.table if self.offered is None else self.offered) - len(self)
+
+    @cached_property
+    def weights(self) -> Array | None:
+        return None if self.table_weights is None else self.of(self.table_weights)
 
     @cached_property
     def groups(self) -> Array | None:
-        """Each row's id as a number, where ids repeat and so rows aren't independent."""
-        if self.id is None:
+        """Each row's unit as a number, where units repeat and so rows aren't independent."""
+        if self.unit is None:
             return None
-        codes, ids = self.id.keys
-        if len(ids) == len(codes):
-            return None
+        codes, units = self.unit.keys
         codes = self.of(codes)
-        codes = np.where(codes < 0, len(ids) + np.arange(len(codes)), codes)
+        codes = np.where(codes < 0, len(units) + np.arange(len(codes)), codes)
         return codes if np.bincount(codes).max(initial=0) > 1 else None
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, kw_only=True)
 class Model:
-    """One model's yes-or-no predictions."""
+    """What every kind of model has. Its `id` stays when it is renamed, and `colour` is an index in the palette."""
 
     name: str
-    rows: Rows
-    labels: Array
-    scores: Array
-    # Flags in place of scores: there is a confusion matrix, but no curve.
-    hard: bool = False
-    # For a summary: the highest real score behind each row.
-    highest_scores: Array | None = None
-    # For detection: the real objects that no box matched.
-    missed: int | None = None
-    # Its place in the palette.
+    id: str = ""
     colour: int = 0
 
-    @cached_property
-    def sweep(self) -> Sweep:
-        return Sweep(self.labels, self.scores, self.rows.weights, missed=self.missed)
-
-    @cached_property
-    def starting_threshold(self) -> float:
-        return self.exact_threshold(starting_threshold(self.sweep))
-
-    @property
-    def roc_auc(self) -> float:
-        return np.nan if self.hard else self.sweep.roc_auc
-
-    @property
-    def average_precision(self) -> float:
-        return np.nan if self.hard else self.sweep.average_precision
-
-    @cached_property
-    def influences(self) -> Array:
-        """Each row's part in the variance of the ROC AUC. Every paired test of this model reuses it."""
-        return influences(self.sweep, self.labels, self.scores)
-
-    @property
-    def is_summary(self) -> bool:
-        return self.highest_scores is not None
-
-    @property
-    def why_no_intervals(self) -> str | None:
-        """None where the rows can be resampled as independent cases."""
-        if not self.sweep.counts_are_whole:
-            return "the weights are not whole numbers"
-        return "ids repeat, so the rows aren't independent" if self.rows.groups is not None else None
-
-    @cached_property
-    def _bins(self) -> tuple[Array, Array]:
-        assert self.highest_scores is not None
-        edges, places = np.unique(self.scores, return_inverse=True)
-        tops = edges.copy()
-        np.fmax.at(tops, places, self.highest_scores)
-        return edges, tops
-
-    def exact_thresholds(self, thresholds: Array) -> Array:
-        """The same thresholds, but for any that falls inside a summary's bin: that moves down to the bin's edge."""
-        if not self.is_summary:
-            return thresholds
-        edges, tops = self._bins
-        below = edges.searchsorted(thresholds) - 1
-        return np.where((below >= 0) & (thresholds <= tops[below]), edges[below], thresholds)
-
-    def shown_thresholds(self, thresholds: Array) -> Array:
-        """The shortest decimals that flag the rows which the sweep flags at these thresholds."""
-        sweep = self.sweep
-        if self.is_summary:
-            # It must clear the real scores of the bin below, and not just that bin's edge.
-            edges, tops = self._bins
-            thresholds = np.append(edges, np.nextafter(tops[-1], np.inf))[edges.searchsorted(thresholds)]
-            sweep = Sweep(np.ones(2 * len(edges), dtype=bool), np.concatenate([edges, tops]))
-        return shown_thresholds([sweep], thresholds)
-
-    def shown_threshold(self, threshold: float) -> float:
-        return float(self.shown_thresholds(np.array([threshold]))[0])
-
-    def exact_threshold(self, threshold: float) -> float:
-        return float(self.exact_thresholds(np.array([threshold]))[0])
+    def renamed(self, name: str, colour: int) -> Self:
+        # A shallow copy shares what was worked out already, such as the sorted scores.
+        model = copy(self)
+        model.name, model.colour = name, colour
+        return model
 
 
-@dataclass(eq=False)
-class ClassModel:
-    """One model's predictions among several classes.
+@dataclass(eq=False, kw_only=True)
+class TableModel(Model, ABC):
+    """A model with a row for each case."""
 
-    `truth` holds each row's class, or for multilabel data is boolean of shape (classes, rows).
-    `scores` has that shape too, and is None where only `predicted`, and perhaps `confidence`, is known.
-    """
-
-    name: str
     rows: Rows
-    classes: list[str]
-    truth: Array
-    scores: Array | None
-    predicted: Array | None = None
-    confidence: Array | None = None
-    colour: int = 0
 
-    def labels_of(self, place: int) -> Array:
-        return np.asarray(self.truth[place] if self.truth.ndim == 2 else self.truth == place)
+    @abstractmethod
+    def _take(self, indices: Array, rows: Rows) -> Self: ...
 
-    def against_rest(self, name: str) -> Model | None:
-        """The yes-or-no model for one class, or None if this model doesn't know it."""
-        place = Categories(np.array([]), self.classes).find(name)
-        if place is None:
-            return None
-        scores = np.asarray(self.predicted == place, dtype=float) if self.scores is None else self.scores[place]
-        hard = self.scores is None or self.scores.dtype == bool
-        return Model(
-            self.name, self.rows, self.labels_of(place), scores.astype(float, copy=False), hard, colour=self.colour
-        )
+    def take(self, indices: Array) -> Self:
+        """The model on some of its rows, in the given order."""
+        if len(indices) == len(self.rows) and (indices[1:] > indices[:-1]).all():
+            return self
+        return self._take(indices, replace(self.rows, index=self.rows.in_table(indices)))
+
+    def narrowed(self, keep: Array) -> Self:
+        """The model on the rows of its table that `keep` marks, as if the file had no others."""
+        rows, indices = self.rows, np.flatnonzero(self.rows.of(keep))
+        offered = np.flatnonzero(keep) if rows.offered is None else rows.offered[keep[rows.offered]]
+        return self._take(indices, replace(rows, index=rows.in_table(indices), offered=offered))
 
 
-@dataclass(eq=False)
-class Loaded:
-    """What every kind of data carries: sentences on each guess and drop, and the files it came from."""
-
-    notes: list[str] = field(default_factory=list, kw_only=True)
-    origins: list[Origin] = field(default_factory=list, kw_only=True)
+AnyModel = TypeVar("AnyModel", bound=Model)
+AnyTableModel = TypeVar("AnyTableModel", bound=TableModel)
 
 
-@dataclass(eq=False)
-class Binary(Loaded):
-    models: list[Model]
-    label: str
-    positive: str
-    task: str = "binary"
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Predictions(ABC, Generic[AnyModel]):
+    """Models of one task, with a note on each choice and each row left out, and the files that they came from."""
 
-
-@dataclass(eq=False)
-class Multiclass(Loaded):
-    models: list[ClassModel]
-    label: str
+    task: str
+    models: Sequence[AnyModel]
+    notes: tuple[Note, ...] = ()
+    origins: tuple[Origin, ...] = ()
+    # Which rows these are, where the data is split.
+    part: str | None = None
 
     @property
-    def task(self) -> str:
-        return "multilabel" if self.models[0].truth.ndim == 2 else "multiclass"
+    def class_choices(self) -> Sequence[str | None]:
+        """What `binary` can be asked for. None is all classes together."""
+        return [None]
 
-    @cached_property
-    def classes(self) -> list[str]:
-        return list(dict.fromkeys(name for model in self.models for name in model.classes))
+    @abstractmethod
+    def binary(self, positive: str | None = None, iou: float = 0.5) -> "Binary":
+        """The same data as yes-or-no predictions with one threshold. `iou` is the overlap that matches two boxes."""
 
-    def against_rest(self, name: str | None) -> Binary:
-        models = [model for own in self.models if name is not None and (model := own.against_rest(name))]
-        if name is None or not models:
-            cause = "This needs one class against the rest." if name is None else f"There is no class {quoted(name)}."
-            raise InputError(cause, option="positive", candidates=self.classes)
-        whole = Binary(models, self.label, name, notes=self.notes, origins=self.origins)
-        return replace(whole, notes=[*self.notes, f"The class {quoted(name)} is judged against the rest."])
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class TablePredictions(Predictions[AnyTableModel]):
+    label: str
+
+    def narrowed(self, keep: Callable[[Table], Array]) -> Self:
+        """On some rows: a split, a period and a segment are all this. A model with none of them is left out."""
+        masks = {table: keep(table) for table in {model.rows.table for model in self.models}}
+        models = (model.narrowed(masks[model.rows.table]) for model in self.models)
+        return replace(self, models=[model for model in models if len(model.rows)])

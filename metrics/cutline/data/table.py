@@ -1,8 +1,9 @@
-"""A parsed file: columns that work out what they hold when first asked."""
+"""A parsed file: named columns that work out their type, range and distinct values when first asked."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
 from typing import Any
 
 import numpy as np
@@ -10,15 +11,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cutline import limits
-from cutline.core.arrays import Array, evenly
+from cutline.core.arrays import Array
 from cutline.core.lazy import cached_property
 from cutline.data import cells
+from cutline.data.notes import Note
 from cutline.errors import InputError
-from cutline.formats.sources import Origin
-from cutline.loading import names
 from cutline.wording import quoted
 
 _SAMPLE_ROWS = 500
+# The name of a first column that has none, as pandas and R write their row labels.
+INDEX = "index"
 
 
 def is_list(kind: pa.DataType) -> bool:
@@ -26,36 +28,49 @@ def is_list(kind: pa.DataType) -> bool:
 
 
 class Column:
-    """Cheap guesses come from `sample`. Whatever decides a result is checked on every row."""
+    """Cheap facts come from `sample`. Whatever decides a result is checked on every row."""
 
     def __init__(self, name: str, values: pa.ChunkedArray, decimal_comma: bool = False) -> None:
         self.name, self.values, self.decimal_comma = name, values, decimal_comma
 
-    def says(self, vocabulary: frozenset[str]) -> bool:
-        return names.says(self.name, vocabulary)
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __bool__(self) -> bool:
+        return True
+
+    def take(self, rows: Any, name: str | None = None) -> "Column":
+        return Column(name or self.name, self.values.take(rows), self.decimal_comma)
 
     @cached_property
     def sample(self) -> list[Any]:
         """The first values that aren't empty."""
-        return list(self.values.slice(0, 100 * _SAMPLE_ROWS).drop_null().slice(0, _SAMPLE_ROWS).to_pylist())
+        size = 20 if pa.types.is_nested(self.values.type) else _SAMPLE_ROWS
+        return list(self.values.slice(0, 100 * size).drop_null().slice(0, size).to_pylist())
+
+    @cached_property
+    def sample_distinct(self) -> int:
+        return len(set(map(str, self.sample) if pa.types.is_nested(self.values.type) else self.sample))
 
     @cached_property
     def is_number(self) -> bool:
         kind = self.values.type
         if not cells.is_text(self.values):
-            return bool(pa.types.is_floating(kind) or pa.types.is_integer(kind) or pa.types.is_decimal(kind))
-        filled = [cell for cell in self.sample if not cells.is_missing(cell)]
-        return 2 * sum(map(cells.looks_numeric, filled)) > len(filled) if filled else len(self.unreadable) == 0
+            return bool(pa.types.is_floating(kind) or pa.types.is_integer(kind))
+        filled = [cell for cell in self.sample[:100] if not cells.is_missing(cell)]
+        filled = filled or [cell for cell in self.distinct_cells[:100].to_pylist() if not cells.is_missing(cell)]
+        return 2 * sum(map(cells.looks_numeric, filled)) > len(filled) or not filled
 
     @cached_property
     def is_vector(self) -> bool:
         if is_list(self.values.type):
             return Column("", pc.list_flatten(self.values.slice(0, _SAMPLE_ROWS))).is_number
-        pattern = r"\s*(array\(|tensor\()?[\[({]+\s*(np\.float\d+\()?[-+]?\.?\d"
         if not cells.is_text(self.values):
             return False
-        listed = [cell for cell in self.sample if re.match(pattern, cell) and not re.match(cells.OWED, cell.strip())]
-        return 2 * len(listed) > len(self.sample)
+        pattern = r"\s*(array\(|tensor\()?[\[({]+\s*(np\.\w+\()?[-+]?\.?\d[\d.eE+-]*\s*([,;|\])}]|\s[-+.\d])"
+        filled = [cell for cell in self.sample[:100] if cell]
+        listed = [cell for cell in filled if re.match(pattern, cell) and not re.match(cells.OWED, cell.strip())]
+        return 2 * len(listed) > len(filled)
 
     @cached_property
     def is_picture(self) -> bool:
@@ -64,43 +79,61 @@ class Column:
         return isinstance(first, bytes) or (isinstance(first, str) and first.startswith(embedded))
 
     @cached_property
-    def _read(self) -> tuple[Array, Array]:
-        return cells.numbers(self.values, decimal_comma=self.decimal_comma)
+    def is_plain(self) -> bool:
+        """Whether each cell is one number, text, date or flag."""
+        return not (pa.types.is_nested(self.values.type) or self.is_vector or self.is_picture)
+
+    @cached_property
+    def _distinct(self) -> tuple[Array, pa.Array]:
+        return cells.distinct(self.values)
+
+    @property
+    def distinct_cells(self) -> pa.Array:
+        return self._distinct[1]
+
+    @cached_property
+    def _parsed(self) -> tuple[Array, Array]:
+        if not cells.is_text(self.values):
+            return cells.numbers(self.values)
+        # Each spelling is parsed once.
+        codes, spellings = self._distinct
+        numbers, unreadable = cells.numbers(pa.chunked_array([spellings]), decimal_comma=self.decimal_comma)
+        rows = np.flatnonzero(np.isin(codes, unreadable)) if len(unreadable) else unreadable
+        return np.append(numbers, np.nan)[codes], rows
 
     @property
     def numbers(self) -> Array:
-        return self._read[0]
+        """Floats in the column's own precision, with NaN where a cell holds none."""
+        return self._parsed[0]
 
     @property
     def unreadable(self) -> Array:
-        return self._read[1]
+        return self._parsed[1]
 
     @cached_property
-    def is_unit(self) -> bool:
-        """Whether it holds numbers, all within 0 and 1."""
-        return (
-            self.is_number
-            and len(self.values) > 0
-            and np.fmin.reduce(self.numbers) >= 0
-            and np.fmax.reduce(self.numbers) <= 1
-        )
+    def range(self) -> tuple[float, float]:
+        if not (self.is_number and len(self)):
+            return np.nan, np.nan
+        return float(np.fmin.reduce(self.numbers)), float(np.fmax.reduce(self.numbers))
 
     @cached_property
-    def is_whole(self) -> bool:
-        return self.is_number and not any((np.abs(part - np.floor(part)) > 0).any() for part in self._finite_parts())
-
-    def _finite_parts(self) -> Iterator[Array]:
-        for part in (self.numbers[:_SAMPLE_ROWS], self.numbers):
-            yield part[np.isfinite(part)]
+    def is_fractional(self) -> bool:
+        """Whether it holds numbers, and some are not whole."""
+        if not self.is_number or pa.types.is_integer(self.values.type):
+            return False
+        if pa.types.is_floating(self.values.type) and any(value % 1 > 0 for value in self.sample):
+            return True
+        numbers = self.numbers
+        if cells.is_text(self.values) and self.sample_distinct < 20:
+            numbers = cells.numbers(pa.chunked_array([self.distinct_cells]), decimal_comma=self.decimal_comma)[0]
+        return bool((numbers > np.floor(numbers)).any())
 
     @cached_property
     def categories(self) -> cells.Categories | None:
         """None where there are more distinct values than there can be classes."""
-        if pa.types.is_nested(self.values.type) or self.is_picture:
+        if not self.is_plain or len(pc.unique(self.values.slice(0, 4 * limits.CLASSES))) > 2 * limits.CLASSES:
             return None
-        if len(pc.unique(self.values.slice(0, 4 * limits.CLASSES))) > 2 * limits.CLASSES:
-            return None
-        codes, spellings = cells.distinct(self.values)
+        codes, spellings = self._distinct
         found = cells.categories(codes, spellings.to_pylist()) if len(spellings) <= 2 * limits.CLASSES else None
         return found if found and len(found.names) <= limits.CLASSES else None
 
@@ -109,59 +142,94 @@ class Column:
         return self.categories.names if self.categories else []
 
     @cached_property
-    def is_two_valued(self) -> bool:
-        """Whether it could be a yes-or-no column, allowing for a few stray cells."""
-        if pa.types.is_nested(self.values.type) or len(set(self.sample)) > 12 or not self.categories:
-            return False
-        sizes = np.sort(np.bincount(self.categories.codes + 1)[1:])
-        return len(sizes) > 0 and sizes[:-2].sum() <= 0.02 * sizes.sum()
-
-    @cached_property
-    def is_indicator(self) -> bool:
-        return self.is_two_valued and set(self.classes) <= {"0", "1", "true", "false"}
-
-    def is_cut_of(self, score: "Column") -> bool:
-        """Whether it merely says which side of some threshold the score is on."""
-        if not (score.is_number and self.categories and len(self.classes) == 2) or score.is_two_valued:
-            return False
-        first, second = (score.numbers[self.categories.codes == code] for code in (0, 1))
-        return bool(np.fmax.reduce(first) <= np.fmin.reduce(second) or np.fmax.reduce(second) <= np.fmin.reduce(first))
-
-    @cached_property
     def text(self) -> pa.ChunkedArray:
         return cells.as_text(self.values)
 
     @cached_property
     def keys(self) -> tuple[Array, pa.Array]:
-        """Each row's place among the distinct texts (-1 if empty), and those texts."""
-        return cells.distinct(self.text)
+        """Each row's index among the distinct texts (-1 if empty), and those texts in order of first appearance."""
+        if not self.is_plain:
+            return cells.distinct(self.text)
+        codes, spellings = self._distinct
+        texts = cells.as_text(pa.chunked_array([spellings])).combine_chunks()
+        if not texts.null_count and texts.equals(spellings.cast(pa.large_string())):
+            return codes, texts
+        merged, texts = cells.distinct(texts)
+        return np.append(merged, -1)[codes], texts
+
+    @cached_property
+    def is_unique(self) -> bool:
+        """Whether no two rows hold the same value."""
+        if self.sample_distinct < len(self.sample) - self.sample.count("") or not self.is_plain:
+            return False
+        if pa.types.is_integer(self.values.type) and (self.numbers[1:] > self.numbers[:-1]).all():
+            return True
+        codes, texts = self.keys
+        return bool(len(texts) == np.count_nonzero(codes >= 0) > 0)
+
+    def holds(self, value: str) -> Array:
+        """The rows with this value: as it is typed or, failing that, in any spelling of the same class."""
+        codes, texts = self.keys
+        found = pc.index(texts, value.strip()).as_py()
+        if found >= 0 or cells.class_name(value) is None:
+            return np.asarray(codes == found)
+        code = self.categories.find(value) if self.categories else None
+        return np.asarray(self.categories.codes == code) if self.categories else np.zeros(len(self), dtype=bool)
 
     @cached_property
     def vectors(self) -> Array:
         """Shape (items, rows), with NaN for a row whose cell is empty or has another length."""
         lengths, items = cells.as_lists(self.values, of_numbers=True)
-        width = max(1, int(np.bincount(np.maximum(lengths, 0), lengths > 0).argmax()))
+        width = max(1, int(np.bincount(np.maximum(lengths, 0), lengths > 0, 1).argmax()))
         limits.refuse_above(width, limits.CLASSES, "numbers in a cell")
         flat = cells.numbers(items)[0]
-        result = np.full((width, len(lengths)), np.nan)
+        result = np.full((width, len(lengths)), np.nan, dtype=flat.dtype)
         result[:, lengths == width] = flat[np.repeat(lengths == width, np.maximum(lengths, 0))].reshape(-1, width).T
         return result
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True)
+class Origin:
+    """What a report says of a file."""
+
+    name: str
+    size: int
+    sha256: str
+
+
+@dataclass(frozen=True)
+class Picture:
+    """An image that a file of boxes lists. A size of 0 is unknown."""
+
+    file_name: str
+    width: float = 0
+    height: float = 0
+
+
+@dataclass(frozen=True, eq=False)
 class Table:
     """`lines` holds the row number that an editor or a spreadsheet shows for each row, or else for the first."""
 
     name: str
     columns: list[Column]
     lines: Array | int = 1
-    notes: list[str] = field(default_factory=list)
-    origins: list[Origin] = field(default_factory=list)
+    notes: tuple[Note, ...] = ()
+    origins: tuple[Origin, ...] = ()
+    # A workbook's sheets. While `sheet` is still to be chosen among them, there are no columns.
+    sheets: tuple[str, ...] = ()
     sheet: str | None = None
-    sheets: list[str] = field(default_factory=list)
+    # What a file of boxes lists beside them, by id.
+    images: Mapping[str, Picture] | None = None
+    class_names: Mapping[str, str] = field(default_factory=dict)
 
     def __len__(self) -> int:
-        return len(self.columns[0].values) if self.columns else 0
+        return len(self.columns[0]) if self.columns else 0
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __getitem__(self, name: str) -> Column:
+        return self.column(name)
 
     @property
     def nbytes(self) -> int:
@@ -171,23 +239,26 @@ class Table:
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
 
-    def line(self, rows: Any) -> Any:
-        return rows + self.lines if isinstance(self.lines, int) else self.lines[rows]
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        loosely = {_loose(column.name): column for column in reversed(self.columns)}
+        return loosely | {column.name: column for column in self.columns}
 
     def find(self, name: str) -> Column | None:
         """By exact name, or else whatever the spacing and letter case."""
-        loose = "".join(str(name).split()).casefold()
-        matches = [column for column in self.columns if "".join(column.name.split()).casefold() == loose]
-        return next((column for column in matches if column.name == name), matches[0] if matches else None)
+        return self._by_name.get(name) or self._by_name.get(_loose(name))
 
-    def column(self, name: str, option: str) -> Column:
+    def column(self, name: str, option: str | None = None) -> Column:
         column = self.find(name)
         if column is None:
             raise InputError(f"It has no column {quoted(name)}.", option=option, candidates=self.names)
         return column
 
-    def sample_rows(self) -> Array:
-        return evenly(np.arange(min(len(self), 1_000_000)), _SAMPLE_ROWS)
+    def line(self, rows: Any) -> Any:
+        return rows + self.lines if isinstance(self.lines, int) else self.lines[rows]
+
+    def take(self, rows: Array) -> "Table":
+        return replace(self, columns=[column.take(rows) for column in self.columns], lines=self.line(rows))
 
     def describe_cells(self, column: Column, rows: Array) -> str:
         """Such as: column “score”, row 7 (“oops”)."""
@@ -196,60 +267,50 @@ class Table:
         return f"column {quoted(column.name)}, {', '.join(shown)}{more}"
 
 
-def arrow_column(values: Any) -> pa.ChunkedArray:
-    """Any sequence as one Arrow column. Values of mixed types become text."""
-    try:
-        array = pa.array(values, from_pandas=True)
-    except (pa.ArrowException, OverflowError, TypeError, ValueError):
-        array = pa.array(
-            [None if cell is None else str(cell).encode(errors="replace").decode() for cell in values], pa.string()
-        )
-    return array if isinstance(array, pa.ChunkedArray) else pa.chunked_array([array])
+def _loose(name: str) -> str:
+    return "".join(name.split()).casefold()
 
 
-def plain_columns(
-    headers: Sequence[object], arrays: Iterable[pa.ChunkedArray], decimal_comma: bool = False
-) -> list[Column]:
-    """Columns with distinct, tidy names. Nested records are spread out, and unusual types made ordinary."""
-    limits.refuse_above(len(headers), limits.COLUMNS, "columns")
-    columns: dict[str, Column] = {}
-    for place, (header, array) in enumerate(zip(headers, arrays, strict=True)):
-        name = " ".join(str(header).replace("\ufeff", "").split())
-        if re.fullmatch(r"|Unnamed: \d+|__index_level_\d+__|\.\.\.1", name):
-            name = "index" if place == 0 or "index" in name else f"column {place + 1}"
-        for part, values in _flattened(name, array):
-            unique = free_name(part, columns)
-            columns[unique] = Column(unique, values, decimal_comma)
-    limits.refuse_above(len(columns), limits.COLUMNS, "columns")
-    return list(columns.values())
-
-
-def free_name(name: str, taken: Any) -> str:
-    return next(
-        option for n in range(1, len(taken) + 2) if (option := name if n == 1 else f"{name} ({n})") not in taken
+def stacked(name: str, tables: Sequence[Table]) -> Table:
+    """The rows of all the tables, with their columns matched by name."""
+    columns = []
+    for header in dict.fromkeys(header for table in tables for header in table.names):
+        parts = [table.find(header) for table in tables]
+        kinds = {part.values.type for part in parts if part}
+        arrays = [
+            pa.chunked_array([pa.nulls(len(table), next(iter(kinds)))]) if part is None else part.values
+            for table, part in zip(tables, parts, strict=True)
+        ]
+        arrays = arrays if len(kinds) == 1 else list(map(cells.as_text, arrays))
+        values = pa.chunked_array([chunk for array in arrays for chunk in array.chunks], arrays[0].type)
+        columns.append(Column(header, values, any(part.decimal_comma for part in parts if part)))
+    return Table(
+        name,
+        columns,
+        np.concatenate([table.line(np.arange(len(table))) for table in tables]),
+        tuple(dict.fromkeys(note for table in tables for note in table.notes)),
+        tuple(origin for table in tables for origin in table.origins),
     )
 
 
-def _flattened(name: str, values: pa.ChunkedArray) -> Iterator[tuple[str, pa.ChunkedArray]]:
-    kind = values.type
-    if pa.types.is_struct(kind):
-        for child, part in zip(kind, values.flatten(), strict=True):
-            yield from _flattened(f"{name}.{child.name}", part)
-    elif pa.types.is_dictionary(kind):
-        parts = [pc.take(_flattened_one(chunk.dictionary), chunk.indices) for chunk in values.chunks]
-        yield name, pa.chunked_array(parts or [pa.array([], pa.string())])
-    else:
-        yield name, _flattened_one(values)
+def free_name(name: str, taken: Any) -> str:
+    numbered = (name if number == 1 else f"{name} ({number})" for number in range(1, len(taken) + 2))
+    return next(option for option in numbered if option not in taken)
 
 
-def _flattened_one(values: Any) -> Any:
-    ordinary = {
-        pa.string_view(): pa.large_string(),
-        pa.binary_view(): pa.large_binary(),
-        pa.float16(): pa.float32(),
-        pa.null(): pa.string(),
-    }
-    if pa.types.is_decimal(values.type):
-        # Through text, which rounds to the nearest float.
-        return values.cast(pa.string())
-    return values.cast(ordinary[values.type]) if values.type in ordinary else values
+def base_name(name: str) -> str:
+    return PurePosixPath(name.replace("\\", "/")).name
+
+
+def stem(name: str) -> str:
+    return PurePosixPath(base_name(name).removesuffix(".gz")).stem
+
+
+def with_constants(table: Table, values: dict[str, str]) -> Table:
+    """With a column for each of these values. A column that the file has itself stays as it is."""
+    added = [
+        Column(name, pa.chunked_array([pa.repeat(value, len(table))]))
+        for name, value in values.items()
+        if not table.find(name)
+    ]
+    return replace(table, columns=[*table.columns, *added])

@@ -5,6 +5,7 @@ import io
 import itertools
 import re
 from collections import Counter
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -13,14 +14,15 @@ import pyarrow.csv
 from cutline import limits
 from cutline.core.arrays import Array
 from cutline.data import cells
-from cutline.data.table import Table, plain_columns
+from cutline.data.table import Table
 from cutline.errors import InputError
+from cutline.formats.columns import plain_columns
 from cutline.formats.layout import HEAD_ROWS, Layout, Rows, find_layout, headers_for, tidy
-from cutline.loading import names
 from cutline.wording import quoted
 
 _HEAD_BYTES = 4 * 1024**2
 _DIALECT_CHARACTERS = 20_000
+_QUOTED = rb'"(?:[^"]++|"")*+"'
 # An embedded image is one long cell.
 csv.field_size_limit(2**30)
 
@@ -45,23 +47,35 @@ def _head_lines(data: bytes) -> list[bytes]:
 def _delimiter(lines: list[bytes]) -> str:
     from clevercsv import Detector
 
-    shown = [line.decode(errors="replace").strip()[: _DIALECT_CHARACTERS // 4] for line in lines[:60] if line.strip()]
+    # What stands in quotes says nothing of the delimiter, and may span lines.
+    bare = re.sub(rb"(?m)(?:^|(?<=[,;\t| ]))" + _QUOTED, b'"x"', b"".join(lines[:2000])).splitlines()
+    shown = [line.decode(errors="replace").strip()[: _DIALECT_CHARACTERS // 4] for line in bare[:60] if line.strip()]
     # A space separates only where nothing else could.
     marks = [mark for mark in ",;\t|" if 2 * sum(mark in line for line in shown) > len(shown)] or [" "]
-    dialect = Detector().detect("\n".join(shown)[:_DIALECT_CHARACTERS], delimiters=marks)
+    dialect = Detector().detect("\n".join(shown)[:_DIALECT_CHARACTERS], delimiters=marks) if len(marks) > 1 else None
     return dialect.delimiter if dialect and dialect.delimiter else marks[0]
 
 
-def read_delimited(name: str, data: bytes) -> Table:
-    """`data` is UTF-8."""
-    # NumPy writes its header as a comment.
-    data = data[2:] if data.startswith(b"# ") else data
-    delimiter = _delimiter(_head_lines(data))
-    if delimiter == " " and any(mark in data for mark in (b"  ", b"\t", b" \n", b" \r", b"\n ")):
-        data = re.sub(rb"(?m)^ | (?=\r|$)", b"", re.sub(rb"[ \t]+", b" ", data))
-    elif re.search(b"\\S" + re.escape(delimiter.encode()) + b' +"', data[:4096]):
-        data = re.sub(b"(?<=" + re.escape(delimiter.encode()) + b') +"', b'"', data)
+def _outside_quotes(pattern: bytes, replacement: bytes, data: bytes) -> bytes:
+    if b'"' not in data:
+        return re.sub(pattern, replacement, data)
+    return re.sub(b"(" + _QUOTED + b")|" + pattern, lambda match: match[1] or replacement, data)
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """`body` is the first rows of data, which start after `skipped` lines."""
+
+    delimiter: str
+    layout: Layout
+    headers: list[str]
+    skipped: int
+    body: Rows
+
+
+def find_dialect(data: bytes, delimiter: str | None = None) -> Dialect:
     lines = _head_lines(data)
+    delimiter = delimiter or _delimiter(lines)
     limits.refuse_above(lines[0].count(delimiter.encode()) + 1 if lines else 0, limits.COLUMNS, "columns")
     reader = csv.reader((line.decode(errors="replace") for line in lines), delimiter=delimiter)
     rows, ends = [], [0]
@@ -73,15 +87,31 @@ def read_delimited(name: str, data: bytes) -> Table:
     if not body:
         raise InputError("It has no rows of data.")
     layout, width = _fitted(layout, body, delimiter)
-    headers = headers_for(layout, width)
-    buffer = pa.py_buffer(data).slice(sum(map(len, lines[: ends[layout.start]])))
-    parser = _Parser(buffer, width, delimiter, quoted_cells=b'"' in data, first_line=layout.start + 1)
+    return Dialect(delimiter, layout, headers_for(layout, width), ends[layout.start], body)
+
+
+def read_delimited(name: str, data: bytes) -> Table:
+    """`data` is UTF-8."""
+    # NumPy writes its header as a comment.
+    data = data[2:] if data.startswith(b"# ") else data
+    delimiter = _delimiter(_head_lines(data))
+    if delimiter == " " and any(mark in data for mark in (b"  ", b"\t", b" \n", b" \r", b"\n ")):
+        data = _outside_quotes(rb"(?<![^\r\n]) | (?![^\r\n])", b"", _outside_quotes(rb"[ \t]+", b" ", data))
+    elif delimiter != " ":
+        padding = b"(?<=" + re.escape(delimiter.encode()) + b') +(?=")'
+        if _outside_quotes(padding, b"", data[:4096]) != data[:4096]:
+            data = _outside_quotes(padding, b"", data)
+    dialect = find_dialect(data, delimiter)
+    buffer = pa.py_buffer(data).slice(sum(map(len, _head_lines(data)[: dialect.skipped])))
+    first_line = dialect.layout.start + 1
+    parser = _Parser(buffer, len(dialect.headers), delimiter, quoted_cells=b'"' in data, first_line=first_line)
+    lines: Array | int
     try:
-        arrays, row_lines = parser.typed(headers, body), layout.start + 1
+        arrays, lines = parser.typed(dialect.body), first_line
     except pa.ArrowInvalid:
         # A cell or a row further down is unlike the first ones.
-        arrays, row_lines = parser.as_text()  # type: ignore[assignment]
-    table = tidy(name, layout, plain_columns(headers, arrays, decimal_comma=delimiter == ";"), row_lines)
+        arrays, lines = parser.as_text()
+    table = tidy(name, dialect.layout, plain_columns(dialect.headers, arrays, decimal_comma=delimiter == ";"), lines)
     if parser.quoted_cells and len(table):
         _refuse_open_quote(table, delimiter)
     return table
@@ -118,12 +148,12 @@ def _refuse_open_quote(table: Table, delimiter: str) -> None:
 class _Parser:
     def __init__(self, buffer: pa.Buffer, width: int, delimiter: str, *, quoted_cells: bool, first_line: int) -> None:
         self.buffer, self.delimiter, self.quoted_cells, self.first_line = buffer, delimiter, quoted_cells, first_line
-        self.places = [str(place) for place in range(width)]
+        self.keys = [str(place) for place in range(width)]
 
     def _read(self, floats: set[str], decimal_point: str = ".", on_ragged: object = None) -> list[pa.ChunkedArray]:
         table = pa.csv.read_csv(
             self.buffer,
-            pa.csv.ReadOptions(column_names=self.places, use_threads=on_ragged is None, block_size=4 * _HEAD_BYTES),
+            pa.csv.ReadOptions(column_names=self.keys, use_threads=on_ragged is None, block_size=4 * _HEAD_BYTES),
             pa.csv.ParseOptions(
                 delimiter=self.delimiter,
                 newlines_in_values=self.quoted_cells,
@@ -131,26 +161,22 @@ class _Parser:
                 invalid_row_handler=on_ragged,
             ),
             pa.csv.ConvertOptions(
-                column_types={place: pa.float64() if place in floats else pa.string() for place in self.places},
+                column_types={place: pa.float64() if place in floats else pa.string() for place in self.keys},
                 decimal_point=decimal_point,
             ),
         )
         return list(table.columns)
 
-    def typed(self, headers: list[str], body: Rows) -> list[pa.ChunkedArray]:
-        """In one parallel pass. Only columns with decimals become numbers here, so that ids stay as typed."""
+    def typed(self, body: Rows) -> list[pa.ChunkedArray]:
+        """In one parallel pass. Only fine measurements become numbers here: ids, codes and 1.10 stay as typed."""
         by_point: dict[str, set[str]] = {".": set(), ",": set()}
-        for place, header, values in zip(
-            self.places, headers, itertools.zip_longest(*body, fillvalue=""), strict=False
-        ):
+        for key, values in zip(self.keys, itertools.zip_longest(*body, fillvalue=""), strict=False):
             filled = [value.strip() for value in values if not cells.is_missing(value)]
-            for point, places in by_point.items():
-                decimals = [value for value in filled if point in value or "e-" in value.lower()]
-                # 1,234 alone could be a thousand.
-                certain = point == "." or any(not re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", value) for value in decimals)
-                pattern = re.compile(rf"(?i)-?(\d*[{point}]?\d+(e[+-]?\d+)?|inf)")
-                if decimals and certain and not names.is_id(header) and all(map(pattern.fullmatch, filled)):
-                    places.add(place)
+            for point, keys in by_point.items():
+                is_number = re.compile(rf"(?i)-?(\d*[{point}]?\d+(e[+-]?\d+)?|inf)").fullmatch
+                is_fine = re.compile(rf"(?i)-?\d{{0,4}}[{point}]\d{{4}}|.*e-").match
+                if any(map(is_fine, filled)) and all(map(is_number, filled)):
+                    keys.add(key)
         point = max(by_point, key=lambda point: len(by_point[point]))
         return self._read(by_point[point], point)
 
@@ -162,7 +188,7 @@ class _Parser:
             ragged.append((row.number - 1, row.text))
             return "skip"
 
-        arrays, width = self._read(set(), on_ragged=set_aside), len(self.places)
+        arrays, width = self._read(set(), on_ragged=set_aside), len(self.keys)
         lines = np.arange(len(arrays[0]) + len(ragged)) + self.first_line
         if not ragged:
             return arrays, lines

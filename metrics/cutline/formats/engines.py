@@ -1,59 +1,64 @@
 """Files and lazy frames that stay in their engine, as Narwhals frames."""
 
 import glob
-import re
+import gzip
 import tempfile
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from os import PathLike
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import narwhals as nw
+import pyarrow as pa
 
+from cutline.data.table import Table, free_name
 from cutline.errors import InputError
-from cutline.loading.loader import as_list
+from cutline.formats.columns import plain_columns, tidy_name
+from cutline.formats.delimited import find_dialect
+from cutline.formats.folders import partitions
+from cutline.formats.sources import unpacking
+from cutline.formats.tables import is_json
 
-_DATA_SUFFIXES = (".parquet", ".pq", ".csv", ".tsv", ".txt", ".jsonl", ".ndjson", ".json")
 _MEMORY = "600MB"
+_HEAD_BYTES = 5 * 1024**2
 
 
-def files_at(data: Any) -> list[Path]:
-    """The local files that paths, folders and globs stand for. Empty for a frame."""
-    files: list[Path] = []
-    for item in as_list(data):
-        if isinstance(item, str | PathLike):
-            paths = [Path(item)] if Path(item).exists() else sorted(map(Path, glob.glob(str(item), recursive=True)))  # noqa: PTH207
-            found = [file for path in paths for file in (_data_files(path) if path.is_dir() else [path])]
-            if not found:
-                raise InputError("No such file, or no data files there.", file=str(item))
-            files += found
-    return list(dict.fromkeys(files))
+@dataclass(frozen=True)
+class EngineTable:
+    """`columns` maps each real name to that in the frame: c0, c1 and so on. No real name reaches the engine as SQL."""
+
+    name: str
+    frame: nw.LazyFrame[Any]
+    columns: dict[str, str]
+    decimal_comma: bool = False
+
+    def collected(self, frames: Sequence[nw.LazyFrame[Any]]) -> Table:
+        """Rows of this frame, as the file readers would give them."""
+        rows = pa.concat_tables(frame.collect(backend="pyarrow").to_arrow() for frame in frames)
+        return Table(self.name, plain_columns(list(self.columns), rows.columns, self.decimal_comma))
 
 
-def _data_files(folder: Path) -> list[Path]:
-    return [
-        file
-        for file in sorted(folder.rglob("*"))
-        if file.is_file()
-        and file.name.removesuffix(".gz").endswith(_DATA_SUFFIXES)
-        and not any(part.startswith((".", "_")) for part in file.relative_to(folder).parts)
-    ]
+def engine_table(
+    name: str, native: Any, headers: Sequence[str] | None = None, *, decimal_comma: bool = False
+) -> EngineTable:
+    frame = nw.from_native(native)
+    real = frame.collect_schema().names()
+    columns: dict[str, str] = {}
+    for index, header in enumerate(headers or real):
+        columns[free_name(tidy_name(header, index), columns)] = f"c{index}"
+    if frame.implementation.is_duckdb():
+        native = native.project(", ".join(f"#{index + 1} AS c{index}" for index in range(len(real))))
+    elif hasattr(native, "toDF"):
+        native = native.toDF(*columns.values())
+    else:
+        native = frame.rename(dict(zip(real, columns.values(), strict=True))).to_native()
+    return EngineTable(name, nw.from_native(native), columns, decimal_comma)
 
 
 @contextmanager
-def lazy_frame(
-    data: Any, progress: Callable[[float], None] | None = None
-) -> Iterator[tuple[nw.LazyFrame[Any], list[str]]]:
-    """The frame with its columns renamed c0, c1 and so on, and their real names. No name reaches the engine as SQL."""
-    files = files_at(data)
-    frame = None if files else nw.from_native(data, pass_through=True)
-    if isinstance(frame, nw.LazyFrame):
-        yield _numbered(frame.to_native())
-        return
-    if frame is not None and not isinstance(frame, nw.DataFrame):
-        raise InputError(f"Expected a path or a data frame, not a {type(data).__name__}.")
+def duckdb_connection(progress: Callable[[float], None] | None) -> Iterator[Any]:
     import duckdb
 
     with tempfile.TemporaryDirectory() as spill:
@@ -64,43 +69,61 @@ def lazy_frame(
         }
         with duckdb.connect(config=settings) as connection, _watching(connection, progress):
             try:
-                yield _numbered(_scan(connection, files) if frame is None else connection.from_arrow(frame.to_arrow()))
+                yield connection
             except duckdb.Error as error:
                 raise InputError(f"It can't be read: {str(error).splitlines()[0]}") from None
 
 
-def _scan(connection: Any, files: list[Path]) -> Any:
-    paths = [glob.escape(str(file.resolve())) for file in files]
+def head_of(file: Path) -> bytes:
     try:
-        with files[0].open("rb") as first:
-            start = first.read(8)
+        with file.open("rb") as stream:
+            head = stream.read(_HEAD_BYTES)
     except OSError as error:
-        raise InputError(f"It can't be opened: {(error.strerror or '').lower()}.", file=str(files[0])) from None
-    if start.startswith(b"PAR1"):
-        return connection.read_parquet(paths, union_by_name=True, hive_partitioning=True)
-    if ".json" in files[0].name or ".ndjson" in files[0].name:
-        return connection.read_json(paths, union_by_name=True, sample_size=-1)
-    # As text, because a type that is guessed from the first rows would round the later ones.
-    # DuckDB would take the numbers that pandas gives its columns for a row.
-    header = {"header": True} if start.startswith((b",0,1", b"0,1,2")) else {}
-    return connection.read_csv(paths, all_varchar=True, union_by_name=True, **header)
+        raise InputError(f"It can't be opened: {(error.strerror or '').lower()}.", file=str(file)) from None
+    if head.startswith(b"\x1f\x8b"):
+        with unpacking(), gzip.open(file) as unpacked:
+            head = unpacked.read(_HEAD_BYTES)
+    return head.removeprefix(b"\xef\xbb\xbf")
 
 
-def _numbered(native: Any) -> tuple[nw.LazyFrame[Any], list[str]]:
-    frame = nw.from_native(native)
-    real = frame.collect_schema().names()
-    plain = [f"c{place}" for place in range(len(real))]
-    if frame.implementation.is_duckdb():
-        if all(re.fullmatch(r"column\d+", name) for name in real):
-            # A file with no header, numbered here as the file readers number it.
-            real = [f"column {place + 1}" for place in range(len(real))]
-        real[0] = "" if real[0] == "column0" else real[0]
-        return nw.from_native(
-            native.project(", ".join(f"#{place + 1} AS {name}" for place, name in enumerate(plain)))
-        ), real
-    if hasattr(native, "toDF"):
-        return nw.from_native(native.toDF(*plain)), real
-    return frame.rename(dict(zip(real, plain, strict=True))), real
+def can_scan(file: Path) -> bool:
+    head = head_of(file)
+    return head.startswith(b"PAR1") or b"\0" not in head[:4096]
+
+
+def scan(connection: Any, name: str, files: Sequence[Path], root: Path | None) -> EngineTable:
+    """Files of one format as one table. Folders such as `model=v2` below `root` add columns, and replace none."""
+    paths, head = [str(file.resolve()) for file in files], head_of(files[0])
+    constants = [partitions(file.relative_to(root)) if root else {} for file in files]
+    settings = {"union_by_name": True, "hive_partitioning": False, "filename": any(constants)}
+    patterns, headers, delimiter = list(map(glob.escape, paths)), None, ""
+    if head.startswith(b"PAR1"):
+        relation = connection.read_parquet(patterns, **settings)
+    elif is_json(head):
+        relation = connection.read_json(patterns, sample_size=-1, **settings)
+    else:
+        # As text, because a type that is guessed from the first rows would round the later ones.
+        dialect = find_dialect(head)
+        has_header, delimiter = dialect.layout.header is not None, dialect.delimiter
+        text = {"all_varchar": True, "sep": delimiter, "quotechar": '"', "escapechar": '"', "comment": ""}
+        relation = connection.read_csv(
+            patterns, header=has_header, skiprows=dialect.skipped - has_header, **text, **settings
+        )
+        headers = [*dialect.headers, *relation.columns[len(dialect.headers) :]]
+    headers = headers or relation.columns
+    if any(constants):
+        headers, taken = headers[:-1], {header.casefold() for header in headers}
+        added = [
+            key for key in dict.fromkeys(key for found in constants for key in found) if key.casefold() not in taken
+        ]
+        values = {f"p{index}": [found.get(key) for found in constants] for index, key in enumerate(added)}
+        known = connection.from_arrow(pa.table({"path": paths, **values})).set_alias("known")
+        kept = [
+            f"#{index + 1}" for index in (*range(len(headers)), *range(len(headers) + 2, len(headers) + 2 + len(added)))
+        ]
+        relation = relation.set_alias("data").join(known, "data.filename = known.path").project(", ".join(kept))
+        headers = [*headers, *added]
+    return engine_table(name, relation, headers, decimal_comma=delimiter == ";")
 
 
 @contextmanager

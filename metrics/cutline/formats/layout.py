@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -10,8 +10,9 @@ import pyarrow.compute as pc
 
 from cutline.core.arrays import Array
 from cutline.data import cells
-from cutline.data.table import Column, Table
-from cutline.loading import names
+from cutline.data.notes import Note
+from cutline.data.table import INDEX, Column, Table
+from cutline.formats.columns import numbered
 from cutline.wording import plural
 
 HEAD_ROWS = 200
@@ -20,6 +21,11 @@ _FOOTER_ROWS = 12
 _TOTAL = re.compile(
     r"\s*(grand |sub)?(totals?|sum|summe|gesamt|mean|average|avg|median|count|min|max|std|somme|moyenne)\b",
     re.IGNORECASE,
+)
+
+_HEADER_WORD = re.compile(
+    r"(?i)(?<![a-z])(id|labels?|targets?|truth|actuals?|gold|obs(erved)?|outcome|scores?|confidence|logits?|"
+    r"pred(s|ict(ed|ions?)?)?|prob(s|as?|abilit(y|ies))?|y_?(true|hat|pred))(?![a-z])"
 )
 
 Rows = Sequence[Sequence[str]]
@@ -32,6 +38,11 @@ class Layout:
     header: list[str] | None
     start: int
     titles: int
+
+
+def is_header_word(cell: str) -> bool:
+    """Whether the text reads like a usual header, and not like a value or a title."""
+    return len(cell.split()) <= 3 and _HEADER_WORD.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", cell)) is not None
 
 
 def _filled(row: Sequence[str]) -> list[int]:
@@ -53,7 +64,7 @@ def find_layout(rows: Rows) -> Layout:
     full = [place for place in used[:_TITLE_ROWS] if sizes[place] >= max(min(2, width), width / 2)] or used
 
     def roles(place: int) -> int:
-        return sum(map(names.is_role, rows[place]))
+        return sum(map(is_header_word, rows[place]))
 
     def is_wordy(place: int) -> bool:
         among = [
@@ -90,40 +101,36 @@ def _names_its_columns(row: Sequence[str], below: Rows, numeric: set[int]) -> bo
     if not numeric or not counted:
         return not counted
     # pandas numbers its unnamed columns 0, 1, 2.
-    numbered = counted == [str(number) for number in range(len(counted))]
-    numbered &= len(counted) > 1 or len(_filled(row)) == 1
+    is_numbered = counted == [str(number) for number in range(len(counted))]
+    is_numbered &= len(counted) > 1 or len(_filled(row)) == 1
     has_decimals = any(re.search(r"\d[.,]\d", cell) for other in below[:20] for cell in other)
-    return any(map(names.is_role, row)) or (numbered and (has_decimals or not row[0].strip()))
+    return any(map(is_header_word, row)) or (is_numbered and (has_decimals or not row[0].strip()))
 
 
 def tidy(name: str, layout: Layout, columns: list[Column], lines: Array | int) -> Table:
     """The table without blank rows and columns, repeated headers and totals, and with a note on each."""
-    table = Table(name, columns, lines)
-    if layout.titles:
-        table.notes.append(f"Skipped {plural(layout.titles, 'title row')} above the data.")
-    if layout.header is None:
-        table.notes.append("There is no header row, so the columns are numbered.")
+    table, notes = Table(name, columns, lines), []
     if not len(table):
         return table
+    if layout.titles:
+        notes.append(f"Skipped {plural(layout.titles, 'title row')} above the data.")
+    if layout.header is None:
+        notes.append("There is no header row, so the columns are numbered.")
     keep = np.flatnonzero(~_rows_where_all(columns, [""] * len(columns)))
     if layout.header is not None and (repeats := _rows_where_all(columns, layout.header)[keep]).any():
-        table.notes.append(f"Skipped {plural(repeats.sum(), 'repeat')} of the header row.")
+        notes.append(f"Skipped {plural(repeats.sum(), 'repeat')} of the header row.")
         keep = keep[~repeats]
-    footer = _footer_length(columns, keep)
-    if footer:
-        table.notes.append(
-            f"Skipped {plural(footer, 'row')} of totals or remarks, from row {table.line(keep[-footer]):,}."
-        )
+    if footer := _footer_length(columns, keep):
+        notes.append(f"Skipped {plural(footer, 'row')} of totals or remarks, from row {table.line(keep[-footer]):,}.")
         keep = keep[:-footer]
-    if len(keep) < len(table):
-        table.lines = table.line(keep)
-        table.columns = [Column(column.name, column.values.take(keep), column.decimal_comma) for column in columns]
-    table.columns = [column for column in table.columns if not _is_blank(column)] if len(keep) else table.columns
-    return table
+    table = table.take(keep) if len(keep) < len(table) else table
+    return replace(
+        table, columns=[column for column in table.columns if not _is_blank(column)], notes=tuple(map(Note, notes))
+    )
 
 
 def _is_blank(column: Column) -> bool:
-    unnamed = re.fullmatch(r"index|column \d+", column.name)
+    unnamed = re.fullmatch(rf"{INDEX}|column \d+", column.name)
     return (
         bool(unnamed) and not "".join(map(str, column.sample)).strip() and column.text.null_count == len(column.values)
     )
@@ -146,24 +153,45 @@ def _rows_where_all(columns: list[Column], texts: Sequence[str]) -> Array:
 
 
 def _footer_length(columns: list[Column], rows: Array) -> int:
-    """Last rows that start with a word such as "Total", or hold a lone remark, which no row above does."""
+    """The last rows that hold totals or a lone remark."""
     last = rows[-_FOOTER_ROWS:]
     tail = list(zip(*(column.values.take(last).to_pylist() for column in columns), strict=True))
     for length, row in enumerate(reversed(tail)):
-        filled = [
-            (column, cell) for column, cell in zip(columns, row, strict=True) if cell is not None and str(cell).strip()
-        ]
-        words = [(column, cell) for column, cell in filled if isinstance(cell, str) and not cells.looks_numeric(cell)]
-        if not words or length == len(rows) - 1:
-            return length
-        column, cell = words[0]
-        is_remark = len(filled) == 1 < len(columns) and column is columns[0] and " " in cell.strip()
-        if not (_TOTAL.match(cell) or is_remark) or pc.sum(pc.equal(column.values, cell)).as_py() > 1:
+        if length == len(rows) - 1 or not _is_footer(columns, row):
             return length
     return 0
 
 
+def _is_footer(columns: list[Column], row: Sequence[object]) -> bool:
+    """A row that starts with a word such as "Total" is data if it could be, as the row of someone called Max is."""
+    filled = [
+        (column, str(cell)) for column, cell in zip(columns, row, strict=True) if str(cell or "").strip() or cell == 0
+    ]
+    texts = [
+        (column, cell) for column, cell in filled if cells.is_text(column.values) and not cells.looks_numeric(cell)
+    ]
+    if not texts:
+        return False
+    first, word = texts[0]
+    is_remark = len(filled) == 1 < len(columns) and first is columns[0] and " " in word.strip()
+    if not (is_remark or _TOTAL.match(word)) or not _occurs_once(first, word):
+        return False
+    # A sum or a mean of a column of classes is no class. A case has a class in each such column.
+    few_valued = [column for column in columns if column is not first and not column.is_unique]
+    few_valued = [column for column in few_valued if column.sample_distinct <= 12]
+    given = dict(filled)
+    return (
+        first.is_number
+        or all(column not in given or _occurs_once(column, given[column]) for column in few_valued)
+        or re.match(r"(?i)\s*(grand |sub)?totals?\W*$", word) is not None
+    )
+
+
+def _occurs_once(column: Column, cell: str) -> bool:
+    return bool(np.count_nonzero(column.holds(cell)) <= 1)
+
+
 def headers_for(layout: Layout, width: int) -> list[str]:
     if layout.header is None:
-        return [f"column {place + 1}" for place in range(width)]
+        return list(map(numbered, range(width)))
     return (layout.header + [""] * width)[:width]

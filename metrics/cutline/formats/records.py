@@ -8,8 +8,9 @@ from typing import Any
 import pyarrow as pa
 
 from cutline import limits
-from cutline.data.table import Table, arrow_column, plain_columns
+from cutline.data.table import INDEX, Table, stem
 from cutline.errors import InputError
+from cutline.formats.columns import arrow_column, numbered, plain_columns
 
 
 def _from_arrow(name: str, table: pa.Table) -> Table:
@@ -71,16 +72,18 @@ def read_json(name: str, data: bytes) -> Table:
             return _from_arrow(name, pyarrow.json.read_json(io.BytesIO(data)))
         except pa.ArrowException:
             pass  # A key changes its type from line to line.
-    return read_frame(name, _json_columns(parse_json(data)))
+    document = parse_json(data)
+    is_bare = isinstance(document, list) and not any(isinstance(item, list | dict) for item in document)
+    return read_frame(name, {stem(name): document} if is_bare else _json_columns(document))
 
 
 def _json_columns(document: Any) -> dict[str, Any]:
     """Records, columns, or any of the layouts that pandas writes."""
     if isinstance(document, list):
         if all(isinstance(record, list) for record in document):
-            document = [{f"column {place + 1}": cell for place, cell in enumerate(record)} for record in document]
+            document = [{numbered(index): cell for index, cell in enumerate(record)} for record in document]
         if not all(isinstance(record, dict) for record in document):
-            raise InputError("It is a list of plain values, where records with a label and a score are needed.")
+            raise InputError("It mixes records with plain values, where records with a label and a score are needed.")
         keys = dict.fromkeys(key for record in document for key in record)
         limits.refuse_above(len(keys), limits.COLUMNS, "columns")
         return {key: [record.get(key) for record in document] for key in keys}
@@ -95,8 +98,8 @@ def _json_columns(document: Any) -> dict[str, Any]:
         return {key: value for key, value in lists.items() if len(value) == longest}
     inner = {key: value for key, value in document.items() if isinstance(value, dict)}
     if not inner:
-        return _json_columns([document])
+        return {"id": list(document), "value": list(document.values())}
     keys = dict.fromkeys(key for value in inner.values() for key in value)
     if all(key.isdigit() for key in keys) or (len(keys) > len(inner) and not all(key.isdigit() for key in inner)):
-        return {"index": list(keys), **{name: [value.get(key) for key in keys] for name, value in inner.items()}}
+        return {INDEX: list(keys), **{name: [value.get(key) for key in keys] for name, value in inner.items()}}
     return {"id": list(inner), **_json_columns(list(inner.values()))}

@@ -5,26 +5,18 @@ import hashlib
 import io
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path, PurePosixPath
 
 from cutline import limits
+from cutline.data.table import Origin, base_name, stem
 from cutline.errors import InputError, blaming
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff")
 _PICTURE_BYTES = 50 * 1024**2
-
-
-@dataclass(frozen=True)
-class Origin:
-    """What a report says of a file."""
-
-    name: str
-    size: int | None = None
-    sha256: str | None = None
 
 
 @dataclass(frozen=True)
@@ -42,15 +34,19 @@ class Source:
                 raise InputError(f"It can't be opened: {(error.strerror or str(error)).lower()}.") from None
 
     def origin(self) -> Origin:
-        return Origin(base_name(self.name), len(self.data), hashlib.sha256(self.data).hexdigest())
+        return origin_of(self.name, [self])
 
 
-def base_name(name: str) -> str:
-    return PurePosixPath(name.replace("\\", "/")).name
+def origin_of(name: str, sources: Sequence[Source]) -> Origin:
+    digest = hashlib.sha256()
+    for source in sources:
+        digest.update(source.data)
+    return Origin(base_name(name), sum(len(source.data) for source in sources), digest.hexdigest())
 
 
-def stem(name: str) -> str:
-    return PurePosixPath(base_name(name).removesuffix(".gz")).stem
+def is_npz(data: bytes) -> bool:
+    """Whether it is a zip that starts with an array, and so one table and not a set of files."""
+    return data.startswith(b"PK\x03\x04") and data[30 : 30 + int.from_bytes(data[26:28], "little")].endswith(b".npy")
 
 
 @contextmanager
@@ -92,26 +88,25 @@ class Pictures:
             return self._archive.read(member)
 
 
-def unpack(source: Source) -> list[Source | Pictures]:
-    """The file itself, or what it holds if it is a gzip or a zip."""
+def unpack(source: Source) -> tuple[list[Source], Pictures | None]:
+    """The file itself, or the data files and the images in it if it is a gzip or a zip."""
     with blaming(source.name), unpacking():
         if source.data.startswith(b"\x1f\x8b"):
-            return [_gunzipped(source)]
+            return [_gunzipped(source)], None
         if not source.data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-            return [source]
+            return [source], None
         archive = zipfile.ZipFile(io.BytesIO(source.data))
         limits.refuse_above(len(archive.infolist()), limits.ARCHIVE_MEMBERS, "files")
         members = [member for member in archive.infolist() if not member.is_dir() and not _is_clutter(member.filename)]
         pictures = [member for member in members if member.filename.lower().endswith(PICTURE_SUFFIXES)]
         others = [member for member in members if not member.filename.lower().endswith(PICTURE_SUFFIXES)]
         limits.refuse_unpacked(sum(member.file_size for member in others))
-        if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
-            return [source]
+        if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()) or is_npz(source.data):
+            return [source], None
         if not members:
             raise InputError("The archive is empty.")
-        limits.refuse_above(len(others), limits.MODELS, "files that are not images")
-        found: list[Source | Pictures] = [Source(member.filename, archive.read(member)) for member in others]
-        return [*found, Pictures(source.name, archive, pictures)] if pictures else found
+        found = [Source(member.filename, archive.read(member)) for member in others]
+        return found, Pictures(source.name, archive, pictures) if pictures else None
 
 
 def _is_clutter(name: str) -> bool:

@@ -3,13 +3,16 @@
 import io
 import re
 import zipfile
+from dataclasses import replace
+from typing import Any
 
 from cutline import limits
-from cutline.data.table import Table, arrow_column, plain_columns
+from cutline.data.notes import Note
+from cutline.data.table import Table
 from cutline.errors import InputError
-from cutline.formats.layout import HEAD_ROWS, find_layout, headers_for, tidy
+from cutline.formats.columns import arrow_column, plain_columns
+from cutline.formats.layout import HEAD_ROWS, find_layout, headers_for, is_header_word, tidy
 from cutline.formats.sources import unpacking
-from cutline.loading import names
 from cutline.wording import exact, listing, quoted
 
 
@@ -32,7 +35,7 @@ def read_workbook(name: str, data: bytes, sheet: str | None) -> Table:
         if not likely:
             raise InputError("It has no rows of data.")
         if len(likely) > 1:
-            raise InputError("Several sheets hold data.", option="sheet", candidates=likely)
+            return Table(name, [], sheets=tuple(likely))
         grid = grids[likely[0]]
         rows = grid.to_python()
     except CalamineError as error:
@@ -45,14 +48,12 @@ def read_workbook(name: str, data: bytes, sheet: str | None) -> Table:
     ]
     first_line = layout.start + 1 + (grid.start or (0, 0))[0]
     table = tidy(name, layout, plain_columns(headers_for(layout, len(arrays)), arrays), first_line)
-    table.sheet, table.sheets = likely[0], sheets
-    if len(sheets) > 1:
-        table.notes.insert(0, f"Read the sheet {quoted(likely[0])}, of {listing(sheets)}.")
-    return table
+    notes = (Note(f"Read the sheet {quoted(likely[0])}, of {listing(sheets)}."),) if len(sheets) > 1 else ()
+    return replace(table, sheet=likely[0], sheets=tuple(sheets), notes=notes + table.notes)
 
 
-def _has_roles(rows: list) -> bool:  # type: ignore[type-arg]
-    return any(sum(isinstance(cell, str) and names.is_role(cell) for cell in row) >= 2 for row in rows)
+def _has_roles(rows: list[list[Any]]) -> bool:
+    return any(sum(isinstance(cell, str) and is_header_word(cell) for cell in row) >= 2 for row in rows)
 
 
 def _refuse_vast_sheets(data: bytes) -> None:
@@ -62,7 +63,14 @@ def _refuse_vast_sheets(data: bytes) -> None:
     with unpacking(), zipfile.ZipFile(io.BytesIO(data)) as archive:
         for member in archive.namelist():
             with archive.open(member) as part:
-                corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', part.read(4096))
-            if corner:
-                columns = sum((letter - 64) * 26**power for power, letter in enumerate(reversed(corner[1])))
-                limits.refuse_above(columns * int(corner[2]), limits.SHEET_CELLS, "cells in the used range of a sheet")
+                head = part.read(4096)
+                if _grid_size(re.findall(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', head)) > limits.SHEET_CELLS:
+                    # The stated range includes cells that have only a style, which take no room.
+                    filled = re.findall(rb'<c [^>]*?r="([A-Z]+)(\d+)"[^>]*+(?<!/)><(?!/)', head + part.read())
+                    limits.refuse_above(_grid_size(filled), limits.SHEET_CELLS, "cells in the used range of a sheet")
+
+
+def _grid_size(references: list[tuple[bytes, bytes]]) -> int:
+    letters = max((letters for letters, _ in references), key=lambda letters: (len(letters), letters), default=b"")
+    columns: int = sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters)))
+    return columns * max((int(row) for _, row in references), default=0)

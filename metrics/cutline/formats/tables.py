@@ -3,21 +3,26 @@
 import csv
 import re
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pyarrow as pa
 
 from cutline.data.table import Table
 from cutline.errors import InputError, blaming
+from cutline.formats.annotations import read_coco
+from cutline.formats.arff import is_arff, read_arff
+from cutline.formats.arrays import read_arrays
 from cutline.formats.delimited import as_utf8, read_delimited
-from cutline.formats.records import read_json, read_parquet
-from cutline.formats.sources import Source
+from cutline.formats.geojson import is_geojson, read_geojson
+from cutline.formats.records import parse_json, read_frame, read_json, read_parquet
+from cutline.formats.sources import Source, is_npz
 from cutline.formats.spreadsheets import read_workbook
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def is_json(utf8: bytes) -> bool:
-    return re.match(rb'\s*(\{\s*["}]|\[\s*[\[\]{])', utf8) is not None
+    return re.match(rb'\s*(\{\s*["}]|\[\s*[\[\]{]|\[[^\]]*+\]\s*\Z)', utf8) is not None
 
 
 def read_table(source: Source, sheet: str | None = None, *, digest: bool = False) -> Table:
@@ -28,18 +33,31 @@ def read_table(source: Source, sheet: str | None = None, *, digest: bool = False
             table = _parsed(source, sheet)
         except (pa.ArrowInvalid, pa.ArrowNotImplementedError, OSError, UnicodeError, csv.Error) as error:
             raise InputError(f"It is damaged, or not a table: {str(error).splitlines()[0][:200]}") from None
-        if not len(table):
-            raise InputError("It has no rows of data.")
-        table.origins = [origin.result()] if origin else []
-        return table
+        return replace(table, origins=(origin.result(),)) if origin else table
 
 
 def _parsed(source: Source, sheet: str | None) -> Table:
-    if not source.data or source.data.isspace():
+    name, data = source.name, source.data
+    if not data or data.isspace():
         raise InputError("It is empty.")
-    if source.data.startswith(b"PAR1"):
-        return read_parquet(source.name, source.data)
-    if source.data.startswith(_WORKBOOKS):
-        return read_workbook(source.name, source.data, sheet)
-    text = as_utf8(source.data)
-    return read_json(source.name, text) if is_json(text) else read_delimited(source.name, text)
+    if data.startswith(b"PAR1"):
+        return read_parquet(name, data)
+    if data.startswith(b"\x93NUMPY") or is_npz(data):
+        return read_arrays(name, data, sheet)
+    if data.startswith(_WORKBOOKS):
+        return read_workbook(name, data, sheet)
+    if re.match(rb"\x80[\x02-\x05]", data):
+        raise InputError("It is a pickle, which could run code and so is never opened. Save it as CSV or Parquet.")
+    text = as_utf8(data)
+    if is_arff(text):
+        return read_arff(name, text)
+    if not is_json(text):
+        # A model that found no roads writes only the header.
+        is_bare = re.fullmatch(rb"[^\r\n]{0,80}WKT[^\r\n]{0,80}\s*", text)
+        return read_frame(name, {"WKT": []}) if is_bare else read_delimited(name, text)
+    is_record = re.match(rb"\s*\{", text)
+    if is_record and is_geojson(text):
+        return read_geojson(name, parse_json(text))
+    if (is_record and b'"annotations"' in text and b'"images"' in text) or re.fullmatch(rb"\s*\[\s*\]\s*", text):
+        return read_coco(name, parse_json(text))
+    return read_json(name, text)

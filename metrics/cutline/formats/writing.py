@@ -1,12 +1,46 @@
-"""Writing a file so that a failure leaves an earlier one whole."""
+"""Tables to bytes, and bytes to a file, so that a failure leaves an earlier one whole."""
 
+import io
 import os
 import secrets
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from cutline.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def spreadsheet_csv(table: pa.Table) -> bytes:
+    """CSV in which no text can run as a formula, with a BOM so that Excel reads it as UTF-8."""
+    import pyarrow.csv
+
+    def disarmed(text: Any) -> Any:
+        is_number = pc.match_substring_regex(text, r"^[+-]?(\d+[.,]?\d*|\.\d+)([eE][+-]?\d+)?$")
+        return pc.if_else(is_number, text, pc.replace_substring_regex(text, r"^(\s*[=+\-@]|[\t\r])", r"'\1"))
+
+    plain = (pa.types.is_floating, pa.types.is_integer, pa.types.is_boolean, pa.types.is_temporal)
+    columns = [
+        values if any(test(values.type) for test in plain) else disarmed(pc.cast(values, pa.large_string()))
+        for values in table.columns
+    ]
+    sink = io.BytesIO()
+    sink.write(b"\xef\xbb\xbf")
+    pyarrow.csv.write_csv(pa.table(columns, names=disarmed(pa.array(table.column_names)).to_pylist()), sink)
+    return sink.getvalue()
+
+
+def frame_bytes(frame: "pd.DataFrame", name: str) -> bytes:
+    """Parquet or CSV, as the file's name asks."""
+    if name.endswith(".parquet"):
+        return frame.to_parquet()
+    return spreadsheet_csv(pa.Table.from_pandas(frame, preserve_index=False)).removeprefix(b"\xef\xbb\xbf")
 
 
 def refuse_overwriting(output: str | PathLike[str], inputs: Iterable[object]) -> None:

@@ -1,288 +1,291 @@
-"""Object detection input: COCO JSON, or a table of boxes."""
+"""Puts the true boxes and each detector's on the same images and classes."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from cutline import limits
 from cutline.core.arrays import Array
-from cutline.core.lazy import cached_property
 from cutline.data import cells
-from cutline.data.predictions import Loaded
-from cutline.data.table import Column, Table, free_name
+from cutline.data.files import File
+from cutline.data.notes import Note
+from cutline.data.options import class_line, class_order
+from cutline.data.schema import BOX_FORMATS, CLASS_NUMBERS, BoxSchema
+from cutline.data.table import Column, Picture, base_name, free_name, stem
 from cutline.errors import InputError, blaming
-from cutline.formats.records import read_frame
-from cutline.formats.sources import Origin, base_name, stem
-from cutline.loading import names
-from cutline.wording import listing, plural, quoted, with_examples
+from cutline.loading.box_columns import by_key, from_text_files, propose_boxes, read_boxes, records, refuse_bad_boxes
+from cutline.loading.combine import model_names
+from cutline.tasks.boxes.matching import Boxes, overlapped
+from cutline.tasks.boxes.scene import Scene
+from cutline.wording import listing, plural, quoted
 
-_CORNERS = [
-    ("xmin", "ymin", "xmax", "ymax"),
-    ("x1", "y1", "x2", "y2"),
-    ("x0", "y0", "x1", "y1"),
-    ("left", "top", "right", "bottom"),
-]
-_STARTS = [("x", "y"), ("xmin", "ymin"), ("left", "top"), ("x1", "y1")]
-_CENTRES = [("cx", "cy"), ("xcenter", "ycenter"), ("centerx", "centery"), ("xcentre", "ycentre")]
-_SIZES = [("w", "h"), ("width", "height")]
-_BOX = frozenset(["bbox", "box"])
-_IMAGE = frozenset(["image", "img", "filename", "file", "frame", "imageid", "picture", "tile"])
-_CLASS = frozenset(["class", "category", "label", "name", "cls", "species", "type", "kind", "tag"])
+# The most confident boxes that the checks look at.
+_CHECKED_BOXES = 300
 
 
-@dataclass(eq=False)
-class BoxFile:
-    """`xywh` has shape (boxes, 4), with NaN where a row only lists an image that has no objects."""
-
-    table: Table
-    image: Column
-    # Such as a class's number and its name.
-    categories: list[Column]
-    xywh: Array
-    scores: Array | None
-    # From COCO truth: each image's file name and size, and each class's name, by id.
-    images: dict[str, dict[str, Any]] | None = None
-    classes: dict[str, str] = field(default_factory=dict)
-
-    # How the boxes were read, where that was a guess.
-    layout: str = ""
-
-    @property
-    def category(self) -> Column | None:
-        return self.categories[0] if self.categories else None
-
-    @property
-    def is_scored(self) -> bool:
-        """Open Images gives every true box a confidence of 1."""
-        return self.scores is not None and not (len(self.scores) and (self.scores == 1).all())
-
-    @cached_property
-    def units(self) -> str | None:
-        largest = np.nanmax(self.xywh, initial=0)
-        return "pixels" if largest > 10 else "shares" if 0 < largest <= 1.1 else None
-
-    def record(self, rows: Array) -> str:
-        more = f" and {len(rows) - 3:,} more" if len(rows) > 3 else ""
-        return f"record {', '.join(f'{self.table.line(row):,}' for row in rows[:3])}{more}"
+def _spellings(file_name: str) -> list[str]:
+    name = file_name.casefold()
+    return [name, base_name(name), stem(name), stem(name).lstrip("0")] if name else []
 
 
-def _by_key(table: Table) -> dict[str, Column]:
-    """By name, less the word "box". So "bbox_width" takes the place of the image's "width"."""
-    columns = [*reversed(table.columns), *(column for column in table.columns if column.says(_BOX))]
-    return {"".join(word for word in names.words(c.name) if word not in _BOX): c for c in columns}
+def _by_name(names: Iterable[Sequence[str]]) -> dict[str, int]:
+    """Each image's index by every spelling of its names. One that two images share finds neither."""
+    pairs = {(spelling, index) for index, held in enumerate(names) for name in held for spelling in _spellings(name)}
+    uses = Counter(spelling for spelling, _ in pairs)
+    return {spelling: index for spelling, index in pairs if uses[spelling] == 1}
 
 
-def _geometry(table: Table) -> tuple[Array, str] | None:
-    """Each box as x, y, width and height, and how that was read."""
-    columns = _by_key(table)
-
-    def first(options: Sequence[tuple[str, ...]]) -> list[Column]:
-        return next(([columns[key] for key in keys] for keys in options if set(keys) <= columns.keys()), [])
-
-    vectors = [columns[key] for key in ("xyxy", "xywh", "") if key in columns and columns[key].is_vector]
-    sizes, centres = first(_SIZES), first(_CENTRES)
-    if used := first(_CORNERS):
-        form = "corners"
-    elif used := [column for column in vectors if len(column.vectors) == 4][:1]:
-        left, top, right, bottom = used[0].vectors
-        # Among many boxes, some width would be less than its x.
-        unnamed = used[0] is columns.get("") and "categoryid" not in columns and len(left) >= 8
-        are_corners = used[0] is columns.get("xyxy") or (unnamed and (right > left).all() and (bottom > top).all())
-        form = "corners" if are_corners else "a corner and a size"
-    elif sizes and (starts := centres or first(_STARTS)):
-        used, form = starts + sizes, "a centre and a size" if centres else "a corner and a size"
-    else:
-        return None
-    xywh = np.column_stack([column.numbers for column in used] if len(used) > 1 else list(used[0].vectors))
-    if form == "corners":
-        xywh[:, 2:] -= xywh[:, :2]
-    elif form == "a centre and a size":
-        xywh[:, :2] -= xywh[:, 2:] / 2
-    return xywh, f"boxes are {form}, from {listing(column.name for column in used)}"
+def _per_row(column: Column, found: Sequence[int]) -> Array:
+    return np.array([*found, -1], dtype=int)[column.keys[0]]
 
 
-def boxes_in(table: Table) -> BoxFile | None:
-    """None where the table has no image column or no box."""
-    image = next((c for c in table.columns if c.says(_IMAGE) and not c.says(frozenset(["width", "height"]))), None)
-    geometry = _geometry(table) if image else None
-    if image is None or geometry is None:
-        return None
-    xywh, layout = geometry
-    score = next((c for c in table.columns if c.says(names.SCORE) and c.is_number), None)
-    classes = [c for c in table.columns if c.says(_CLASS) and c not in (image, score) and not c.says(_IMAGE)]
-    classes.sort(key=lambda column: (column.says(frozenset(["type", "kind", "tag"])), column.is_number))
-    is_coco = {"image_id", "category_id", "bbox"} <= set(table.names)
-    boxes = BoxFile(table, image, classes, xywh, score.numbers if score else None, layout="" if is_coco else layout)
-    finite = np.isfinite(xywh)
-    for cause, bad in (
-        (
-            "A box needs four numbers",
-            finite.any(axis=1) & ~finite.all(axis=1)
-            if score is None
-            else ~finite.all(axis=1) & ~np.isnan(score.numbers),
-        ),
-        ("A box is inverted, with a width or height below 0", (xywh[:, 2:] < 0).any(axis=1)),
-        ("A box has no image", image.keys[0] < 0),
-        ("A box has no class", finite.all(axis=1) & (classes[0].keys[0] < 0 if classes else False)),
-        ("A box has no finite score", finite.all(axis=1) & (~np.isfinite(score.numbers) if score else False)),
-    ):
-        if bad.any():
-            raise InputError(f"{cause}: {boxes.record(np.flatnonzero(bad))}.")
-    return boxes
+def _in_shares(xywh: Array) -> bool:
+    return bool(0 < np.nanmax(xywh, initial=0) <= 1.1)
 
 
-def read_coco(name: str, document: Any) -> BoxFile:
-    """A COCO dataset with images, categories and annotations, or a list of results."""
-    try:
-        records = document if isinstance(document, list) else document["annotations"]
-        keys = ["image_id", "category_id", "bbox"]
-        keys += [key for key in ("score", "area", "iscrowd") if any(key in record for record in records)]
-        table = read_frame(name, {key: [record.get(key) for record in records] for key in keys})
-        if records:
-            boxes = boxes_in(table)
+class _Builder:
+    """Holds the scene's images and classes, which start as the truth's."""
+
+    def __init__(self, truth: File) -> None:
+        self.table, self.schema, self.notes = truth.table, propose_boxes(truth), list[Note]()
+        table, schema = self.table, self.schema
+        # COCO breaks ties between images in the order of their ids.
+        self.images = sorted(table.images or table[schema.image_column].keys[1].to_pylist(), key=cells.natural_order)
+        self.pictures = [(table.images or {}).get(image, Picture(image)) for image in self.images]
+        self.ids = {image: index for index, image in enumerate(self.images)}
+        is_coco = schema.image_column == "image_id" and table.images
+        self.names = _by_name(
+            [one.file_name, "" if is_coco else image] for image, one in zip(self.images, self.pictures, strict=True)
+        )
+        used = table[schema.class_column].keys[1].to_pylist() if schema.class_column else []
+        # As in COCO's own tools, only the categories that it lists count.
+        self.unlisted = set(used) - set(table.class_names) if is_coco and table.class_names else set[str]()
+        self.class_ids = sorted({*table.class_names, *used} - self.unlisted, key=cells.natural_order) or ["object"]
+        limits.refuse_above(len(self.class_ids), limits.CLASSES, "classes")
+        self.classes: list[str] = []
+        for key in self.class_ids:
+            self.classes.append(free_name(table.class_names.get(key, key), self.classes))
+        if self.unlisted:
+            self.notes.append(
+                Note(
+                    f"Left out the boxes of {listing(sorted(self.unlisted))}, which the truth doesn't list as a "
+                    "category."
+                )
+            )
+        self.truth: Boxes | None = None
+        self.truth, self.kept = self.boxes(truth, schema, "truth")
+
+    def boxes(self, file: File, schema: BoxSchema, name: str) -> tuple[Boxes, Array]:
+        table = file.table
+        xywh = read_boxes(table, schema)
+        refuse_bad_boxes(table, schema, xywh)
+        image = self._images(file, table[schema.image_column], name)
+        scores = table[schema.score].numbers if schema.score else np.ones(len(table))
+        xywh = self._in_truths_units(file, xywh, image)
+        boxes = Boxes(
+            name=name, id=file.id, image=image, category=np.zeros(len(image), dtype=int), xywh=xywh, scores=scores
+        )
+        if schema.class_column and self.schema.class_column:
+            boxes.category = self._categories(file, table[schema.class_column], boxes, schema)
+        elif self.truth and len(self.classes) > 1 and len(table):
+            cause = f"It has no class column, and the truth has {plural(len(self.classes), 'class', 'classes')}."
+            raise InputError(cause, option="class_column", candidates=table.names)
+        if schema.box != ("bbox",) or schema.box_format != "xywh":
+            classes = f"classes from {quoted(schema.class_column)}" if schema.class_column else "all count as one class"
+            self.notes.append(
+                Note(
+                    f"{file.name}: boxes are {BOX_FORMATS[schema.box_format]}, from {listing(schema.box)}, and "
+                    f"{classes}."
+                )
+            )
+        if self.truth and not file.options.box_format:
+            self._check_format(file, schema, boxes)
+        kept = ~np.isnan(xywh[:, 0]) & (boxes.category >= 0)
+        return boxes.take(kept), kept
+
+    def _images(self, file: File, column: Column, name: str) -> Array:
+        """By file name where the file gives names, and otherwise by id."""
+        values, listed = column.keys[1].to_pylist(), file.table.images or {}
+        titles = [listed[value].file_name or value if value in listed else value for value in values]
+        by_id = [self.ids.get(value, -1) for value in values]
+        by_name = [next((self.names[one] for one in _spellings(title) if one in self.names), -1) for title in titles]
+        has_names = from_text_files(file.table) or any(picture.file_name for picture in listed.values())
+        if self.truth is None or (has_names and max(by_name, default=-1) >= 0):
+            found = by_id if self.truth is None else by_name
         else:
-            boxes = BoxFile(
-                table, table.columns[0], [], np.zeros((0, 4)), np.zeros(0) if isinstance(document, list) else None
+            found = min(by_id, by_name, key=lambda indices: indices.count(-1))
+        for value, index in zip(values, found, strict=True):
+            if index >= 0 and value in listed and not self.pictures[index].width:
+                self.pictures[index] = replace(
+                    self.pictures[index], width=listed[value].width, height=listed[value].height
+                )
+        if unknown := [title for title, index in zip(titles, found, strict=True) if index < 0]:
+            where = f"{records(file.table, np.flatnonzero(_per_row(column, found) < 0))}, such as {quoted(unknown[0])}"
+            if self.table.images is not None or len(unknown) == len(values):
+                raise InputError(f"An image is not among the truth's images: {where}.")
+            text = f"{quoted(name)} has boxes on images that the truth doesn't list. They count as false alarms."
+            self.notes.append(Note(text, where))
+            for title in unknown:
+                if title not in self.ids:
+                    self.ids[title] = len(self.images)
+                    self.images.append(title)
+                    self.pictures.append(Picture(title))
+            found = [index if index >= 0 else self.ids[title] for title, index in zip(titles, found, strict=True)]
+        return _per_row(column, found)
+
+    def sizes(self, image: Array) -> Array:
+        """Each box's image as width, height, width, height. NaN where that is unknown."""
+        known = np.array([(one.width or np.nan, one.height or np.nan) * 2 for one in self.pictures]).reshape(-1, 4)
+        return np.asarray(known[image])
+
+    def _in_truths_units(self, file: File, xywh: Array, image: Array) -> Array:
+        if self.truth is None or not len(self.truth.xywh) or not np.isfinite(xywh).any():
+            return xywh
+        is_shares = _in_shares(xywh)
+        if is_shares == _in_shares(self.truth.xywh):
+            return xywh
+        converted = xywh * self.sizes(image) if is_shares else xywh / self.sizes(image)
+        if np.isnan(converted[~np.isnan(xywh)]).any():
+            here, there = ("shares", "pixels") if is_shares else ("pixels", "shares")
+            raise InputError(
+                f"Its boxes are in {here}, the truth's are in {there}, and neither gives the images' sizes."
             )
-        if boxes is None:
-            raise InputError("Its annotations have no boxes of four numbers (“bbox”).")
-        if len(unboxed := np.flatnonzero(np.isnan(boxes.xywh[:, 0]))):
-            raise InputError(f"A box needs four numbers: {boxes.record(unboxed)}.")
-        if isinstance(document, dict):
-            boxes.images = {str(image["id"]): image for image in document["images"]}
-            boxes.classes = {
-                str(entry["id"]): str(entry.get("name", entry["id"])) for entry in document.get("categories", [])
+        return np.asarray(converted)
+
+    def _numberings(self, values: Sequence[str]) -> dict[str, list[int]]:
+        """Each class number's index among the truth's classes, for each way that it could be meant."""
+        ids = {key: index for index, key in enumerate(self.class_ids)}
+        found = {"id": [ids.get(value, -1) for value in values]}
+        for first in (0, 1):
+            counted = {str(number): index for index, number in enumerate(range(first, first + len(self.class_ids)))}
+            found[str(first)] = [counted.get(value, -1) for value in values]
+        return found
+
+    def _categories(self, file: File, column: Column, boxes: Boxes, schema: BoxSchema) -> Array:
+        values, options = column.keys[1].to_pylist(), file.options
+        if self.truth is None:
+            return _per_row(column, self._numberings(values)["id"])
+        given: Mapping[str, str] = file.table.class_names
+        if options.classes:
+            given = {
+                str(number): name
+                for number, name in enumerate(class_order(options.classes), int(options.class_numbers == "1"))
             }
-    except (KeyError, TypeError, AttributeError):
-        raise InputError(
-            "It is not COCO JSON: each image, category and annotation must be a record with its ids."
-        ) from None
-    return boxes
-
-
-@dataclass(eq=False)
-class Boxes:
-    """Boxes whose images and classes are places in the scene's lists."""
-
-    name: str
-    image: Array
-    category: Array
-    xywh: Array
-    scores: Array
-    colour: int = 0
-
-
-@dataclass(eq=False)
-class Scene(Loaded):
-    """The true boxes and each detector's. Crowd boxes neither need catching nor make false alarms."""
-
-    images: list[str]
-    image_details: list[dict[str, Any]]
-    classes: list[str]
-    truth: Boxes
-    crowd: Array
-    areas: Array
-    models: list[Boxes]
-    task: str = "detection"
-
-
-def _places(column: Column, known: dict[str, int]) -> Array:
-    codes, texts = column.keys
-    return np.array([*(known.get(text, known.get(text.casefold(), -1)) for text in texts.to_pylist()), -1])[codes]
-
-
-def _index(ids: list[str], aliases: Sequence[Sequence[str]]) -> dict[str, int]:
-    """Each id's place, also under its other names."""
-    index = {alias.casefold(): place for place, own in enumerate(aliases) for alias in own}
-    return index | {key: place for place, key in enumerate(ids)}
-
-
-def _distinct(column: Column | None) -> list[str]:
-    return column.keys[1].to_pylist() if column else []
-
-
-def build_scene(truth: BoxFile, detectors: Sequence[BoxFile]) -> Scene:
-    limits.refuse_above(len(detectors), limits.MODELS, "models")
-    notes: list[str] = []
-    # COCO breaks ties between images in the order of their ids.
-    images = sorted(_distinct(truth.image) if truth.images is None else truth.images, key=cells.natural_order)
-    details = [(truth.images or {}).get(image, {}) for image in images]
-    files = [str(detail.get("file_name", image)) for image, detail in zip(images, details, strict=True)]
-    image_index = _index(images, [(file, base_name(file), stem(file)) for file in files])
-    ids = sorted({*truth.classes, *_distinct(truth.category)}, key=cells.natural_order) or ["object"]
-    classes: list[str] = []
-    for key in ids:
-        classes.append(free_name(truth.classes.get(key, key), classes))
-    limits.refuse_above(len(classes), limits.CLASSES, "classes")
-    class_index = _index(ids, [(name,) for name in classes])
-
-    def placed(file: BoxFile, name: str) -> tuple[Boxes, Array]:
-        image = _places(file.image, image_index)
-        if len(unknown := np.flatnonzero(image < 0)):
-            where = f"{file.record(unknown)}, such as {quoted(file.image.text[int(unknown[0])].as_py())}"
-            if truth.images is not None or len(unknown) == len(image):
-                raise InputError(f"An image id is not among the truth's images: {where}.")
-            notes.append(
-                with_examples(
-                    f"{quoted(name)} has boxes on images that the truth doesn't list. They count as false alarms.",
-                    where,
-                )
+        by_name = {name.casefold(): index for index, name in enumerate(self.classes)}
+        titles = [given.get(value, value) for value in values]
+        found = [by_name.get(title.casefold(), -1) for title in titles]
+        are_numbers = all(value.isdigit() for value in values) and bool(values)
+        if are_numbers and not (given and max(found) >= 0):
+            found = self._numbered(file, column, boxes)
+        left_out = [value in self.unlisted for value in values]
+        extra = [
+            title for title, index, is_out in zip(titles, found, left_out, strict=True) if index < 0 and not is_out
+        ]
+        if extra and len(extra) == len(values):
+            cause = f"None of its classes ({listing(extra)}) is among the truth's ({listing(self.classes)})."
+            raise InputError(cause, option="class_column", candidates=file.table.names)
+        if extra:
+            text = (
+                f"{quoted(boxes.name)} has classes that the truth lacks: {listing(extra)}. Their boxes are false "
+                "alarms."
             )
-            for text in dict.fromkeys(file.image.text.take(unknown).to_pylist()):
-                image_index[text] = len(images)
-                images.append(text)
-                details.append({})
-            image = _places(file.image, image_index)
-        category = np.zeros(len(image), dtype=int)
-        places = {column: _places(column, class_index) for column in file.categories}
-        column = max(places, key=lambda own: np.count_nonzero(places[own] >= 0), default=None)
-        if file.layout:
-            named = f"classes from {quoted(column.name)}" if column and truth.category else "all count as one class"
-            notes.append(f"{base_name(file.table.name)}: {file.layout}, and {named}.")
-        if {file.units, truth.units} == {"shares", "pixels"}:
-            raise InputError(f"Its boxes are in {file.units}, and the truth's in {truth.units}. Give both in pixels.")
-        if column and truth.category:
-            extra = [
-                text for text in _distinct(column) if text not in class_index and text.casefold() not in class_index
-            ]
-            if extra and len(extra) == len(_distinct(column)):
-                raise InputError(f"None of its classes ({listing(extra)}) is among the truth's ({listing(classes)}).")
-            if extra:
-                notes.append(
-                    f"{quoted(name)} has classes that the truth lacks: {listing(extra)}. Their boxes are false alarms."
-                )
-                class_index.update({text: len(classes) + place for place, text in enumerate(extra)})
-                classes.extend(extra)
-            category = _places(column, class_index) if extra else places[column]
-        elif len(ids) > 1 and len(image) and not column:
-            raise InputError(f"It has no class column, and the truth has {plural(len(ids), 'class', 'classes')}.")
-        kept = ~np.isnan(file.xywh[:, 0])
-        scores = np.ones(len(kept)) if file.scores is None else file.scores
-        return Boxes(name, image[kept], category[kept], file.xywh[kept], scores[kept]), kept
+            self.notes.append(Note(text))
+            self.classes += [title for title in dict.fromkeys(extra) if title not in self.classes]
+        return _per_row(
+            column,
+            [
+                self.classes.index(title) if title in extra else index
+                for title, index in zip(titles, found, strict=True)
+            ],
+        )
 
+    def _numbered(self, file: File, column: Column, boxes: Boxes) -> list[int]:
+        """Numbers are the truth's ids, though YOLO counts from 0. Where they look shifted, that is a question."""
+        assert self.truth
+        values, asked = column.keys[1].to_pylist(), file.options.class_numbers
+        numberings = self._numberings(values)
+        if asked is not None:
+            if asked not in numberings:
+                raise InputError(
+                    f"There is no numbering {quoted(asked)}.", option="class_numbers", candidates=list(CLASS_NUMBERS)
+                )
+            return numberings[asked]
+        rows, under = self._overlapping(boxes)
+        codes = column.keys[0][rows]
+        hits = {way: np.count_nonzero(np.array(found)[codes] == under) for way, found in numberings.items()}
+        if not all(key.isdigit() for key in self.class_ids) and len(self.classes) > 1:
+            votes = Counter(
+                zip((values[code] for code in codes), (self.classes[index] for index in under), strict=True)
+            )
+            order = {value: name for (value, name), _ in reversed(votes.most_common())}
+            seen = [order.get(str(number), "") for number in range(min(limits.CLASSES, max(map(int, values)) + 1))]
+            cause = "Its classes are numbers, and the truth's are names. Which class is each number, counting from 0?"
+            raise InputError(cause, option="classes", candidates=[class_line(seen), class_line(self.classes)])
+        is_yolo = from_text_files(file.table) and not from_text_files(self.table)
+        way = "0" if is_yolo or not self.class_ids[0].isdigit() else "id"
+        best = max(hits, key=lambda other: (hits[other], other == way))
+        if hits[best] > hits[way] + max(1, len(rows) / 4):
+            cause = "Its class numbers look shifted against the truth's. What do they stand for?"
+            raise InputError(cause, option="class_numbers", candidates=[best, way, *CLASS_NUMBERS])
+        return numberings[way]
+
+    def _overlapping(self, boxes: Boxes) -> tuple[Array, Array]:
+        """Some confident boxes that lie on a true one, whatever its class, and that one's class."""
+        assert self.truth
+        rows = np.argsort(-np.nan_to_num(boxes.scores))[:_CHECKED_BOXES]
+        found = overlapped(boxes.take(rows), self.truth)
+        return rows[found >= 0], self.truth.category[found[found >= 0]]
+
+    def _check_format(self, file: File, schema: BoxSchema, boxes: Boxes) -> None:
+        hits = {schema.box_format: len(self._overlapping(boxes)[0])}
+        if 2 * hits[schema.box_format] > min(_CHECKED_BOXES, len(boxes.scores)):
+            return
+        for other in BOX_FORMATS.keys() - hits.keys():
+            xywh = self._in_truths_units(file, read_boxes(file.table, replace(schema, box_format=other)), boxes.image)
+            hits[other] = len(self._overlapping(replace(boxes, xywh=xywh))[0])
+        if max(hits.values()) > 2 * hits[schema.box_format] + 3:
+            cause = (
+                f"Read as {BOX_FORMATS[schema.box_format]}, few of its boxes lie on true ones. What are the four "
+                "numbers?"
+            )
+            raise InputError(cause, option="box_format", candidates=sorted(hits, key=lambda other: -hits[other]))
+
+
+def build_scene(truth: File, detectors: Sequence[File]) -> Scene:
+    limits.refuse_above(len(detectors), limits.MODELS, "models")
     with blaming(truth.table.name):
-        true_boxes, kept = placed(truth, "truth")
-    models: list[Boxes] = []
-    for file in detectors:
+        builder = _Builder(truth)
+    titles = model_names([(file.table.name, [stem(file.table.name)], False) for file in detectors], is_split=False)
+    models, schemas = [], {truth.id: builder.schema}
+    for colour, (file, [name]) in enumerate(zip(detectors, titles, strict=True)):
         with blaming(file.table.name):
-            if file.scores is None:
-                raise InputError("Its boxes have no score. The truth goes first, and then the detections.")
-            models.append(placed(file, free_name(stem(file.table.name), [model.name for model in models]))[0])
-            models[-1].colour = len(models) - 1
-    columns, sizes = _by_key(truth.table), true_boxes.xywh[:, 2] * true_boxes.xywh[:, 3]
-    crowd = columns["iscrowd"].numbers[kept] == 1 if "iscrowd" in columns else np.zeros(len(sizes), dtype=bool)
-    areas = columns["area"].numbers[kept] if "area" in columns else sizes
-    origins: list[Origin] = [origin for file in (truth, *detectors) for origin in file.table.origins]
+            schemas[file.id] = schema = propose_boxes(file)
+            if schema.score is None and not np.isnan(read_boxes(file.table, schema)).all():
+                raise InputError(
+                    "Its boxes have no score. The truth goes first, and then the detections.",
+                    option="scores",
+                    candidates=file.table.names,
+                )
+            models.append(builder.boxes(file, schema, name)[0].renamed(name, colour))
+    assert builder.truth
+    true_boxes, columns = builder.truth, by_key(truth.table)
+    pixels = true_boxes.xywh * builder.sizes(true_boxes.image) if _in_shares(true_boxes.xywh) else true_boxes.xywh
+    areas = pixels[:, 2] * pixels[:, 3]
+    stated = columns["area"].numbers[builder.kept] if "area" in columns else areas
     return Scene(
-        images,
-        details,
-        classes,
-        true_boxes,
-        crowd,
-        np.where(np.isnan(areas), sizes, areas),
-        models,
-        notes=notes,
-        origins=origins,
+        models=models,
+        notes=tuple(builder.notes),
+        origins=tuple(origin for file in (truth, *detectors) for origin in file.table.origins),
+        schemas=schemas,
+        pictures=builder.pictures,
+        image_ids=builder.images,
+        classes=builder.classes,
+        truth=true_boxes,
+        crowd=columns["iscrowd"].numbers[builder.kept] == 1
+        if "iscrowd" in columns
+        else np.zeros(len(areas), dtype=bool),
+        areas=np.nan_to_num(np.where(np.isnan(stated), areas, stated)),
+        in_shares=_in_shares(true_boxes.xywh),
     )

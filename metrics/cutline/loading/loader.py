@@ -1,139 +1,191 @@
-"""The one way in, for the page, the command line and Python: files or frames to one set of models."""
+"""The one loader, for the page, the command line and Python. A file that fails never takes the others with it."""
 
-from collections import Counter
-from collections.abc import Sequence
-from copy import copy
-from os import PathLike
-from pathlib import PurePath
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
-from cutline import limits
-from cutline.data.options import Columns
-from cutline.data.predictions import Binary, Multiclass
-from cutline.data.table import Table, free_name
+from cutline.data.files import File
+from cutline.data.predictions import Predictions
+from cutline.data.table import stem
 from cutline.errors import InputError, blaming
-from cutline.formats.records import read_frame
-from cutline.formats.sources import Source, base_name, stem, unpack
-from cutline.formats.tables import read_table
-from cutline.readers.interpreting import Reading, interpret
-from cutline.wording import quoted
+from cutline.loading import names
+from cutline.loading.box_columns import holds_boxes, is_scored
+from cutline.loading.combine import combine, refuse_unlike
+from cutline.loading.label_files import has_measures, holds_scores, is_said_to_be_labels, read_with_labels
+from cutline.loading.layouts import road_column
+from cutline.loading.reading import WHOLE, Reading, read
+from cutline.loading.roles import default_part
+from cutline.wording import listing, quoted
+
+Attempts = dict[tuple[File, File | None], Reading | InputError]
 
 
-def as_list(data: Any) -> list[Any]:
-    return list(data) if isinstance(data, list | tuple) else [data]
+@dataclass(frozen=True, eq=False)
+class Loaded:
+    """Files of one task are open at a time. `errors` says, by file id, what each of the others is waiting for."""
+
+    parts: Mapping[str, Predictions[Any]] = field(default_factory=dict)
+    # The files behind the figures, and the task of each file that has one.
+    used: Sequence[File] = ()
+    tasks: Mapping[str, str] = field(default_factory=dict)
+    readings: Mapping[str, Reading] = field(default_factory=dict)
+    errors: Mapping[str, InputError] = field(default_factory=dict)
+    # So that adding a file doesn't read the others again.
+    attempts: Attempts = field(default_factory=dict)
+
+    def part_names(self, on: str | None = None, *, choosing: bool = False) -> list[str]:
+        """The parts that `on` stands for, or else those to show or to choose on. More than one is a toss-up."""
+        return matching_parts(list(self.parts), on) if on else default_part(list(self.parts), choosing=choosing)
+
+    def predictions(self, on: str | None = None, *, choosing: bool = False) -> Predictions[Any]:
+        found = self.part_names(on, choosing=choosing)
+        if len(found) == 1:
+            return self.parts[found[0]]
+        if WHOLE in self.parts:
+            raise InputError(f"The rows are not split, so none are those of {quoted(on)}.", option="split")
+        cause = f"The rows are split into {listing(self.parts)}. Which should be used?"
+        raise InputError(cause, option="on", candidates=[*found, *self.parts], file=self.used[0].table.name)
 
 
-def sources_at(path: str | PathLike[str]) -> list[Source]:
-    return [found for found in unpack(Source.from_path(path)) if isinstance(found, Source)]
+def matching_parts(parts: Sequence[str], on: str) -> list[str]:
+    """By name, or by what it means: "val" finds "validation"."""
+    exact = [part for part in parts if part.casefold() == on.casefold()]
+    return exact or [part for part in parts if names.part_named(part) == (names.part_named(on) or on)]
 
 
-def read_tables(data: Any, sheet: str | None = None, *, digest: bool = False) -> list[Table]:
-    """The tables in a path, a data frame, or a list of them."""
-    tables = []
-    for place, item in enumerate(items := as_list(data)):
-        if isinstance(item, str | PathLike):
-            tables += [read_table(source, sheet, digest=digest) for source in sources_at(item)]
-            continue
-        with blaming(name := f"frame {place + 1}" if len(items) > 1 else "frame"):
-            tables.append(read_frame(name, item))
-            if not len(tables[-1]):
-                raise InputError("It has no rows of data.")
-    if not tables:
-        raise InputError("There is no table to read.")
-    return tables
+def load(files: Sequence[File], task: str | None = None, previous: Loaded | None = None) -> Loaded:
+    """Opens the files of `task`, or else of the latest task that gives a result.
+
+    A file whose new options raise a question keeps its `previous` reading until that is answered.
+    """
+    previous, errors = previous or Loaded(), dict[str, InputError]()
+    roads = [file for file in files if road_column(file.table)]
+    boxes = [file for file in files if file not in roads and holds_boxes(file)]
+    attempts = {key: found for key, found in previous.attempts.items() if key[0] in files and key[1] in (None, *files)}
+    readings = _read_tables([file for file in files if file not in (*roads, *boxes)], attempts, errors)
+    present = {file.table for file in files}
+    for file in files:
+        earlier = previous.readings.get(file.id)
+        if file.id in errors and earlier and (earlier.labels is None or earlier.labels.table in present):
+            readings[file.id] = earlier
+    tasks = {file.id: "roads" if file in roads else "detection" for file in (*roads, *boxes)}
+    tasks |= {key: reading.schema.task for key, reading in readings.items()}
+    for wanted in dict.fromkeys(filter(None, [task, *(tasks.get(file.id) for file in reversed(files))])):
+        members = [file for file in files if tasks.get(file.id) == wanted]
+        if wanted in ("roads", "detection"):
+            parts, used = _against_truth(members, wanted, errors)
+        else:
+            parts, used = _dropping_failures(
+                members, lambda kept: _combined([readings[one.id] for one in kept]), errors
+            )
+            givers = {giver.id for file in used if (giver := readings[file.id].labels)}
+            used = [file for file in files if file in used or file.id in givers]
+        if parts:
+            return Loaded(parts, used, tasks, readings, errors, attempts)
+    return Loaded({}, (), tasks, readings, errors, attempts)
 
 
-def load(
-    data: Any,
-    *,
-    label: str | None = None,
-    positive: object = None,
-    scores: str | Sequence[str] | None = None,
-    weight: str | None = None,
-    model_column: str | None = None,
-    labels: Any = None,
-    id: str | None = None,
-    sheet: str | None = None,
-    digest: bool = False,
-) -> Binary | Multiclass:
-    """Read predictions from a path, a data frame or a list of them. Whatever isn't given is guessed."""
-    wanted = None if scores is None else tuple(map(str, as_list(scores) if isinstance(scores, str) else scores))
-    tables = read_tables(data, sheet, digest=digest)
-    truth = None if labels is None else read_tables(labels, digest=digest)[0]
-    readings = []
-    for table in tables:
-        # With several files, each needs only one of the score columns.
-        own = tuple(name for name in wanted or () if table.find(name) or not any(other.find(name) for other in tables))
-        options = Columns(label, None if positive is None else str(positive), own or wanted, weight, model_column, id)
-        readings.append(interpret(table, options, truth))
-    loaded = combine(readings)
-    return loaded.against_rest(str(positive)) if isinstance(loaded, Multiclass) and positive is not None else loaded
+def _read_tables(files: Sequence[File], attempts: Attempts, errors: dict[str, InputError]) -> dict[str, Reading]:
+    def attempt(file: File, labels: File | None) -> Reading | InputError:
+        if (file, labels) not in attempts:
+            try:
+                attempts[file, labels] = read(file, labels)
+            except InputError as error:
+                attempts[file, labels] = error.detached()
+        return attempts[file, labels]
+
+    ready = [file for file in files if file.table.columns]
+    scoring = [file for file in ready if len(ready) > 1 and holds_scores(file, attempt)]
+    if not scoring and any(map(is_said_to_be_labels, ready)):
+        # Beside a file that is known to be the labels, a file of classes is a model's answers.
+        scoring = [file for file in ready if not is_said_to_be_labels(file) and not has_measures(file)]
+    givers = [file for file in ready if file not in scoring]
+    found = {
+        file: read_with_labels(file, [one for one in ready if one is not file], givers, attempt) for file in scoring
+    }
+    # A file that another reads its labels from, or is asking about, has nothing to ask itself.
+    giving = {outcome.labels for outcome in found.values() if isinstance(outcome, Reading)}
+    if any(isinstance(outcome, InputError) and (file, None) not in attempts for file, outcome in found.items()):
+        giving |= set(givers)
+    for file in files:
+        if file not in found and file not in giving:
+            found[file] = attempt(file, None)
+    for file, outcome in found.items():
+        if isinstance(outcome, Reading) and outcome.has_weak_scores and file in giving:
+            chosen = [name for output in outcome.schema.outputs for name in output.used_columns]
+            cause = f"It gives the labels for another file. Is {listing(chosen)} a model of its own?"
+            found[file] = InputError(
+                cause, option="scores", candidates=[*chosen, ""], suggested=chosen, file=file.table.name
+            )
+    errors |= {file.id: outcome for file, outcome in found.items() if isinstance(outcome, InputError)}
+    if len(givers) == len(errors) > 1 and not scoring:
+        likely = [file.table.name for file in givers]
+        cause = "No file names its scores, or says that it holds the labels. Which holds the labels?"
+        if len({len(file.table) for file in givers}) == 1 and not any(
+            one.is_fractional for file in givers for one in file.table.columns
+        ):
+            errors |= {file.id: InputError(cause, option="labels", candidates=likely) for file in givers}
+    return {file.id: outcome for file, outcome in found.items() if isinstance(outcome, Reading)}
 
 
-def combine(readings: Sequence[Reading]) -> Binary | Multiclass:
-    """The models of several files as one set, each with a name and a colour of its own."""
-    first = readings[0].predictions
+def _combined(readings: Sequence[Reading]) -> dict[str, Predictions[Any]]:
     for reading in readings:
         refuse_unlike(reading, readings[0])
-    named = [(reading, model) for reading in readings for model in reading.predictions.models]
-    limits.refuse_above(len(named), limits.MODELS, "models")
-    models: list[Any] = []
-    for place, ((_, model), name) in enumerate(zip(named, _model_names(readings), strict=True)):
-        # A shallow copy shares the sorted scores, and leaves the reading's own names as they were.
-        twin = copy(model)
-        twin.name, twin.colour = name, place
-        models.append(twin)
-    said = Counter(note for reading in readings for note in set(reading.predictions.notes))
-    notes = [
-        note if said[note] == len(readings) else f"{base_name(reading.table.name)}: {note}"
-        for reading in readings
-        for note in reading.predictions.notes
-    ]
-    origins = list(dict.fromkeys(origin for reading in readings for origin in reading.predictions.origins))
-    whole = (
-        Binary(models, first.label, first.positive) if isinstance(first, Binary) else Multiclass(models, first.label)
-    )
-    whole.notes, whole.origins = list(dict.fromkeys(notes)), origins
-    return whole
+    return combine(readings)
 
 
-def refuse_unlike(reading: Reading, first: Reading) -> None:
-    if reading.predictions.task != first.predictions.task:
+def _dropping_failures(
+    files: Sequence[File], build: Callable[[Sequence[File]], dict[str, Predictions[Any]]], errors: dict[str, InputError]
+) -> tuple[dict[str, Predictions[Any]], Sequence[File]]:
+    """Builds from as many of the files as go together."""
+    while files:
+        try:
+            return build(files), files
+        except InputError as error:
+            culprit = next((file for file in reversed(files) if file.table.name == error.file), files[-1])
+            errors[culprit.id] = error.detached()
+            files = [file for file in files if file is not culprit]
+    return {}, ()
+
+
+def _against_truth(
+    files: Sequence[File], task: str, errors: dict[str, InputError]
+) -> tuple[dict[str, Predictions[Any]], Sequence[File]]:
+    if not files:
+        return {}, ()
+    try:
+        with blaming(files[-1].table.name):
+            truth = find_truth(files, task)
+    except InputError as error:
+        errors[files[-1].id] = error.detached()
+        return {}, ()
+
+    def build(models: Sequence[File]) -> dict[str, Predictions[Any]]:
+        # These bring in the libraries for geometry, which a table of scores never needs.
+        if task == "roads":
+            from cutline.loading.roads import build_maps
+
+            return {WHOLE: build_maps(truth, models)}
+        from cutline.loading.boxes import build_scene
+
+        return {WHOLE: build_scene(truth, models)}
+
+    parts, used = _dropping_failures([file for file in files if file is not truth], build, errors)
+    return parts, [truth, *used]
+
+
+def find_truth(files: Sequence[File], task: str) -> File:
+    """The file that was named as the truth, the only boxes with no scores, or the only one whose name says so."""
+    asked = [file for file in files if any(other.options.truth == file.id for other in files)]
+    likely = asked or [file for file in files if task == "roads" or not is_scored(file)]
+    if not likely:
+        raise InputError("These are detections. Add the file of true boxes.", option="box", candidates=[""])
+    if len(files) == 1:
         raise InputError(
-            f"It holds {reading.predictions.task} predictions, and {base_name(first.table.name)} holds "
-            f"{first.predictions.task} ones. Only one kind can be open at a time.",
-            file=reading.table.name,
+            f"Add {'another road network to compare with it' if task == 'roads' else 'a file of detections'}."
         )
-    label, own, others = reading.table.find(reading.predictions.label), reading.chosen.positive, first.chosen.positive
-    known = label.categories if label else None
-    if known and own and others and known.find(others) not in (None, known.find(own)):
-        raise InputError(
-            f"Its positive class is {quoted(own)}, and that of {base_name(first.table.name)} is {quoted(others)}.",
-            option="positive",
-            candidates=known.names,
-            file=reading.table.name,
-        )
-
-
-def _model_names(readings: Sequence[Reading]) -> list[str]:
-    stems = [stem(reading.table.name) for reading in readings]
-    folders = [
-        f"{PurePath(reading.table.name).parent.name}/{own}".lstrip("/")
-        for reading, own in zip(readings, stems, strict=True)
-    ]
-    files = [own if stems.count(own) == 1 else folder for own, folder in zip(stems, folders, strict=True)]
-    uses = Counter(model.name for reading in readings for model in reading.predictions.models)
-    names: list[str] = []
-    for reading, file in zip(readings, files, strict=True):
-        models = reading.predictions.models
-        by_file = len(readings) > 1 and len(models) == 1 and not reading.chosen.model_column
-        for model in models:
-            name = (
-                file
-                if by_file
-                else model.name
-                if uses[model.name] == 1 or len(readings) == 1
-                else f"{file}: {model.name}"
-            )
-            names.append(free_name(name, names))
-    return names
+    named = [file for file in likely if names.says(stem(file.table.name), names.LABEL | {"reference", "annotations"})]
+    if len(likely) == 1 or len(named) == 1:
+        return (named or likely)[0]
+    cause = f"Which file holds the true {'roads' if task == 'roads' else 'boxes'}?"
+    raise InputError(cause, option="truth", candidates=[file.table.name for file in (*named, *likely)])

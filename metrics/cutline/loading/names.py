@@ -1,55 +1,130 @@
-"""What column names and class names mean."""
+"""What the names of columns, files and classes mean. Only the rules read these lists: building never does."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
+
+from cutline.data.schema import TEST, TRAIN, VALIDATION
 
 
 def _set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-LABEL = _set("label labels target targets truth true actual actuals gold gt groundtruth obs observed outcome ytrue")
-LOOSE_LABEL = _set("class classes y response status result reference category diagnosis real expected answer event")
+TRUTH = _set(
+    "truth true actual actuals gold gt groundtruth ground obs observed ytrue wahrheit tatsachlich reel verdadero"
+)
+LABEL = TRUTH | _set("label labels target targets outcome etiqueta rotulo cible ziel zielvariable objetivo alvo")
+LOOSE_LABEL = _set(
+    "class classes y response status result reference category diagnosis real expected answer event solution "
+    "classe clase klasse diagnose diagnostico resultado sentiment"
+)
+# Words that add nothing to the name of a label.
+FILLER = _set(
+    "y is has was flag test val valid validation dev oof id idx index name value values binary class text "
+    "numeric num str code encoded"
+)
 PREDICTED = _set(
-    "pred preds predict predicted prediction predictions yhat hat ypred estimate output guess forecast scored fitted"
+    "pred preds predict predicted prediction predictions yhat hat estimate output outputs guess forecast scored fitted "
+    "assigned oof vorhersage prognose prediccion predicho predicao previsao previsto predit predite"
 )
-PROBABILITY = _set("p pr prob probs proba probas probability probabilities likelihood posterior softmax phat pct")
+PROBABILITY = _set(
+    "p pr prob probs proba probas probability probabilities likelihood posterior softmax sigmoid phat "
+    "wahrscheinlichkeit probabilite probabilidad probabilidade probabilita"
+)
 LOGIT = _set("logit logits logodds logprob logprobs logp")
-CONFIDENCE = _set("confidence conf certainty")
-SCORE = PROBABILITY | LOGIT | CONFIDENCE | _set("score scores margin decision risk rating propensity similarity")
+CONFIDENCE = _set("confidence confidences conf certainty confianza konfidenz confiance")
+SCORE = _set("score scores decision propensity pd puntuacion puntaje")
+# A feature is named so as often as a score is.
+LOOSE_SCORE = _set("risk rating margin similarity distance")
+OUTPUT = PREDICTED | PROBABILITY | LOGIT | CONFIDENCE | SCORE
 ALGORITHM = _set(
-    "model baseline champion challenger clf classifier xgb xgboost lgb lgbm lightgbm catboost gbm gbdt boosting forest "
-    "rf tree logreg logistic lr linear glm lasso svm svc knn bayes nb nn mlp net network cnn lstm bert resnet ensemble"
+    "model modelo modele modell baseline champion challenger ours finetuned clf classifier xgb xgboost lgb lgbm "
+    "lightgbm catboost gbm gbdt gbt hgb adaboost boosting forest rf tree dt logreg logistic lr linear glm glmnet gam "
+    "lasso ridge elasticnet svm svc knn lda bayes nb nn mlp ann dnn neural cnn rnn lstm gru bert roberta deberta "
+    "distilbert transformer resnet densenet efficientnet vgg vit tabnet ensemble stacking automl llm gpt llama claude "
+    "gemini gemma mistral qwen deepseek"
 )
-MODEL_COLUMN = _set("model method algorithm algo classifier estimator learner wflow experiment system config")
-ID = _set("id ids uid uuid guid key index idx row rowid rownames filename file path")
-FOLD = _set("fold folds resample cv cycle repeat repetition iteration seed epoch kfold")
+# These name a model only where nothing else stands beside them but a word for a score: "new_prob", and not "is_new".
+MODEL_TITLE = _set(
+    "v base mine proposed candidate incumbent legacy new old current prod production teacher student tuned calibrated "
+    "uncalibrated blend stack judge random dummy noise chance coin naive constant weak strong good bad poor better "
+    "worse best reversed flipped"
+)
+FEATURE = _set(
+    "feature feat x age amount price income salary year month day time date timestamp threshold cutoff rank loss "
+    "rate ratio share fraction frac pct percent percentage percentile avg average mean median min max sum total count "
+    "num index norm normalized scaled utilization utilisation weight height width length size tenure duration lat lon "
+    "latitude longitude balance cost pc emb embedding entropy shap latency value credit"
+)
+_ABOUT_A_SCORE = _set(
+    "error err std sd se var variance rank resid residual lower upper sigma cooksd threshold loss entropy uncertainty "
+    "decile percentile bin bucket band time ms correct"
+)
+MODEL_COLUMN = _set("model modelo modele modell algorithm algo classifier estimator learner wflow config")
+LOOSE_MODEL_COLUMN = _set("method system experiment run variant arm checkpoint")
+ID = _set("id ids uid uuid guid key index idx row rowid rownames rowindex filename file path identifier")
+# What a row, or a group of rows, can be.
+ENTITY = _set(
+    "patient subject participant person customer client user account member case sample image img doc document "
+    "instance item record transaction order loan name"
+)
+FOLD = _set("fold folds resample cv cycle repeat repetition rep kfold")
+RERUN = _set("iteration iter seed epoch")
 SPLIT = _set("split set subset partition dataset phase stage")
-WEIGHT = _set("weight weights count counts freq frequency n wt")
-FEATURE = _set("feature feat x age amount price income year month day time date timestamp threshold rank loss error")
-_ABOUT_A_SCORE = _set("error err std sd se var variance rank resid residual lower upper sigma cooksd")
-TUNING = _set("mtry nrounds maxdepth eta lambda alpha gamma penalty mixture ntree trees estimators cp decay")
-TRAINING = _set("train training fit")
+# Columns in which one case comes back without that being another run.
+OCCASION = _set("date time timestamp month week day year quarter period visit wave session view side eye slice frame")
+COUNT = _set("count counts freq frequency n")
+WEIGHT = _set("weight weights wt")
 
+_PARTS = {
+    TRAIN: _set("train training trn fit"),
+    VALIDATION: _set("val valid validation validate dev development tune tuning calib calibration"),
+    TEST: _set("test testing tst holdout heldout eval evaluation oot external"),
+}
 POSITIVE_CLASS = _set(
-    "true yes pos positive fraud fraudulent spam churn churned default malignant disease diseased case anomaly "
-    "abnormal event sick present detected toxic defect defective attack malicious dead died ja oui si sí wahr vrai"
+    "true yes pos positive fraud fraudulent spam churn churned default defaulted malignant disease diseased case "
+    "anomaly anomalous abnormal event sick present detected toxic defect defective attack malicious malware phishing "
+    "dead died death deceased tumor tumour cancer pathogenic fake failure faulty unsafe harmful hate offensive "
+    "ja oui si sim wahr vrai fraude betrug positivo positif positiv"
 )
 NEGATIVE_CLASS = _set(
-    "0 -1 false no neg negative ham benign legit legitimate normal control healthy none absent ok other background "
-    "clean alive nein non falsch faux"
+    "0 -1 false no neg negative ham benign legit legitimate genuine normal control healthy none absent ok other "
+    "background clean alive safe compliant inactive nein non nao falsch faux negativo negatif negativ"
 )
-_PAIRS = {("0", "1"), ("-1", "1"), ("f", "t"), ("n", "y"), ("n", "p"), ("-", "+")}
+OUTCOME = POSITIVE_CLASS | _set("survived exited attrition converted clicked readmitted purchased subscribed")
+_PAIRS = {("b", "m"), ("0", "1"), ("-1", "1"), ("f", "t"), ("n", "y"), ("n", "p"), ("-", "+")}
+NEGATION = _set("no not non")
+# These stand for the two classes of any yes-or-no label.
+ANY_POSITIVE, ANY_NEGATIVE = _set("pos positive yes true"), _set("neg negative no false")
+# What people write where a label is not known. The first are never a class.
+_NO_LABEL = re.compile(r"(\d+:)?\?+|-100|-999+|-+|\.")
+_UNKNOWN_LABEL = _set("unknown unk unlabeled unlabelled unlabel pending missing tbd ignore ignored unreviewed")
 
-SAMPLE_WEIGHT = "sample_weight"
-# In a summary, the highest score that was rounded down to each row's score.
-HIGHEST_SCORE = "highest_score"
+
+# Chinese and Japanese put no spaces between words.
+_UNSPACED = {
+    "true": "真实|真實|实际|實際|正解",
+    "label": "标签|標籤|ラベル",
+    "predicted": "预测|預測|予測",
+    "probability": "概率|機率|確率",
+    "confidence": "置信度|信頼度",
+    "score": "得分|分数|スコア",
+}
 
 
+@lru_cache(maxsize=4096)
 def words(name: str) -> tuple[str, ...]:
-    """A name's words in lower case: "predProb_1" gives pred, prob and 1."""
-    return tuple(re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
+    """A name's words in lower case and without accents: "predProb_1" and "predprob1" give pred, prob and 1."""
+    for word, pattern in () if name.isascii() else _UNSPACED.items():
+        name = re.sub(pattern, f" {word} ", name)
+    plain = "".join(letter for letter in unicodedata.normalize("NFKD", name) if not unicodedata.combining(letter))
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", plain).casefold()
+    spaced = re.sub(r"(?<=[a-z])(?=(scores?|prob[as]?|preds?|label)(?![a-z]))", " ", spaced)
+    spaced = re.sub(rf"\b({'|'.join(ENTITY)})id\b", r"\1 id", spaced)
+    return tuple(re.findall(r"[^\W\d_]+|\d+", spaced))
 
 
 def says(name: str, vocabulary: frozenset[str]) -> bool:
@@ -58,40 +133,71 @@ def says(name: str, vocabulary: frozenset[str]) -> bool:
     return not vocabulary.isdisjoint([*parts, *map("".join, pairwise(parts))])
 
 
+def says_only(name: str, vocabulary: frozenset[str], besides: frozenset[str] = FILLER) -> bool:
+    return says(name, vocabulary) and all(word in vocabulary or word in besides for word in words(name))
+
+
+def is_model_name(name: str) -> bool:
+    titles = [word for word in words(name) if word not in OUTPUT and not word.isdigit()]
+    return says(name, ALGORITHM) or (bool(titles) and MODEL_TITLE.issuperset(titles))
+
+
+def subject(name: str) -> frozenset[str]:
+    """The words that say what a column is about: "late" for both "is_late" and "proba_late"."""
+    return frozenset(words(name)) - FILLER - LABEL - OUTPUT or frozenset(words(name)) - OUTPUT - {"y"}
+
+
 def is_id(name: str) -> bool:
     parts = words(name)
-    if not parts or says(name, SCORE | PREDICTED | LABEL | LOOSE_LABEL | FOLD | MODEL_COLUMN):
+    if not parts or says(name, OUTPUT | LABEL | LOOSE_LABEL - {"reference"} | FOLD | MODEL_COLUMN | {"run"}):
         return False
-    return (
-        parts[-1] in ID
-        or parts[0] == "id"
-        or bool(re.fullmatch("(patient|user|customer|case|image|sample)id", parts[-1]))
-    )
+    return parts[-1] in ID or parts[0] == "id" or (says(name, ENTITY) and parts[-1] in ("no", "nr", "number", "num"))
 
 
 def is_about_a_score(name: str) -> bool:
     """What tools save beside a score: its error or rank, R's leverage, and Spark's raw margins."""
     parts = words(name)
-    return parts in (("hat",), ("raw", "prediction")) or not _ABOUT_A_SCORE.isdisjoint(parts[-1:])
+    is_named = parts in (("hat",), ("raw", "prediction"), ("p", "value"), ("z", "score"))
+    return is_named or not _ABOUT_A_SCORE.isdisjoint(parts[-1:])
 
 
-def is_sample_weight(name: str) -> bool:
-    return words(name) == words(SAMPLE_WEIGHT)
+def part_named(name: str) -> str | None:
+    """Whether the name says training, validation or test, and only one of them."""
+    found = [part for part, vocabulary in _PARTS.items() if says(name, vocabulary)]
+    return found[0] if len(found) == 1 else None
 
 
-def is_model_column(name: str) -> bool:
-    parts = set(words(name))
-    return bool(parts & MODEL_COLUMN) and parts <= MODEL_COLUMN | {"name", "id", "version", "type"}
+def without_part(name: str) -> str:
+    """A file's name less the word that says which rows it holds."""
+    every = "|".join(word for vocabulary in _PARTS.values() for word in vocabulary)
+    return re.sub(rf"(?i)[\W_]*(?<![a-z])({every})(?![a-z])", "", name).strip("_-. ") or name
 
 
-def is_role(name: str) -> bool:
-    """Whether the text reads like the header of a label or a score, and not like a value."""
-    return len(words(name)) <= 3 and says(name, (LABEL | SCORE | PREDICTED | {"id"}) - {"true", "p"})
+def is_labels_file(stem: str) -> bool:
+    return not says(stem, OUTPUT) and (says(stem, LABEL | {"solution", "annotations"}) or says_only(stem, _set("y")))
+
+
+def is_never_a_class(name: str) -> bool:
+    return _NO_LABEL.fullmatch(name) is not None
+
+
+def no_label_marks(classes: Sequence[str]) -> list[str]:
+    """The values that say that a row's label is not known."""
+    marks = [name for name in classes if is_never_a_class(name) or name.casefold() in _UNKNOWN_LABEL]
+    rest = set(classes) - {*marks, "-1"}
+    if "-1" in classes and {"0", "1"} <= rest and all(name.isdigit() for name in rest):
+        marks.append("-1")
+    # Beside one other value, such a mark is the negative class, as in "-" and "+".
+    return marks if len(classes) - len(marks) > 1 or all("?" in mark or mark == "-100" for mark in marks) else []
 
 
 def usual_positive(classes: Sequence[str]) -> str | None:
     """The class that everyone would call positive, or None for a toss-up. It may be one that has no rows."""
-    folded = {name.casefold(): name for name in classes}
+    # Weka numbers its classes, as in "1:yes".
+    bare = {re.sub(r"^\d+:(?=.)", "", name): name for name in classes}
+    folded = {
+        " ".join(words(key)) if key[:1].isalpha() and key[-1].isalpha() else key: name for key, name in bare.items()
+    }
     for negative, positive in _PAIRS:
         if folded.keys() <= {negative, positive} and (len(folded) == 2 or positive == "1"):
             return folded.get(positive, positive)
@@ -100,9 +206,16 @@ def usual_positive(classes: Sequence[str]) -> str | None:
         return name if key in POSITIVE_CLASS else f"not {name}" if key in NEGATIVE_CLASS else None
     if len(folded) != 2:
         return None
-    lean = {name: (key in POSITIVE_CLASS) - _is_negative(key) for key, name in folded.items()}
+    lean = {name: _lean(key) for key, name in folded.items()}
     return max(lean, key=lean.__getitem__) if len(set(lean.values())) == 2 else None
 
 
-def _is_negative(key: str) -> bool:
-    return key in NEGATIVE_CLASS or bool(re.match(r"(no|not)[\W_]|non", key))
+def _lean(key: str) -> int:
+    """1 for a class that is usually the one to catch, -1 for the other kind, and 0 where its name doesn't say."""
+    if key in POSITIVE_CLASS or key in NEGATIVE_CLASS:
+        return 1 if key in POSITIVE_CLASS else -1
+    if negated := re.fullmatch(r"(?:no |not ?|non ?)(.+)", key):
+        return -_lean(negated[1])
+    # Such as "tested positive", "HER2+" and ">50K".
+    is_high = key.endswith((" positive", " pos", "+")) or key.startswith(">")
+    return is_high - (key.endswith((" negative", " neg", "-")) or key.startswith("<"))

@@ -1,308 +1,208 @@
-"""Which columns hold what the models said: a score, a score for each class, a vector, or just the answer."""
+"""Columns as models' outputs: a score, a score for each class, or an answer with perhaps its confidence."""
 
+import itertools
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 
 import numpy as np
-import pyarrow.compute as pc
 
 from cutline.core.arrays import Array
+from cutline.core.thresholds import spans_probabilities
 from cutline.data import cells
-from cutline.data.table import Column, Table
+from cutline.data.schema import Output
+from cutline.data.table import Column
 from cutline.errors import InputError
-from cutline.loading import names
-from cutline.wording import listing, quoted
-
-_NAMED = names.SCORE | names.PREDICTED
-# Probabilities that were rounded when saved still count as adding up to 1.
-_SUM_TOLERANCE = 0.021
+from cutline.loading import headers, names
+from cutline.loading.profile import Draft, is_cut_of, is_indicator, is_probability, real_classes, sample_rows
+from cutline.wording import quoted
 
 
-@dataclass(frozen=True)
-class Output:
-    """One model's columns. `classes` names each of a set of class columns, where their headers do."""
-
-    name: str
-    columns: list[Column]
-    classes: list[str] = field(default_factory=list)
-    hard: bool = False
-    confidence: Column | None = None
-
-    @property
-    def is_by_class(self) -> bool:
-        return len(self.columns) > 1 or (self.columns[0].is_vector and len(self.columns[0].vectors) > 1)
-
-    def matrix(self) -> Array:
-        """Shape (columns or items, rows)."""
-        first = self.columns[0]
-        if first.is_vector:
-            return first.vectors
-        return np.stack([column.numbers for column in self.columns]) if self.is_by_class else first.numbers[None]
+def sample_matrix(columns: Sequence[Column]) -> Array:
+    """Some rows' scores, of shape (columns or items, rows), without rows that lack one."""
+    rows = sample_rows(len(columns[0]))
+    matrix = columns[0].vectors[:, rows] if columns[0].is_vector else np.stack([one.numbers[rows] for one in columns])
+    return np.asarray(matrix[:, ~np.isnan(matrix).any(axis=0)], dtype=float)
 
 
-def are_probabilities(matrix: Array, total: float = 1) -> Array:
-    """For each row of the table, whether its scores are shares of `total`."""
-    with np.errstate(invalid="ignore", over="ignore"):
-        return np.asarray((np.abs(matrix.sum(axis=0) / total - 1) <= _SUM_TOLERANCE) & (matrix.min(axis=0) >= 0))
+def _add_up(columns: Sequence[Column], slack: float = 0) -> bool:
+    """Whether they are one distribution, as shares, percents or logarithms. Each may have been rounded."""
+    matrix = sample_matrix(columns)
+    digits = next((digits for digits in (2, 3) if np.allclose(matrix.round(digits), matrix, atol=1e-7, rtol=0)), 4)
+    tolerance = slack + min(0.2, len(columns) * 0.51 * 10.0**-digits)
+    with np.errstate(over="ignore", invalid="ignore"):
+        sums = (matrix.sum(axis=0), matrix.sum(axis=0) / 100, np.exp(matrix).sum(axis=0))
+    return matrix.size > 0 and any((np.abs(total - 1) <= tolerance).mean() > 0.9 for total in sums)
 
 
-def _add_up(table: Table, columns: list[Column], tolerance: float = _SUM_TOLERANCE) -> bool:
-    rows = table.sample_rows()
-    matrix = np.stack([column.numbers[rows] for column in columns])
-    with np.errstate(all="ignore"):
-        known = matrix[:, ~np.isnan(matrix).any(axis=0)]
-        sums = (known.sum(axis=0), known.sum(axis=0) / 100, np.exp(known).sum(axis=0))
-        return known.size > 0 and any((np.abs(total - 1) <= tolerance).mean() > 0.9 for total in sums)
+def _class_scores(name: str, columns: Sequence[Column], classes: Sequence[str] = ()) -> Output:
+    """Scores within 0 and 1 are used as given, whether or not they add up. Only logits go through softmax."""
+    matrix = sample_matrix(columns)
+    low, high = (matrix.min(), matrix.max()) if matrix.size else (0, 1)
+    is_logit = (low < 0 and not spans_probabilities(low, high)) or (high > 1 and names.says(name, names.LOGIT))
+    is_percent = low >= 0 and high > 1.5 and bool(np.median(np.abs(matrix.sum(axis=0) - 100)) < 5)
+    scale = "logit" if is_logit else "percent" if is_percent else "given"
+    return Output(name, tuple(one.name for one in columns), "class_scores", tuple(classes), scale=scale)  # type: ignore[arg-type]
 
 
-def split_header(header: str) -> list[tuple[str, str, str]]:
-    """Every way to read a header as a prefix, a class and a suffix, cut between its words."""
-    cuts = {0, len(header)}
-    for part in re.finditer(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\d_]+", header):
-        cuts |= {part.start(), part.end()}
-    cuts |= {mark.start() for mark in re.finditer(r"-(?=\d)", header)}
-    ordered = sorted(cuts)[:24]
-    return [(header[:start], header[start:end], header[end:]) for start in ordered for end in ordered if start < end]
+def is_ranked(columns: Sequence[Column]) -> bool:
+    """Whether they hold the best score, the second best and so on, and not a score for each class."""
+    matrix = sample_matrix(columns) if len(columns) > 2 else np.zeros((0, 0))
+    return matrix.shape[1] >= 10 and bool((np.diff(matrix, axis=0) <= 0).all())
 
 
-def _loose(name: str) -> str:
-    name = cells.class_name(name) or ""
-    return name if re.fullmatch(r"[-\d.]+|.", name) else " ".join(names.words(name)) or name
-
-
-def class_columns(columns: list[Column], classes: list[str]) -> dict[tuple[str, str], dict[str, Column]]:
-    """The columns that are named after classes, grouped by what stands before and after the class."""
-    known = {_loose(name).casefold(): name for name in classes} | {_loose(name): name for name in classes}
-    groups: dict[tuple[str, str], dict[str, Column]] = defaultdict(dict)
-    for column in columns:
-        for prefix, middle, suffix in split_header(column.name):
-            if middle[-1].isalnum() or not suffix:
-                key = _loose(middle)
-                name = known.get(key, known.get(key.casefold()))
-                if name is not None and (middle[0].isalnum() or middle.startswith(name[0])):
-                    groups[prefix, suffix].setdefault(name, column)
-    return groups
-
-
-def _class_groups(table: Table, numeric: list[Column], classes: list[str], multilabel: bool) -> list[Output]:
+def _named_sets(draft: Draft, numeric: list[Column], known: list[str]) -> list[Output]:
     found: list[Output] = []
-    used: set[Column] = set()
-    # Where the label too is one of pandas' numbered columns, the numbers are places and not classes.
-    is_numbered = all(name.isdigit() or name == "index" for name in table.names)
-    for (prefix, suffix), group in sorted(class_columns(numeric, classes).items(), key=lambda item: -len(item[1])):
-        if used & set(group.values()) or prefix == "column " or is_numbered:
+    left = dict.fromkeys(numeric)
+    # Where the label too is one of pandas' numbered columns, the numbers are positions and not classes.
+    if all(name.isdigit() or name == "index" or name.startswith("column ") for name in draft.table.names):
+        return []
+    spellings = headers.spellings_of(draft.classes) | {name: name for name in known}
+    groups = headers.class_columns(numeric, spellings)
+    for (prefix, suffix), group in sorted(
+        groups.items(), key=lambda item: (-len(item[1]), len("".join(item[0])), item[0])
+    ):
+        if not all(column in left for column in group.values()):
             continue
         # A class that has no rows still has its column.
-        taken = {*used, *group.values()}
-        wider = {
+        members = set(group.values())
+        extra = {
             cells.class_name(column.name[len(prefix) : len(column.name) - len(suffix)]) or "": column
-            for column in numeric
-            if column.name.startswith(prefix) and column.name.endswith(suffix) and column not in taken
-        } if len(group) < len(numeric) else {}  # fmt: skip
-        for extra in (
-            wider,
-            {name: column for name, column in wider.items() if column.is_unit and not column.is_whole},
-        ):
-            if (
-                extra
-                and not _add_up(table, list(group.values()), 1e-6)
-                and _add_up(table, [*group.values(), *extra.values()])
-            ):
-                group = group | extra
-                break
-        members = list(group.values())
+            for column in left
+            if column.name.startswith(prefix) and column.name.endswith(suffix) and column not in members
+            if prefix or suffix or is_probability(column)
+        }
+        if extra and _add_up([*members, *extra.values()]) and sample_matrix([*extra.values()]).any():
+            group = group | extra
         # With labels 0 and 1, "model_0" and "model_1" are two models unless they add up.
-        are_classes = (
-            multilabel
-            or len(group) > 2
-            or names.says(prefix + suffix, names.LOGIT)
-            or not all(map(cells.looks_numeric, group))
-        )
-        is_algorithm = names.says(prefix, frozenset({"model"})) and names.words(prefix)[-1] == "model"
-        if len(group) > 1 and ((are_classes and not is_algorithm) or _add_up(table, members)):
-            ordered = sorted(group, key=cells.natural_order)
-            found.append(
-                Output((prefix + suffix).strip(" ._-()[]:=") or "model", [group[name] for name in ordered], ordered)
-            )
-            used |= set(members)
+        are_numbers = all(map(cells.looks_numeric, group)) and not draft.is_multilabel
+        says_classes = len(draft.classes) > 2 or names.says(prefix + suffix, names.LOGIT | {"class"})
+        are_classes = not are_numbers or (says_classes and names.words(prefix)[-1:] != ("model",))
+        if len(group) > 1 and (are_classes or _add_up([*group.values()], 0.001)):
+            order = sorted(group, key=cells.natural_order)
+            found.append(_class_scores(headers.model_name((prefix, suffix)), [group[name] for name in order], order))
+            left = {column: None for column in left if column not in group.values()}
     return found
 
 
-def _positional_groups(table: Table, numeric: list[Column], classes: int) -> list[Output]:
+def _unnamed_sets(draft: Draft, numeric: list[Column]) -> list[Output]:
     """Columns that are one model's class scores, though their headers don't name the classes."""
     by_stem: dict[str, list[Column]] = defaultdict(list)
     for column in numeric:
-        by_stem[re.sub(r"(?i)\d+(?=\D*$)|(?<=[\W_])(neg|pos|negative|positive|no|yes)$", "", column.name)].append(
-            column
-        )
-    fractional = [column for column in numeric if not column.is_whole]
+        by_stem[re.sub(r"\d+(?=\D*$)", "", column.name)].append(column)
+    for members in by_stem.values():
+        members.sort(key=lambda column: [int(part) for part in re.findall(r"\d{1,9}", column.name)])
+    by_prefix: dict[str, list[Column]] = defaultdict(list)
+    fractions = [column for column in numeric if column.is_fractional]
+    for column in fractions:
+        by_prefix["".join(names.words(column.name)[:1])].append(column)
+    unrelated = [*by_prefix.items(), ("", list(filter(is_probability, fractions))), ("", fractions)]
+    shares = list(filter(is_probability, fractions))
+    unrelated += [("", list(pair)) for pair in itertools.combinations(shares if len(shares) <= 8 else [], 2)]
+    # Two scores that were asked for by name are two models, even if they happen to add up.
+    are_models = draft.options.scores and len(draft.classes) <= 2 and not draft.options.classes
     found: list[Output] = []
-    for stem, members in [*by_stem.items(), ("model", [c for c in fractional if c.is_unit]), ("model", fractional)]:
-        fresh = not any(set(members) & set(output.columns) for output in found)
-        is_logits = len(members) == classes and names.says(stem, names.LOGIT if classes == 2 else _NAMED)
-        if (
-            fresh
-            and len(members) > 1
-            and (is_logits or _add_up(table, members, 1e-3 if classes == 2 else _SUM_TOLERANCE))
-        ):
-            if stem != "model":
-                members = sorted(members, key=lambda column: [int(part) for part in re.findall(r"\d+", column.name)])
-            found.append(Output(stem.strip(" ._-()[]:=") or "model", members))
+    for stem, members in [*by_stem.items(), *([] if are_models else unrelated)]:
+        if len(members) < 2 or any(column.name in output.columns for output in found for column in members):
+            continue
+        vocabulary = names.LOGIT if len(members) == 2 else names.OUTPUT | {"class"}
+        is_named = stem in by_stem and len(members) == len(draft.classes) and names.says(stem, vocabulary)
+        # "logit_safe" and "logit_unsafe" say which is the positive class, though the labels are 0 and 1.
+        ends = [" ".join(names.words(column.name)[1:]) for column in members]
+        positives = [
+            names.usual_positive(pair) if len(pair) == 2 and all(pair) else None for pair in (ends, draft.classes)
+        ]
+        is_pair = all(positives) and not any(end.isdigit() for end in ends) and names.says(stem, names.OUTPUT)
+        if is_pair and ends.index(positives[0] or "") != draft.classes.index(positives[1] or ""):
+            members = members[::-1]
+        if is_named or is_pair or _add_up(members, 0.001):
+            found.append(_class_scores(headers.model_name((stem, "")), members))
     return found
 
 
-def is_answer(column: Column, classes: list[str]) -> bool:
-    """Whether the column holds predicted classes, not scores."""
-    if column.is_vector or (column.is_number and not column.is_whole) or not column.classes:
-        return False
-    if len(classes) <= 2 and (column.is_indicator or (not column.is_number and names.usual_positive(column.classes))):
-        return not column.says(names.SCORE - {"decision"})
-    known = {name.casefold() for name in classes}
-    shared = sum(name.casefold() in known for name in column.classes)
-    if column.is_number and len(classes) <= 2:
-        return shared == len(column.classes) and not column.says(names.SCORE - {"decision"})
-    return 2 * shared >= min(len(column.classes), len(classes)) and not column.says(names.SCORE - {"decision"})
+def class_sets(draft: Draft, columns: list[Column]) -> list[Output]:
+    """The sets of columns, and the vectors, that hold a score for each class."""
+    label = draft.column("label")
+    known = label.classes if label and label.is_plain and len(draft.roles["label"]) == 1 else []
+    numeric = [one for one in columns if one.is_number or (draft.is_multilabel and is_indicator(one))]
+    numeric = [one for one in numeric if draft.is_multilabel or not is_answer(one, draft.classes)]
+    found = _named_sets(draft, numeric, known)
+    used = {name for output in found for name in output.columns}
+    found += _unnamed_sets(draft, [column for column in numeric if column.name not in used])
+    return found + [_class_scores(one.name, [one]) for one in columns if one.is_vector and len(one.vectors) > 1]
 
 
-def find_outputs(
-    table: Table,
-    candidates: list[Column],
-    classes: list[str],
-    asked: tuple[str, ...] | None,
-    *,
-    multilabel: bool = False,
-) -> list[Output]:
-    if asked:
-        candidates = list(dict.fromkeys(table.column(name, "scores") for name in asked))
-    candidates = [_by_class_number(column, classes) for column in candidates]
-    answering = names.PREDICTED | names.ALGORITHM | {"decision"}
-    answers = [column for column in candidates if (asked or column.says(answering)) and is_answer(column, classes)]
-    answers = [] if multilabel else answers
-    numeric = [column for column in candidates if column.is_number and column not in answers]
-    outputs = _class_groups(table, numeric, classes, multilabel)
-    numeric = _without(numeric, outputs)
-    if not asked:
-        numeric = [column for column in numeric if not _is_feature(column)]
-    if not (asked and len(classes) <= 2) and not (outputs and len(classes) > 2):
-        outputs += _positional_groups(table, numeric, max(2, len(classes)))
-        numeric = _without(numeric, outputs)
-    vectors = [column for column in candidates if column.is_vector]
-    vectors = [column for column in vectors if asked or not names.is_about_a_score(column.name)] or vectors
-    fitting = [column for column in vectors if asked or column.says(_NAMED | names.ALGORITHM)]
-    if not (fitting or outputs):
-        fitting = [column for column in vectors if len(column.vectors) == len(classes)]
-    outputs += [Output(column.name, [column]) for column in fitting]
-
-    if asked:
-        unreadable = [
-            column for column in candidates if not (column.is_number or column.is_vector or column in answers)
-        ]
-        if unreadable:
-            example = next(iter(unreadable[0].sample), "")
-            raise InputError(
-                f"The score {quoted(unreadable[0].name)} holds text such as {quoted(example)}, not numbers."
-            )
-    scores = numeric if asked else _likely_scores(numeric, answers, has_others=bool(outputs))
-    # Beside the truth, a second column called "label" is the model's.
-    labels = [c for c in candidates if names.words(c.name) == ("label",) and not multilabel and is_answer(c, classes)]
-    confident = _with_confidence(answers or labels, scores, classes) if not outputs else []
-    if confident:
-        return confident
-    if len(classes) <= 2 or not (outputs or answers):
-        outputs += [Output(column.name, [column]) for column in scores]
-    if asked or not outputs:
-        outputs += [Output(column.name, [column], hard=True) for column in answers]
-    if not outputs:
-        others = [column.name for column in candidates if column.is_number]
-        cause = (
-            "Several columns could be a model's scores."
-            if len(others) > 1
-            else "No column looks like a model's scores. If it holds only labels, give it as another file's labels."
-        )
-        raise InputError(cause, option="scores", candidates=others or [column.name for column in candidates])
-    order = {column: place for place, column in enumerate(candidates)}
-    return sorted(outputs, key=lambda output: order[output.columns[0]])
-
-
-def _by_class_number(column: Column, classes: list[str]) -> Column:
+def answer_class(value: str) -> str:
     """Hugging Face pipelines answer LABEL_0 for the class 0."""
-    first = column.sample[0] if column.sample else None
-    if not (isinstance(first, str) and re.fullmatch(r"LABEL_\d+", first)) or set(column.classes) & set(classes):
-        return column
-    return Column(column.name, pc.replace_substring(column.text, "LABEL_", ""))
+    return re.sub(r"^LABEL_(?=\d+$)", "", value)
 
 
-def _is_feature(column: Column) -> bool:
-    if names.is_about_a_score(column.name):
-        return True
-    if column.says(names.ALGORITHM):
-        return column.says(names.FEATURE) and not (column.is_unit or column.says(_NAMED))
-    return column.says(names.FEATURE | {"v"}) and not column.says(_NAMED)
+def is_answer(column: Column, classes: Sequence[str]) -> bool:
+    """Whether the column holds predicted classes, and not scores."""
+    is_scored = names.says(column.name, names.OUTPUT - names.PREDICTED - {"decision"})
+    if not column.is_plain or column.is_fractional or (is_scored and column.is_number) or not column.classes:
+        return False
+    known = {name.casefold() for name in classes}
+    shared = sum(answer_class(name).casefold() in known or name.casefold() in known for name in column.classes)
+    if len(classes) > 2:
+        is_named = names.says(column.name, names.PREDICTED) and len(column.classes) <= len(classes)
+        return is_named or 2 * shared >= min(len(column.classes), len(classes))
+    if column.is_number:
+        return is_indicator(column) or shared == len(column.classes)
+    return (
+        shared > 0 or names.usual_positive([answer_class(name) for name in real_classes(column)] or ["?"]) is not None
+    )
 
 
-def _without(columns: list[Column], outputs: list[Output]) -> list[Column]:
-    used = {column for output in outputs for column in output.columns}
-    return [column for column in columns if column not in used]
-
-
-def _likely_scores(numeric: list[Column], answers: list[Column], *, has_others: bool) -> list[Column]:
-    named = [
-        column
-        for column in numeric
-        if column.says(_NAMED | names.ALGORITHM) or re.search("(?i)pred|prob|score", column.name)
-    ]
-    if has_others or any(not column.is_whole for column in named):
-        # Beside a real score, whole numbers such as a "credit_score" are features.
-        named = [column for column in named if not column.is_whole or column.says(names.ALGORITHM | names.PREDICTED)]
-    fractions = [column for column in numeric if column.is_unit and not column.is_whole]
-    if answers and not named and not has_others:
-        return [column for column in numeric if any(answer.is_cut_of(column) for answer in answers)]
-    if any(column.says(_NAMED) for column in named) or has_others:
-        # A name such as "xgboost" says that its neighbours may be models too. A name such as "score" doesn't.
-        return (
-            named
-            if any(not column.is_whole for column in named) or not fractions or has_others
-            else [*named, *fractions]
-        )
-    if named or fractions:
-        return [column for column in numeric if column in named or column in fractions]
-    varied = [column for column in numeric if not column.is_indicator]
-    return varied if len(varied) == 1 else []
-
-
-def _with_confidence(answers: list[Column], scores: list[Column], classes: list[str]) -> list[Output]:
-    """Predicted classes, each with how sure the model was of that answer."""
-    sure = [column for column in scores if column.is_unit or len(classes) > 2]
-    if not answers or len(sure) != len(answers):
-        return []
-    if len(classes) <= 2 and not all(map(_is_confidence_in, answers, sure)):
-        return []
-    return [
-        Output(answer.name, [answer], hard=True, confidence=column)
-        for answer, column in zip(answers, sure, strict=True)
-    ]
-
-
-def _is_confidence_in(answer: Column, score: Column) -> bool:
+def is_confidence_in(answer: Column, score: Column, classes: Sequence[str]) -> bool:
     """A score of the positive class is low for one answer and high for the other. A confidence is high for both."""
-    return len(answer.classes) == 2 and np.fmin.reduce(score.numbers) >= 0.5 and not answer.is_cut_of(score)
+    if len(classes) > 2:
+        return True
+    low, high = score.range
+    is_high = (low >= 0.5 and high <= 1) or (low >= 50 and high <= 100)
+    return (is_high or (low >= 0 and names.says(score.name, names.CONFIDENCE))) and not (
+        is_cut_of(answer, score) or len(answer.classes) < 2
+    )
 
 
-def classes_by_position(output: Output, width: int, classes: list[str], notes: list[str]) -> list[str]:
-    """The class of each column or vector item."""
-    # Columns numbered from 0, beside classes numbered from 1, say only their order.
-    shifted = len(classes) == width > 2 and set(classes) != set(output.classes)
-    if output.classes and not (shifted and all(map(cells.looks_numeric, [*classes, *output.classes]))):
-        return output.classes
-    for first in (0, 1):
-        numbered = [str(number) for number in range(first, first + width)]
-        if set(classes) <= set(numbered) and len(classes) != width:
-            classes = numbered
-    if len(classes) != width:
-        raise InputError(
-            f"{quoted(output.name)} has {width:,} scores a row, and the label has {len(classes):,} classes "
-            f"({listing(classes)}), so they can't be matched. Name each score column after its class."
+def with_confidences(answers: list[Column], scores: list[Column], classes: Sequence[str]) -> dict[Column, Column]:
+    """Each answer with how sure the model was of it. With several, their names must say which goes with which."""
+    if len(answers) == len(scores) == 1:
+        pairs = {answers[0]: scores[0]}
+    else:
+        by_subject = {names.subject(score.name): score for score in scores}
+        pairs = {one: by_subject[names.subject(one.name)] for one in answers if names.subject(one.name) in by_subject}
+    return {answer: score for answer, score in pairs.items() if is_confidence_in(answer, score, classes)}
+
+
+def outputs_in(draft: Draft, columns: list[Column]) -> list[Output]:
+    """The models in the columns that have the role of scores, in the file's order."""
+    found = class_sets(draft, columns)
+    used = {name for output in found for name in output.columns}
+    rest = [column for column in columns if column.name not in used]
+    answers = [one for one in rest if is_answer(one, draft.classes) or (draft.is_multilabel and not one.is_number)]
+    scores = [column for column in rest if column not in answers]
+    for column in scores:
+        if not (column.is_number or column.is_vector):
+            cause = f"The score {quoted(column.name)} holds text such as {quoted(column.sample[0])}, not numbers."
+            raise InputError(cause, option="scores", candidates=[one.name for one in draft.free if one.is_fractional])
+    sure = with_confidences(answers, scores, draft.classes)
+    for answer in answers:
+        confidence = sure.get(answer)
+        is_percent = (
+            confidence is not None
+            and confidence.range[1] > 1.5
+            and 0 <= confidence.range[0] <= confidence.range[1] <= 100
         )
-    notes.append(f"The scores of {quoted(output.name)} are matched to the classes by position: {listing(classes)}.")
-    return classes
+        found.append(
+            Output(
+                answer.name,
+                (answer.name,),
+                "answer",
+                confidence=confidence.name if confidence else None,
+                scale="percent" if is_percent else "given",
+            )
+        )
+    found += [Output(column.name, (column.name,)) for column in scores if column not in sure.values()]
+    order = {column.name: index for index, column in enumerate(columns)}
+    return sorted(found, key=lambda output: min(order[name] for name in output.columns))

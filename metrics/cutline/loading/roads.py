@@ -1,6 +1,5 @@
-"""Road networks from GeoJSON or from a table of WKT lines, tile by tile and in metres."""
+"""Puts the true roads and each proposed network on the same tiles, in metres."""
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -12,11 +11,13 @@ import shapely
 
 from cutline import limits
 from cutline.core.arrays import Array
-from cutline.core.goals import require
-from cutline.data.predictions import Loaded
-from cutline.data.table import Column, Table, free_name
-from cutline.errors import InputError, blaming
-from cutline.formats.sources import base_name, stem
+from cutline.data.files import File
+from cutline.data.notes import Note
+from cutline.data.table import Table, base_name, stem
+from cutline.errors import InputError, blaming, require
+from cutline.loading.combine import model_names
+from cutline.loading.layouts import road_column
+from cutline.tasks.roads.maps import Network, RoadMaps
 from cutline.wording import listing, plural, quoted
 
 _TILE_KEYS = ("imageid", "tile", "tileid", "image")
@@ -71,94 +72,59 @@ def _road_file(
     on_the_globe = bool((np.abs(points) <= (180, 90)).all())
     if in_degrees is None:
         # Half a degree is 55 km, which few roads run without a junction.
-        in_degrees = not is_line.any() or bool(np.median(shapely.length(geometries[is_line])) < 0.5)
-    return RoadFile(name, {tile: geometries[own] for tile, own in rows.items()}, in_degrees and on_the_globe, notes)
+        in_degrees = not is_line.any() or bool(np.median(shapely.length(shapely.get_parts(geometries[is_line]))) < 0.5)
+    return RoadFile(name, {tile: geometries[held] for tile, held in rows.items()}, in_degrees and on_the_globe, notes)
 
 
-def read_geojson(name: str, document: Any) -> RoadFile:
-    try:
-        features = document if isinstance(document, list) else document.get("features", [document])
-        shapes = [feature.get("geometry", feature) or {"type": "LineString", "coordinates": []} for feature in features]
-        details = [
-            {key.replace("_", "").lower(): value for key, value in (feature.get("properties") or {}).items()}
-            for feature in features
-        ]
-        crs = (
-            "" if isinstance(document, list) else str((document.get("crs") or {}).get("properties", {}).get("name", ""))
-        )
-    except (AttributeError, TypeError):
-        raise InputError("It is not GeoJSON: it needs a list of features, each with a geometry.") from None
-    geometries = shapely.from_geojson(
-        np.array([json.dumps(shape) for shape in shapes], dtype=object), on_invalid="ignore"
+def read_roads(table: Table) -> RoadFile:
+    column = road_column(table)
+    if column is None:
+        raise InputError("It holds no roads. Roads are GeoJSON, or a table with a column of WKT lines.")
+    keys = {re.sub(r"[\W_]", "", other.name).lower(): other for other in table.columns}
+    tile = next((keys[key] for key in _TILE_KEYS if key in keys), None)
+    tiles = [text or "" for text in tile.text.to_pylist()] if tile else [stem(table.name)] * len(table)
+    if column.name != "geojson":
+        with np.errstate(invalid="ignore"):
+            texts = np.array(column.text.fill_null("LINESTRING EMPTY").to_pylist(), dtype=object)
+            geometries = shapely.from_wkt(texts, on_invalid="ignore")
+        in_degrees = False if "pix" in column.name.lower() else None
+        return _road_file(table.name, geometries, tiles, lambda row: f"row {table.line(row):,}", in_degrees)
+    geometries = shapely.from_geojson(np.array(column.text.to_pylist(), dtype=object), on_invalid="ignore")
+    codes, systems = table["crs"].keys
+    for code, system in enumerate(systems.to_pylist()):
+        geometries[codes == code] = _in_degrees(geometries[codes == code], system)
+    return _road_file(
+        table.name, geometries, tiles, lambda row: f"record {table.line(row):,}", bool(len(systems)) or None
     )
-    if code := re.search(r"EPSG:+(\d+)", crs):
-        geometries = _in_degrees(geometries, int(code[1]))
-    tiles = [str(next((detail[key] for key in _TILE_KEYS[:3] if key in detail), stem(name))) for detail in details]
-    roads = _road_file(name, geometries, tiles, lambda row: f"record {row + 1:,}", in_degrees=True if code else None)
-    roads.tiles = roads.tiles or {tile_key(stem(name)) or stem(name): geometries}
-    return roads
 
 
-def _in_degrees(geometries: Array, epsg: int) -> Array:
+def _in_degrees(geometries: Array, system: str) -> Array:
     import pyproj
 
+    # The code comes last, after any version of the register: EPSG:6.6:32633.
+    code = re.search(r"(?i)EPSG\b.*\b(\d+)\s*$", system)
     try:
-        transformer = pyproj.Transformer.from_crs(epsg, 4326, always_xy=True)
+        source = f"EPSG:{code[1]}" if code else "OGC:CRS84" if "CRS84" in system.upper() else system
+        transformer = pyproj.Transformer.from_crs(source, 4326, always_xy=True)
     except pyproj.exceptions.ProjError:
-        raise InputError(f"Its coordinate system, EPSG:{epsg}, is unknown.") from None
+        raise InputError(f"Its coordinate system, {quoted(system)}, is unknown.") from None
     return np.asarray(shapely.transform(geometries, transformer.transform, interleaved=False))
 
 
-def read_wkt(table: Table, column: Column) -> RoadFile:
-    tile = next((c for c in table.columns if re.sub(r"[\W_]", "", c.name).lower() in _TILE_KEYS), None)
-    tiles = [text or "" for text in tile.text.to_pylist()] if tile else [stem(table.name)] * len(table)
-    with np.errstate(invalid="ignore"):
-        geometries = shapely.from_wkt(
-            np.array(column.text.fill_null("LINESTRING EMPTY").to_pylist(), dtype=object), on_invalid="ignore"
-        )
-    in_degrees = False if "pix" in column.name.lower() else None
-    return _road_file(table.name, geometries, tiles, lambda row: f"row {table.line(row):,}", in_degrees)
-
-
-def merged_tiles(name: str, files: Sequence[RoadFile]) -> RoadFile | None:
-    """Files that each hold other, numbered tiles, as one network. None where they are rival networks."""
-    tiles = {tile: lines for file in files for tile, lines in file.tiles.items()}
-    if len(tiles) < sum(len(file.tiles) for file in files) or not all(map(tile_key, tiles)):
-        return None
-    return RoadFile(
-        name,
-        tiles,
-        all(file.in_degrees or file.is_empty for file in files),
-        [note for file in files for note in file.notes],
-    )
-
-
-@dataclass(eq=False)
-class Network:
-    """Lines in metres, for each of the truth's tiles."""
-
-    name: str
-    tiles: dict[str, Array]
-    colour: int = 0
-
-
-@dataclass(eq=False)
-class RoadMaps(Loaded):
-    truth: Network
-    models: list[Network]
-    # Pixel rows count downward.
-    y_runs_down: bool
-    task: str = "roads"
-
-
-def build_maps(
-    truth: RoadFile, proposals: Sequence[RoadFile], metres_per_unit: float | None, transform: Sequence[float] | None
-) -> RoadMaps:
-    """`transform` is GDAL's six numbers, from pixels to longitude and latitude."""
+def build_maps(true_file: File, proposals: Sequence[File]) -> RoadMaps:
     limits.refuse_above(len(proposals), limits.MODELS, "models")
+    sources, files = [true_file, *proposals], []
+    for source in sources:
+        with blaming(source.table.name):
+            files.append(read_roads(source.table))
+    truth = files[0]
     if truth.is_empty:
         raise InputError("The truth holds no roads.", file=truth.name)
-    files = [truth, *proposals]
+    metres_per_unit = next(
+        (one.options.metres_per_unit for one in sources if one.options.metres_per_unit is not None), None
+    )
+    # GDAL's six numbers, from pixels to longitude and latitude.
+    transform = next((source.options.transform for source in sources if source.options.transform), None)
     notes = [note for file in files for note in file.notes]
     if transform is not None:
         files = [file if file.in_degrees else _transformed(file, transform) for file in files]
@@ -177,22 +143,18 @@ def build_maps(
         )
     if in_pixels and metres_per_unit is not None:
         require("number of metres a unit", metres_per_unit, 0, 1e6, ends=False)
-    networks: list[Network] = []
-    tiles = [_on_truths_tiles(file, files[0], notes) for file in files]
-    to_metres = {
-        tile: _projection([own[tile] for own in tiles], metres_per_unit if in_pixels else None) for tile in truth.tiles
-    }
-    for place, (file, own) in enumerate(zip(files, tiles, strict=True)):
-        with blaming(file.name):
-            lines = {tile: shapely.transform(own[tile], to_metres[tile], interleaved=False) for tile in own}
-            for tile in lines.values():
-                if not shapely.length(tile).sum() <= _LONGEST_TILE_METRES:
-                    raise InputError(
-                        f"A tile has over {_LONGEST_TILE_METRES // 1000:,} km of road, which is the limit. Check the "
-                        "units."
-                    )
-        networks.append(Network(free_name(stem(file.name), [other.name for other in networks[1:]]), lines, place - 1))
-    return RoadMaps(networks[0], networks[1:], y_runs_down=bool(in_pixels), notes=notes)
+    on_tiles = [_on_truths_tiles(file, files[0], notes) for file in files]
+    scale = metres_per_unit if in_pixels else None
+    to_metres = {tile: _projection([held[tile] for held in on_tiles], scale) for tile in truth.tiles}
+    titles = model_names([(file.name, [stem(file.name)], False) for file in files[1:]], is_split=False)
+    networks = []
+    for index, (source, held, [name]) in enumerate(zip(sources, on_tiles, [[stem(truth.name)], *titles], strict=True)):
+        tiles = {tile: shapely.transform(lines, to_metres[tile], interleaved=False) for tile, lines in held.items()}
+        if not all(shapely.length(lines).sum() <= _LONGEST_TILE_METRES for lines in tiles.values()):
+            cause = f"A tile has over {_LONGEST_TILE_METRES // 1000:,} km of road, which is the limit. Check the units."
+            raise InputError(cause, file=source.table.name)
+        networks.append(Network(name=name, id=source.id, colour=index - 1, tiles=tiles))
+    return RoadMaps(truth=networks[0], models=networks[1:], y_runs_down=bool(in_pixels), notes=tuple(map(Note, notes)))
 
 
 def _transformed(file: RoadFile, transform: Sequence[float]) -> RoadFile:

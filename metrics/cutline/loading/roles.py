@@ -1,177 +1,257 @@
-"""Which columns hold the label, the ids, the weights, the folds and the model names."""
+"""The rules that find weights, splits, folds, runs, ids and units."""
 
-from dataclasses import dataclass
+import itertools
 
 import numpy as np
 
 from cutline import limits
-from cutline.data.options import Columns
-from cutline.data.table import Column, Table, is_list
+from cutline.core.arrays import Array, run_starts
+from cutline.data.schema import SAMPLE_WEIGHT, TEST, TRAIN, VALIDATION
+from cutline.data.table import INDEX, Column
 from cutline.errors import InputError
 from cutline.loading import names
-from cutline.readers.long_form import model_columns
-from cutline.readers.rivals import rival_labels
+from cutline.loading.profile import Draft, codes_of, combined, id_candidates, is_indicator, is_named_id
 from cutline.wording import listing, quoted
 
-_OUTPUT = names.SCORE | names.PREDICTED
+# The share of cases that a run may lack, and the share of rows that may be doubled or mislabelled.
+_MISSING_CASES, _ODD_ROWS = 0.25, 0.01
+_MOST_FACTORS = 12
+_DOUBTFUL_FLAGS = {(*start, word) for start in ((), ("is",)) for word in ("valid", "fit", "external", "tune")} | {
+    ("test",)
+}
 
 
-@dataclass(frozen=True)
-class Sides:
-    """The columns that say something about a row, other than its truth and its scores."""
-
-    id: Column | None
-    weight: Column | None
-    model: Column | None
-    fold: Column | None
-    highest_score: Column | None
-    # All that are left to be a label or a score.
-    rest: list[Column]
+def sample_weight(draft: Draft) -> list[Column]:
+    return [one for one in draft.free if "".join(names.words(one.name)) == SAMPLE_WEIGHT.replace("_", "")]
 
 
-def find_sides(table: Table, options: Columns, notes: list[str]) -> Sides:
-    claimed = [table.find(name) for name in (options.label, *(options.scores or ())) if name]
-    free = [column for column in table.columns if column not in claimed]
-
-    def pick(option: str, guesses: list[Column]) -> Column | None:
-        name = getattr(options, option)
-        return (guesses[0] if guesses else None) if name is None else table.column(name, option) if name else None
-
-    weight = pick("weight", [column for column in free if names.is_sample_weight(column.name)])
-    ids = [column for column in free if names.is_id(column.name)]
-    model = pick("model_column", model_columns(table, free, ids) if options.model_column is None else [])
-    ids = [column for column in ids if column is not model]
-    row_id = pick("id", _best_id(ids))
-    folds = [column for column in free if column.says(names.FOLD) and not column.says(_OUTPUT) and not column.is_vector]
-    folds = [column for column in folds if column.is_whole or not column.is_number]
-    highest = table.find(names.HIGHEST_SCORE) if weight else None
-    unused = [column for column in free if set(names.words(column.name)) <= names.WEIGHT and column.is_number]
-    unused = [
-        column for column in unused if names.words(column.name) and not (column.name.lower() == "n" and column.is_unit)
-    ]
-    if weight:
-        notes.append(f"Rows are weighted by {quoted(weight.name)}.")
-    elif unused and options.weight is None:
-        notes.append(f"{listing(column.name for column in unused)} is not used as a weight unless you choose it.")
-    if model:
-        notes.append(f"Each value of {quoted(model.name)} is a model.")
-    aside = {weight, model, row_id, highest, *ids, *folds, *unused}
-    fold = next((column for column in folds if 1 < len(column.classes) <= 200), None)
-    return Sides(row_id, weight, model, fold, highest, [column for column in table.columns if column not in aside])
+def tally(draft: Draft) -> list[Column]:
+    """Never decides: a column called "count" may as well be a feature."""
+    for column in draft.free:
+        if names.says_only(column.name, names.COUNT, names.ENTITY) and column.is_number and not column.is_fractional:
+            rest = [other for other in draft.table.columns if other is not column and other.is_plain]
+            is_table_of_counts = len(rest) <= 4 and not any(map(is_named_id, rest)) and column.range[1] > 1
+            if is_table_of_counts and not draft.roles.get("weight") and combined(codes_of(rest))[1] == len(column):
+                cause = f"Does each row stand for as many cases as its {quoted(column.name)} says?"
+                raise InputError(cause, option="count", candidates=[column.name, ""])
+    return []
 
 
-def _best_id(ids: list[Column]) -> list[Column]:
-    """A frame's own index restarts in each part that was stacked, so it is an id only where it doesn't repeat."""
-    named = [column for column in ids if column.name != "index"]
-    # A column with few values, such as a store's id, names a group and not a case.
-    named = [column for column in named if len(column.sample) < 100 or len(set(map(str, column.sample))) > 20]
-    return named or [column for column in ids if column.name == "index" and len(column.keys[1]) == len(column.values)]
-
-
-def find_label(table: Table, candidates: list[Column], options: Columns) -> Column:
-    if options.label:
-        return table.column(options.label, "label")
-    asked = [table.find(name) for name in options.scores or ()]
-    free = [column for column in candidates if column not in asked and not column.says(names.SPLIT - {"set"})]
-    plain = [column for column in free if not column.says(_OUTPUT)]
-    # "prob1_outcome" is a label, though "label_prob" and "predicted_label" are not.
-    named = [
-        column
-        for column in free
-        if column.says(names.LABEL) and (column in plain or (column.is_two_valued and not column.says(names.PREDICTED)))
-    ]
-    outputs = [column for column in candidates if column.says(_OUTPUT)]
-    likely = _without_copies(
-        [column for column in named if _could_be_label(column)]
-        or [column for column in plain if _is_loosely_named(column) and _could_be_label(column)]
-        or _unnamed_labels(plain, outputs, options.positive)
-    )
-    if len(likely) == 1:
-        likely += rival_labels(table, likely[0], plain, outputs)
-    if len(likely) == 1:
-        return likely[0]
-    if likely:
-        raise InputError(
-            "Several columns could be the true label.", option="label", candidates=[c.name for c in likely]
-        )
-    cause = "No column looks like the true label."
-    if named:
-        cause = (
-            f"The label {quoted(named[0].name)} is empty, holds measurements, or has over {limits.CLASSES:,} classes."
-        )
-    raise InputError(
-        f"{cause} If the labels are in a file of their own, add that file.", option="label", candidates=table.names
-    )
-
-
-def _is_loosely_named(column: Column) -> bool:
-    parts = set(names.words(column.name))
-    return bool(parts & names.LOOSE_LABEL) and parts <= names.LOOSE_LABEL | {"test", "val", "valid", "id", "name"}
-
-
-def _could_be_label(column: Column) -> bool:
-    if column.is_vector or is_list(column.values.type):
-        return True
-    if column.is_number and not column.is_whole:
-        return column.is_two_valued
-    return bool(column.classes) or (not column.is_number and column.categories is None)
-
-
-def _without_copies(columns: list[Column]) -> list[Column]:
-    """A label and its coded twin are one choice. The twin whose positive class is clear goes first."""
-    kept: list[Column] = []
-    for column in sorted(columns, key=lambda column: names.usual_positive(column.classes) is None):
-        if not any(_same_classes(column, other) for other in kept):
-            kept.append(column)
-    return kept
-
-
-def _same_classes(first: Column, second: Column) -> bool:
-    if not (first.categories and second.categories) or len(first.classes) != len(second.classes):
-        return False
-    if names.usual_positive(first.classes) and names.usual_positive(second.classes):
-        flags = [
-            c.categories.codes == c.categories.find(names.usual_positive(c.classes))
-            for c in (first, second)
-            if c.categories
-        ]
-        return bool((flags[0] == flags[1]).all())
-    pairs = first.categories.codes.astype(np.int64) * limits.COLUMNS + second.categories.codes
-    return len(np.unique(pairs)) == len(first.classes)
-
-
-def _unnamed_labels(columns: list[Column], outputs: list[Column], positive: str | None) -> list[Column]:
-    """Yes-or-no columns, without the models' own flags. Failing those, one whose values name the score columns."""
-    two_valued = [column for column in columns if column.is_two_valued and len(column.classes) > 1]
-    two_valued = [
-        column
-        for column in two_valued
-        if (column.is_whole or not column.is_number) and not column.says(names.ALGORITHM)
-    ]
-    if positive is not None:
-        two_valued = [c for c in two_valued if c.categories and c.categories.find(positive) is not None] or two_valued
-    if len(two_valued) > 1:
-        two_valued = [column for column in two_valued if not is_models_flag(column, outputs)] or two_valued
-    echoed = [column for column in two_valued if any(_echoes(output, column) for output in outputs)]
-    usual = [column for column in two_valued if names.usual_positive(column.classes)]
-    headers = {
-        part for column in (*columns, *outputs) for part in (column.name.casefold(), *names.words(column.name)[-1:])
+def parts_of(column: Column) -> dict[str, str]:
+    """The part that each value of a split column stands for. A value that names none is a part of its own."""
+    flagged = names.part_named(column.name) if is_indicator(column) else None
+    if flagged:
+        other, yes = TEST if flagged == TRAIN else TRAIN, names.usual_positive(column.classes)
+        return {value: flagged if value == yes else other for value in column.classes}
+    parts = {value: names.part_named(value) for value in column.classes}
+    uses = list(parts.values())
+    return {
+        value: part if part and (part == TRAIN or uses.count(part) == 1) else value for value, part in parts.items()
     }
-    words = [column for column in columns if not column.is_number and not column.is_vector and len(column.classes) > 1]
-    naming = [
+
+
+def _flags_a_part(column: Column) -> bool:
+    rest = [word for word in names.words(column.name) if word not in ("is", "in", "set", "data")]
+    return len(rest) == 1 and names.part_named(rest[0]) is not None
+
+
+def doubtful_split(draft: Draft) -> list[Column]:
+    """Never decides: fastai's "is_valid" marks validation rows, but it could as well be a feature."""
+    for column in draft.free:
+        if _flags_a_part(column) and is_indicator(column) and len(column.classes) == 2:
+            cause = f"Does {quoted(column.name)} say which rows the model was trained on?"
+            raise InputError(cause, option="split", candidates=[column.name, ""])
+    return []
+
+
+def holds_parts(draft: Draft) -> list[Column]:
+    def fits(column: Column) -> bool:
+        if not column.is_plain or column.sample_distinct > 8:
+            return False
+        if is_indicator(column):
+            return _flags_a_part(column) and names.words(column.name) not in _DOUBTFUL_FLAGS
+        parts = [] if column.is_number else [names.part_named(value) for value in column.classes]
+        if names.says_only(column.name, names.SPLIT, names.FILLER | {"data", "type"}):
+            return TRAIN in parts or (bool(parts) and all(parts))
+        return all(parts) and len(set(parts)) > 1 and all(len(names.words(value)) <= 2 for value in column.classes)
+
+    return list(filter(fits, draft.free))
+
+
+def _numbered_by(draft: Draft, vocabulary: frozenset[str]) -> list[Column]:
+    named = [one for one in draft.free if names.says(one.name, vocabulary) and not names.says(one.name, names.OUTPUT)]
+    found = [one for one in named if one.is_plain and not one.is_fractional and 1 < len(one.classes) <= 200]
+    return sorted(found, key=lambda column: (not names.says(column.name, frozenset(["fold"])), column.name))
+
+
+def folds(draft: Draft) -> list[Column]:
+    return _numbered_by(draft, names.FOLD)
+
+
+def reruns(draft: Draft) -> list[Column]:
+    return _numbered_by(draft, names.RERUN)
+
+
+def _is_model_name(column: Column, vocabulary: frozenset[str] = names.MODEL_COLUMN | names.LOOSE_MODEL_COLUMN) -> bool:
+    return names.says_only(column.name, vocabulary, frozenset(["name", "id", "version", "type"]))
+
+
+def _factors(draft: Draft) -> list[Column]:
+    """The columns whose values could name runs, likeliest first."""
+    found = [
         column
-        for column in words
-        if 2 * sum(name.casefold() in headers for name in column.classes) > len(column.classes)
+        for column in draft.free
+        if column.is_plain
+        and not names.says(column.name, names.OUTPUT)
+        and column.sample_distinct <= min(limits.MODELS, len(column.sample) / 2)
     ]
-    alone = [column for column in columns if column.is_whole and column.classes] if len(columns) > 1 or outputs else []
-    is_numbered = all(column.name.startswith("column ") for column in columns)
-    return naming or echoed or usual or two_valued or ((alone or words) if is_numbered else [])
+    return sorted(found, key=lambda column: (not _is_model_name(column), column.is_number, column.name))
 
 
-def _echoes(output: Column, label: Column) -> bool:
-    return len(label.name) > 2 and label.name.casefold() in output.name.casefold()
+def _labels(draft: Draft) -> Array:
+    columns = draft.roles["label"]
+    return combined([one.categories.codes if one.categories else one.keys[0] for one in columns])[0]
 
 
-def is_models_flag(column: Column, outputs: list[Column]) -> bool:
-    """Such as "lasso" beside "lasso_prob": that model's answer, and no label."""
-    return any(_echoes(output, column) and column.is_cut_of(output) for output in outputs)
+def runs_by_id(draft: Draft) -> list[Column]:
+    """The columns within whose values each case comes once, whatever they are called."""
+    context = codes_of([*draft.roles.get("fold", ()), *draft.roles.get("split", ())])
+    for key in [column for column in id_candidates(draft.free) if not column.is_unique][:3]:
+        for cases, size in map(combined, ([key.keys[0]], *([[key.keys[0], *context]] if context else []))):
+            if found := _crossed(cases, size, [column for column in _factors(draft) if column is not key]):
+                labels, first = _labels(draft), np.zeros(size, dtype=int)
+                first[cases] = labels
+                agree = (first[cases] != labels).mean() <= _ODD_ROWS
+                is_occasion = any(names.says(column.name, names.OCCASION) for column in found)
+                if agree and not is_occasion:
+                    return found
+                if agree or not (is_occasion or key.name == INDEX or any(map(_is_model_name, found))):
+                    raise _runs_question(found, f"Each {quoted(key.name)} comes once for each")
+    return []
+
+
+def _crossed(cases: Array, size: int, factors: list[Column]) -> list[Column]:
+    """The fewest factors that tell a case's rows apart, and whose values nearly every case has."""
+    repeats = len(cases) / size
+    if repeats < 1 + _MISSING_CASES:
+        return []
+    factors = [one for one in factors if 1 < len(one.keys[1]) <= repeats / (1 - _MISSING_CASES)]
+    # A feature of the case is the same in all its rows.
+    factors = [one for one in factors if combined([cases, one.keys[0]])[1] > size][:_MOST_FACTORS]
+    for number in range(1, 5):
+        for chosen in itertools.combinations(factors, number):
+            runs, count = combined(codes_of(chosen))
+            is_full = repeats * (1 - _ODD_ROWS) <= count <= repeats / (1 - _MISSING_CASES)
+            if is_full and combined([cases, runs])[1] >= (1 - _ODD_ROWS) * len(cases):
+                return list(chosen)
+    return []
+
+
+def runs_by_order(draft: Draft) -> list[Column]:
+    """With no id: columns whose values each hold the same labels, in the same irregular order."""
+
+    def is_laid_out(column: Column) -> bool:
+        head, period = column.sample[:24], column.sample_distinct
+        return len(set(head[:8])) == 1 or head[period:] == head[:-period]
+
+    factors = [one for one in _factors(draft) if is_laid_out(one) and 1 < len(one.keys[1]) <= limits.MODELS]
+    factors = [one for one in factors if np.ptp(np.bincount(one.keys[0] + 1)[1:]) == 0][:_MOST_FACTORS]
+    finest: tuple[int, list[Column]] = (0, [])
+    for chosen in [*([column] for column in factors), *([factors] if len(factors) > 1 else [])]:
+        runs, count = combined(codes_of(chosen))
+        if count > finest[0] and np.ptp(np.bincount(runs)) == 0:
+            labels = _labels(draft)[runs.astype(np.int32).argsort(kind="stable")].reshape(count, -1)
+            streaks = np.diff(run_starts(labels[0]))
+            is_irregular = len(streaks) >= 8 and (len(set(streaks[:1000])) > 2 or len(set(labels[0, :1000])) > 2)
+            if is_irregular and (labels == labels[0]).all():
+                finest = count, chosen
+    return finest[1]
+
+
+def named_models(draft: Draft) -> list[Column]:
+    """Pooling models and splitting one are both wrong results, and a "model" may be a car's."""
+    named = [one for one in draft.free if _is_model_name(one) and one.is_plain and not one.is_fractional]
+    for column in sorted(named, key=lambda one: (len(one.classes) == 1, one.name)):
+        codes, values = column.keys
+        if not len(values) or (is_indicator(column) and not _holds_same_labels(draft, column)):
+            continue
+        is_firm = _is_model_name(column, names.MODEL_COLUMN)
+        if len(values) == 1:
+            return [column] if is_firm else []
+        is_algorithm = [names.is_model_name(value) for value in values[: limits.MODELS].to_pylist()]
+        if 2 * sum(is_algorithm) >= len(is_algorithm) or _holds_same_labels(draft, column):
+            return [column]
+        ids = [one for one in draft.free if is_named_id(one) and one.name != INDEX and one.sample_distinct > 20]
+        if any(not one.is_unique and combined([one.keys[0], codes])[1] == len(codes) for one in ids):
+            return [column]
+        if not any(one.is_unique for one in ids):
+            raise _runs_question([column], "The rows differ in")
+    return []
+
+
+def _holds_same_labels(draft: Draft, column: Column) -> bool:
+    """Whether each value has about the same number of cases of each class, as models of the same cases do."""
+    (codes, values), labels = column.keys, _labels(draft)
+    if len(values) > limits.MODELS:
+        return False
+    classes = int(labels.max()) + 1
+    sizes = draft.sizes(np.where(codes < 0, -1, codes * classes + labels), len(values) * classes).reshape(-1, classes)
+    # Rows that were dealt out at random differ by about the square root of their number.
+    return bool((np.ptp(sizes, axis=0) <= 0.02 * np.sqrt(sizes.max(axis=0))).all())
+
+
+def _runs_question(columns: list[Column], opening: str) -> InputError:
+    held = [column.name for column in columns]
+    cause = f"{opening} {listing(held)}. Is each of its values a model to judge apart?"
+    return InputError(cause, option="model_column", candidates=[*held, ""], suggested=held if len(held) > 1 else ())
+
+
+def _is_unique_within(column: Column, others: list[Column]) -> bool:
+    if column.is_unique or not others:
+        return column.is_unique
+    known = column.keys[0] >= 0
+    return bool(known.any()) and combined([codes[known] for codes in codes_of([column, *others])])[1] == known.sum()
+
+
+def _ids(draft: Draft) -> list[Column]:
+    """Not the columns that a join brought in, whose ids say nothing of the scores' own rows."""
+    return id_candidates(column for column in draft.free if draft.scored.find(column.name))[:6]
+
+
+def _runs(draft: Draft) -> list[Column]:
+    return [*draft.roles.get("model_column", ()), *draft.roles.get("split", ())]
+
+
+def unique_id(draft: Draft) -> list[Column]:
+    """In a long table, an id that comes back in each run pairs them, and a running number doesn't."""
+    candidates, runs = _ids(draft), _runs(draft)
+    if draft.roles.get("model_column"):
+        candidates.sort(key=lambda column: column.is_unique)
+    for within in (runs, [*runs, *draft.roles.get("fold", ())]):
+        found = (one for one in candidates if one.name != INDEX and _is_unique_within(one, within))
+        if column := next(found, None):
+            return [column]
+    return []
+
+
+def repeating_id(draft: Draft) -> list[Column]:
+    """A column with few values, such as a store's id, names a group and not a case."""
+    named = [one for one in _ids(draft) if is_named_id(one) and one.name != INDEX]
+    named = [one for one in named if len(one.keys[1]) > min(20, len(one) / 5)]
+    return sorted(named, key=lambda column: -len(column.keys[1]))[:1]
+
+
+def row_labels(draft: Draft) -> list[Column]:
+    return [one for one in _ids(draft) if one.name == INDEX and _is_unique_within(one, _runs(draft))]
+
+
+def repeated_id(draft: Draft) -> list[Column]:
+    return [column for column in draft.roles.get("id", ()) if not _is_unique_within(column, _runs(draft))]
+
+
+def default_part(parts: list[str], *, choosing: bool) -> list[str]:
+    """The parts to show unless asked otherwise. More than one is a toss-up."""
+    for wanted in (VALIDATION, TEST, None) if choosing else (TEST, VALIDATION, None):
+        if found := [part for part in parts if names.part_named(part) == wanted]:
+            return found
+    return parts

@@ -1,219 +1,187 @@
-"""A visitor's files as one set of models. A file that fails never takes the others with it."""
+"""All that a person chose about their files. It is a value: each change gives a new Project."""
 
 import itertools
-import re
-from collections.abc import Iterable, Sequence
-from copy import copy
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypeAlias, cast
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
 
-from cutline.data.options import Columns
-from cutline.data.predictions import Binary, Multiclass
-from cutline.data.table import Table, free_name
+from cutline.core.lazy import cached_property
+from cutline.data.files import File
+from cutline.data.notes import Answer, Note, Question
+from cutline.data.options import Options
+from cutline.data.predictions import Predictions
+from cutline.data.table import free_name
 from cutline.errors import InputError
-from cutline.formats.sources import Pictures, Source, stem
-from cutline.loading.boxes import BoxFile, Scene, build_scene
-from cutline.loading.loader import combine
-from cutline.readers.uploads import Upload, read_uploads
+from cutline.formats.sources import Pictures, Source
+from cutline.formats.tables import read_table
+from cutline.loading.inputs import Opened
+from cutline.loading.loader import Loaded, load
+from cutline.loading.questions import question_from
 from cutline.wording import quoted
 
-if TYPE_CHECKING:
-    from cutline.loading.roads import RoadMaps
-
-Contents: TypeAlias = "Binary | Multiclass | Scene | RoadMaps"
-# A model's file, and its name there.
-ModelKey = tuple[int, str]
+# A model's sorted scores, its table of cuts and its part in paired tests.
+_BYTES_A_SCORE = 64
 
 
-class Collection:
-    """Files of one kind are open at a time. `problems` says, by upload, why one of that kind is left out."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Project:
+    """Names, removals and colours are by model id, and so outlive a change to the files."""
 
-    def __init__(self) -> None:
-        self.uploads: dict[int, Upload] = {}
-        self.pictures: list[Pictures] = []
-        self.loaded: Contents | None = None
-        self.used: list[Upload] = []
-        self.problems: dict[int, InputError] = {}
-        self.model_keys: dict[str, ModelKey] = {}
-        self.removed: set[ModelKey] = set()
-        self._names: dict[ModelKey, str] = {}
-        self._colours: dict[ModelKey, int] = {}
-        self._kind: str | None = None
-        # For road networks.
-        self.truth: int | None = None
-        self.metres_per_unit: float | None = None
-        self.transform: Sequence[float] | None = None
+    files: tuple[File, ...] = ()
+    pictures: tuple[Pictures, ...] = ()
+    # The bytes of each file that has other sheets to change to, by file id.
+    workbooks: Mapping[str, Source] = field(default_factory=dict)
+    # The part of the rows to show. None leaves that to each page.
+    on: str | None = None
+    names: Mapping[str, str] = field(default_factory=dict)
+    removed: frozenset[str] = frozenset()
+    colours: Mapping[str, int] = field(default_factory=dict)
+    # The doubts that the person has seen, and decided to live with.
+    accepted: frozenset[Note] = frozenset()
+    loaded: Loaded = field(default_factory=Loaded)
 
-    def twin(self) -> "Collection":
-        """Shares the parsed files, but not what is then done to them."""
-        other = copy(self)
-        vars(other).update(
-            {name: copy(value) for name, value in vars(self).items() if type(value) in (dict, list, set)}
-        )
-        return other
+    def with_files(self, files: Sequence[File], task: str | None = None, **changes: Any) -> "Project":
+        """Opens the files of `task`, or else those of the latest one."""
+        loaded = load(files, task, self.loaded)
+        if not loaded.parts and task:
+            loaded = load(files, None, self.loaded)
+        ids = {model.id: None for part in loaded.parts.values() for model in part.models}
+        workbooks = {
+            key: source
+            for key, source in changes.pop("workbooks", self.workbooks).items()
+            if any(file.id == key for file in files)
+        }
+        removed = frozenset() if self.removed.issuperset(ids) else self.removed & ids.keys()
+        return replace(
+            self, files=tuple(files), loaded=loaded, workbooks=workbooks, removed=removed, **changes
+        )._coloured()
+
+    def _coloured(self) -> "Project":
+        """Each model keeps the colour that it had, and a new one takes the first that is free."""
+        colours: dict[str, int] = {}
+        for part in self.loaded.parts.values():
+            ids = [model.id for model in part.models if model.id not in self.removed]
+            known = {key: colour for key in ids if (colour := colours.get(key, self.colours.get(key))) is not None}
+            free = (colour for colour in itertools.count() if colour not in known.values())
+            colours |= {key: known[key] if key in known else next(free) for key in ids}
+        return replace(self, colours=colours)
 
     @property
-    def held(self) -> list[Upload | Pictures]:
-        return [*self.uploads.values(), *self.pictures]
+    def task(self) -> str | None:
+        return next((part.task for part in self.loaded.parts.values()), None)
 
-    @property
-    def nbytes(self) -> int:
-        return sum(one.nbytes for one in self.held)
+    @cached_property
+    def parts(self) -> dict[str, Predictions[Any]]:
+        """With the person's own names, removals and colours."""
+        parts = {}
+        for name, part in self.loaded.parts.items():
+            titles: list[str] = []
+            kept = [model for model in part.models if model.id not in self.removed] or part.models
+            for model in kept:
+                titles.append(free_name(self.names.get(model.id, model.name), titles))
+            models = [one.renamed(title, self.colours.get(one.id, 0)) for one, title in zip(kept, titles, strict=True)]
+            parts[name] = replace(part, models=models)
+        return parts
 
-    @property
-    def questions(self) -> dict[int, InputError]:
-        """What the visitor has yet to settle, by upload."""
-        giving_labels = {upload.labels for upload in self.uploads.values()}
-        asked = {key: own.question for key, own in self.uploads.items() if own.question and key not in giving_labels}
-        return asked | self.problems
+    def predictions(self, *, choosing: bool = False) -> Predictions[Any] | None:
+        """The rows that were picked. Otherwise test rows are shown, and a threshold is chosen on validation rows."""
+        found = self.loaded.part_names(self.on, choosing=choosing) or self.loaded.part_names(choosing=choosing)
+        return self.parts[found[0]] if found else None
 
-    def add(
-        self,
-        sources: Iterable[Source],
-        options: Columns | None = None,
-        sheet: str | None = None,
-        labels: Source | None = None,
-    ) -> list[InputError]:
-        """Reads the files, and gives the reason for each that it can't."""
-        refused: list[InputError] = []
-        given = self._take(labels, None, refused) if labels else []
-        for source in sources:
-            for upload in self._take(source, sheet, refused):
-                self._store(replace(upload, options=options or Columns()).read(given[0] if given else None))
-        self._join_labels()
-        self.assemble()
-        return refused
+    @cached_property
+    def questions(self) -> list[Question]:
+        errors = self.loaded.errors
+        return [question_from(errors[file.id], file, self.files) for file in self.files if file.id in errors]
 
-    def _take(self, source: Source, sheet: str | None, refused: list[InputError]) -> list[Upload]:
-        taken = []
-        for found in read_uploads(source, sheet):
-            if isinstance(found, InputError):
-                refused.append(found)
-            elif isinstance(found, Pictures):
-                self.pictures.append(found)
-            elif not any(_same_file(found, other) for other in self.uploads.values()):
-                self.uploads[found.key] = found
-                taken.append(found)
-        return taken
+    def file(self, key: str) -> File:
+        return next(file for file in self.files if file.id == key)
 
-    def _store(self, upload: Upload) -> None:
-        self.uploads[upload.key] = upload
-        self._kind = upload.kind or self._kind
-
-    def _join_labels(self) -> None:
-        """A file with no labels goes with one that has no scores."""
-        uploads = list(self.uploads.values())
-        givers = [own for own in uploads[::-1] if own.lacks("scores")]
-        # A file of labels may have a feature, which was taken for a model for want of any other.
-        givers += [own for own in uploads if own.has_unlikely_scores]
-        for scores, labels in itertools.product([own for own in uploads if own.lacks("label")], givers):
-            if self.uploads[scores.key].reading:
-                continue
-            joined = scores.read(labels)
-            if not labels.reading:
-                self._store(joined)
-            elif joined.reading and joined.reading.chosen.id:
-                self._store(joined)
-                self._store(replace(labels, reading=None, question=InputError("Choose its scores.", option="scores")))
-
-    def change(self, upload: Upload) -> None:
-        """Takes an upload with new options, or with another sheet or file of labels."""
-        self._store(upload.read(self.uploads.get(upload.labels or 0)))
-        self._join_labels()
-        self.assemble()
-
-    def remove(self, key: int) -> None:
-        del self.uploads[key]
-        for upload in [upload for upload in self.uploads.values() if upload.labels == key]:
-            self.uploads[upload.key] = replace(upload, reading=None).read(None)
-        self.removed = {model for model in self.removed if model[0] != key}
-        self.assemble()
-
-    def open(self, upload: Upload) -> None:
-        self._kind = upload.kind
-        self.assemble()
-
-    def drop(self, name: str) -> None:
-        self.removed.add(self.model_keys[name])
-        self.assemble()
-
-    def restore(self) -> None:
-        self.removed.clear()
-        self.assemble()
-
-    def rename(self, old: str, new: str) -> None:
-        new = " ".join(new.split()) or old
-        if new != old and new in self.model_keys:
-            raise InputError(f"Another model is called {quoted(new)} already.")
-        self._names[self.model_keys[old]] = new
-        self.assemble()
-
-    def assemble(self) -> None:
-        """Builds `loaded` from the latest kind of file that gives a result."""
-        problems: dict[int, InputError] = {}
-        kinds = [self._kind, self.loaded and self.loaded.task, *(own.kind for own in reversed(self.uploads.values()))]
-        for kind in filter(None, dict.fromkeys(kinds)):
-            files = self.truth_first([upload for upload in self.uploads.values() if upload.kind == kind])
-            offered = len(files)
-            while files:
-                try:
-                    self.loaded, self.used, self.problems = self._built(files), files, problems
-                    return
-                except InputError as error:
-                    culprit = next((own for own in reversed(files) if own.name == error.file), files[-1])
-                    if len(files) == offered or len(files) > 1:
-                        problems[culprit.key] = error.detached()
-                    files = [] if culprit is files[0] else [own for own in files if own is not culprit]
-        self.loaded, self.used, self.problems = None, [], problems
-
-    def truth_first(self, files: list[Upload]) -> list[Upload]:
-        def doubt(upload: Upload) -> tuple[bool, bool]:
-            if isinstance(upload.document, BoxFile):
-                return upload.document.is_scored, upload.key != self.truth
-            return upload.key != self.truth, not re.search(
-                r"(?i)truth|true|label|(?<![a-z])gt(?![a-z])", stem(upload.name)
+    def sizes(self) -> dict[object, int]:
+        """An estimate of the memory that each table and archive takes, once every page has worked on it."""
+        sizes: dict[object, int] = {archive: archive.nbytes for archive in self.pictures}
+        for file in self.files:
+            parts = reading.parts.values() if (reading := self.loaded.readings.get(file.id)) else []
+            scores = sum(len(model.rows) for part in parts for model in part.models)
+            held = 2000 * len(file.table) if self.loaded.tasks.get(file.id) == "roads" else 2 * file.table.nbytes
+            sizes[file.table] = (
+                held + _BYTES_A_SCORE * scores + (len(self.workbooks[file.id].data) if file.id in self.workbooks else 0)
             )
+        return sizes
 
-        return files if not files or files[0].reading else sorted(files, key=doubt)
+    def add(self, opened: Opened, files: Sequence[File] | None = None) -> "Project":
+        """The same file twice counts once. A new version of a file of labels replaces the old one."""
+        held = {(file.table.origins, file.table.sheet) for file in self.files if file.table.origins}
+        added = [one for one in files or map(File, opened.tables) if (one.table.origins, one.table.sheet) not in held]
+        givers = {
+            reading.labels.id for reading in self.loaded.readings.values() if reading.labels
+        } - self.loaded.readings.keys()
+        replaced = {old.id: new for old in self.files for new in added if old.id in givers and old.name == new.name}
+        kept = [replace(file, table=replaced[file.id].table) if file.id in replaced else file for file in self.files]
+        added = [file for file in added if file not in replaced.values()]
+        workbooks = {
+            file.id: opened.workbooks[file.table] for file in (*kept, *added) if file.table in opened.workbooks
+        }
+        return self.with_files(
+            [*kept, *added], pictures=(*self.pictures, *opened.pictures), workbooks={**self.workbooks, **workbooks}
+        )
 
-    def _built(self, files: list[Upload]) -> Contents:
-        if readings := [upload.reading for upload in files if upload.reading]:
-            keys = [
-                (own.key, model.name)
-                for own, reading in zip(files, readings, strict=True)
-                for model in reading.predictions.models
-            ]
-            return self._dressed(combine(readings), keys)
-        truth, *others = documents = list[Any](upload.document for upload in files)
-        if isinstance(truth, BoxFile) and truth.is_scored:
-            raise InputError("These are detections. Add the file of true boxes.", file=files[0].name)
-        if len(documents) < 2:
-            more = "a file of detections" if isinstance(truth, BoxFile) else "another road network to compare with it"
-            raise InputError(f"Add {more}.", file=files[0].name)
-        keys = [(upload.key, "") for upload in files[1:]]
-        if isinstance(truth, BoxFile):
-            return self._dressed(build_scene(truth, others), keys)
-        from cutline.loading.roads import build_maps
+    def remove(self, key: str) -> "Project":
+        return self.with_files([file for file in self.files if file.id != key], self.task)
 
-        return self._dressed(build_maps(truth, others, self.metres_per_unit, self.transform), keys)
+    def remove_pictures(self, archive: Pictures) -> "Project":
+        return replace(self, pictures=tuple(other for other in self.pictures if other is not archive))
 
-    def _dressed(self, loaded: Any, keys: list[ModelKey]) -> Contents:
-        """With the visitor's own names and removals, and with the colour that each model had before."""
-        if self.removed.issuperset(keys):
-            self.removed -= set(keys)
-        kept = {key: model for key, model in zip(keys, loaded.models, strict=True) if key not in self.removed}
-        self.model_keys = {}
-        self._colours = {key: colour for key, colour in self._colours.items() if key in kept}
-        free = (colour for colour in itertools.count() if colour not in self._colours.values())
-        for key, model in kept.items():
-            if key not in self._colours:
-                self._colours[key] = next(free)
-            model.name, model.colour = free_name(self._names.get(key, model.name), self.model_keys), self._colours[key]
-            self.model_keys[model.name] = key
-        loaded.models = list(kept.values())
-        return cast(Contents, loaded)
+    def open(self, key: str) -> "Project":
+        return self.with_files(self.files, self.loaded.tasks.get(key))
 
+    def change(self, keys: Sequence[str], changes: Mapping[str, Any]) -> "Project":
+        """Sets options of these files. Another label forgets the choices that were about the old one's classes."""
 
-def _same_file(first: Upload, second: Upload) -> bool:
-    tables = [upload.table for upload in (first, second) if isinstance(upload.table, Table) and upload.table.origins]
-    return len(tables) == 2 and (tables[0].origins, tables[0].sheet) == (tables[1].origins, tables[1].sheet)
+        def changed(file: File) -> File:
+            options = file.options
+            if "sheet" in changes:
+                return replace(
+                    file, table=read_table(self.workbooks[file.id], changes["sheet"], digest=True), options=Options()
+                )
+            if "label" in changes or "labels" in changes:
+                scores = options.scores and (
+                    tuple(name for name in options.scores if name != changes.get("label")) or None
+                )
+                options = replace(options, label=None, positive=None, ignore_label=None, classes=None, scores=scores)
+            if changes.get("labels") == file.id:
+                return replace(file, options=replace(options, scores=()))
+            return replace(file, options=options.updated(changes))
+
+        if "truth" in changes:
+            keys = [key for key, task in self.loaded.tasks.items() if task == self.loaded.tasks.get(changes["truth"])]
+        files = [changed(file) if file.id in keys else file for file in self.files]
+        loaded = load(files, None, self.loaded)
+        return replace(self, loaded=loaded).with_files(files, loaded.tasks.get(keys[0]) or self.task)
+
+    def alike(self, question: Question) -> list[Question]:
+        """The questions that one answer to this one settles too."""
+        values = [answer.value for answer in question.answers]
+        return [
+            other
+            for other in self.questions
+            if other is question
+            or (values and other.option == question.option and [one.value for one in other.answers] == values)
+        ]
+
+    def answer(self, keys: Sequence[str], answer: Answer) -> "Project":
+        return self.change(keys, {answer.option: answer.value})
+
+    def _ids_named(self, name: str) -> set[str]:
+        return {model.id for part in self.parts.values() for model in part.models if model.name == name}
+
+    def drop(self, name: str) -> "Project":
+        return replace(self, removed=self.removed | self._ids_named(name))._coloured()
+
+    def restore(self) -> "Project":
+        return replace(self, removed=frozenset())._coloured()
+
+    def rename(self, old: str, new: str) -> "Project":
+        new = " ".join(new.split()) or old
+        if new != old and self._ids_named(new):
+            raise InputError(f"Another model is called {quoted(new)} already.")
+        return replace(self, names={**self.names, **dict.fromkeys(self._ids_named(old), new)})

@@ -7,7 +7,7 @@ import numpy as np
 from cutline.core.arrays import Array, Interval, Values, ratio
 from cutline.core.metrics import Counts
 from cutline.core.stats.significance import middle_95
-from cutline.core.sweep import Sweep
+from cutline.core.sweep import Sweep, in_precision
 from cutline.core.thresholds import landmarks
 
 RESAMPLES = 1000
@@ -74,7 +74,8 @@ def _paired_bins(
     """Each model's `class_bins`, as observed (row 0) and in each resample of the same rows."""
     sizes = [len(cuts) + 1 for cuts in thresholds]
     first, second = (
-        len(cuts) - cuts[::-1].searchsorted(own, side="right") for own, cuts in zip(scores, thresholds, strict=True)
+        len(cuts) - in_precision(cuts[::-1], values.dtype).searchsorted(values, side="right")
+        for values, cuts in zip(scores, thresholds, strict=True)
     )
     joint = np.bincount((~labels * sizes[0] + first) * sizes[1] + second, weights, 2 * sizes[0] * sizes[1])
     cells = np.flatnonzero(joint)

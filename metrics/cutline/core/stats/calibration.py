@@ -38,10 +38,13 @@ def calibration(labels: Array, scores: Array, weights: Array | None = None) -> C
     return Calibration(float(brier), float(log_loss), summed[used] / rows, positives / rows, low, high, rows)
 
 
-def net_benefit(sweep: Sweep) -> tuple[Array, Array, Array]:
-    """The decision curve: thresholds, the model's net benefit at each, and that of flagging everything."""
+def net_benefit(sweep: Sweep, offset: int = 0) -> tuple[Array, Array, Array]:
+    """The decision curve: thresholds, the model's net benefit at each, and that of flagging everything.
+
+    The scores plus `offset` are probabilities.
+    """
     thresholds = np.arange(1, 100) / 100
-    counts, odds = sweep.at(thresholds), thresholds / (1 - thresholds)
+    counts, odds = sweep.at((np.arange(1, 100) - 100 * offset) / 100), thresholds / (1 - thresholds)
     return (
         thresholds,
         ratio(counts.tp - odds * counts.fp, counts.total),

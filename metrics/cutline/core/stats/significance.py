@@ -17,7 +17,8 @@ def wilson(hits: Values, tries: Values) -> tuple[Values, Values]:
     share = ratio(hits, tries)
     centre = hits + Z_95**2 / 2
     margin = Z_95 * np.sqrt(hits * (1 - share) + Z_95**2 / 4)
-    return tuple(np.clip((centre + side * margin) / (tries + Z_95**2), 0, 1) for side in (-1, 1))
+    low, high = (np.clip((centre + side * margin) / (tries + Z_95**2), 0, 1) for side in (-1, 1))
+    return low, high
 
 
 def middle_95(draws: Array) -> Interval | None:

@@ -28,8 +28,9 @@ export class Panel {
     Object.assign(this, { root, data, server });
     root.innerHTML = data.html;
     this.axes = data.axes.map(unpack);
-    this.models = data.models.map(({ axis, series }) => ({
+    this.models = data.models.map(({ axis, sign, series }) => ({
       axis,
+      sign,
       series: Object.fromEntries(Object.entries(series).map(([key, text]) => [key, unpack(text)])),
     }));
     this.view = structuredClone(data.view);
@@ -105,7 +106,8 @@ export class Panel {
 
   typed(box) {
     const text = box.value.trim().replace(",", ".").replace("−", "-").replace(/inf$/i, "Infinity").replace(/ ?%$/, "e-2");
-    const wanted = text === "" ? NaN : Number(text);
+    // Stops rise towards flagging less, so they are negated where a low score means positive.
+    const wanted = text === "" ? NaN : this.models[this.view.focus].sign * Number(text);
     box.setCustomValidity(Number.isNaN(wanted) ? "Type a number, such as 0.35." : "");
     if (!box.reportValidity()) return;
     const stops = this.axes[this.axis];

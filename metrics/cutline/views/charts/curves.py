@@ -6,14 +6,14 @@ import numpy as np
 
 from cutline.core.arrays import Array
 from cutline.core.curves import precision_recall_curve, roc_curve
-from cutline.data.predictions import Model
+from cutline.tasks.binary import BinaryModel
 from cutline.views import palette
 from cutline.views.charts.common import Figure, Trace, axis, figure, guide, line, model_line, share_axis
 
-Bands = Mapping[Model, tuple[Array, Array, Array]]
+Bands = Mapping[BinaryModel, tuple[Array, Array, Array]]
 
 
-def _with_curves(models: Sequence[Model]) -> list[Model]:
+def _with_curves(models: Sequence[BinaryModel]) -> list[BinaryModel]:
     return [model for model in models if not model.hard and model.sweep.positives.total]
 
 
@@ -26,7 +26,7 @@ def _shaded(bands: Bands | None) -> list[Trace]:
     return traces
 
 
-def precision_recall_chart(models: Sequence[Model], bands: Bands | None = None) -> Figure:
+def precision_recall_chart(models: Sequence[BinaryModel], bands: Bands | None = None) -> Figure:
     # Flagging at random has the precision of flagging everything.
     chance = {round(model.sweep.at(-np.inf).precision, 3) for model in models if model.sweep.has_true_negatives}
     traces = [guide("Chance", [0, 1], [level, level], showlegend=False) for level in chance] + _shaded(bands)
@@ -37,7 +37,7 @@ def precision_recall_chart(models: Sequence[Model], bands: Bands | None = None) 
     return figure(traces, share_axis("Recall: real cases caught"), share_axis("Precision: flags that are right"))
 
 
-def roc_chart(models: Sequence[Model], bands: Bands | None = None) -> Figure:
+def roc_chart(models: Sequence[BinaryModel], bands: Bands | None = None) -> Figure:
     traces = [guide("Chance", [0, 1], [0, 1], showlegend=False), *_shaded(bands)]
     for model in _with_curves(models):
         counts = roc_curve(model.sweep).counts
@@ -45,13 +45,13 @@ def roc_chart(models: Sequence[Model], bands: Bands | None = None) -> Figure:
     return figure(traces, share_axis("False positive rate: others flagged"), share_axis("Recall: real cases caught"))
 
 
-def gain_chart(gains: Mapping[Model, tuple[Array, Array, Array]]) -> Figure:
+def gain_chart(gains: Mapping[BinaryModel, tuple[Array, Array, Array]]) -> Figure:
     traces = [model_line(model, share, recall) for model, (share, recall, _) in gains.items()]
     chance = guide("Picking at random", [0, 1], [0, 1])
     return figure([chance, *traces], share_axis("Share reviewed"), share_axis("Real cases caught"))
 
 
-def lift_chart(gains: Mapping[Model, tuple[Array, Array, Array]]) -> Figure:
+def lift_chart(gains: Mapping[BinaryModel, tuple[Array, Array, Array]]) -> Figure:
     traces = [model_line(model, share, lift) for model, (share, _, lift) in gains.items()]
     lift_axis = axis("Times better than random", rangemode="tozero", hoverformat=".1f")
     return figure([guide("Picking at random", [0, 1], [1, 1]), *traces], share_axis("Share reviewed"), lift_axis)

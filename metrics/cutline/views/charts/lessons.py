@@ -8,12 +8,12 @@ from cutline.analysis.lessons import counts_with, line_of_best_fit
 from cutline.core.arrays import Array
 from cutline.core.goals import Production
 from cutline.core.metrics import Metric
-from cutline.data.predictions import Model
+from cutline.tasks.binary import BinaryModel
 from cutline.views import palette
 from cutline.views.charts.common import Figure, axis, dots, figure, guide, line, plain, share_axis, upright
 
 
-def accuracy_chart(model: Model, threshold: float, shares: Sequence[float], chosen: float) -> Figure:
+def accuracy_chart(model: BinaryModel, threshold: float, shares: Sequence[float], chosen: float) -> Figure:
     grid = np.geomspace(shares[0], shares[-1], 80)
     used, idle = (
         [Production(share).project(counts) for share in grid]

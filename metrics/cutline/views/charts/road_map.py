@@ -5,8 +5,8 @@ import shapely
 
 from cutline.analysis.roads import RoadScores, stretches_away_from
 from cutline.core.arrays import Array
-from cutline.loading.roads import Network
 from cutline.tasks.roads.apls import RoadGraph, broken_routes
+from cutline.tasks.roads.maps import Network
 from cutline.views import palette
 from cutline.views.charts.common import Figure, Trace, axis, figure, line
 

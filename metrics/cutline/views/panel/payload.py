@@ -13,7 +13,7 @@ from cutline.core.arrays import Array
 from cutline.core.lazy import cached_property
 from cutline.core.metrics import HEADLINE, OUTCOMES, Counts, Metric, fbeta
 from cutline.core.parallel import side_by_side
-from cutline.data.predictions import Model
+from cutline.tasks.binary import BinaryModel
 from cutline.views import palette
 from cutline.views.charts import common as charts
 from cutline.views.charts.common import Figure
@@ -49,7 +49,7 @@ class Look:
     editable: bool = False
 
 
-def shown_models(models: Sequence[Model], focus: Model) -> tuple[Model, ...]:
+def shown_models(models: Sequence[BinaryModel], focus: BinaryModel) -> tuple[BinaryModel, ...]:
     first = tuple(models[:MOST_MODELS])
     return first if focus in first else (*first[:-1], focus)
 
@@ -57,7 +57,7 @@ def shown_models(models: Sequence[Model], focus: Model) -> tuple[Model, ...]:
 class Panel:
     """Stops and curves are worked out once. With `shared`, one slider moves all the models."""
 
-    def __init__(self, models: Sequence[Model], *, shared: bool, most_bytes: int = 6_000_000) -> None:
+    def __init__(self, models: Sequence[BinaryModel], *, shared: bool, most_bytes: int = 6_000_000) -> None:
         self.models = models
         self.groups = [list(models)] if shared else [[model] for model in models]
         self._most_stops = min(_MOST_STOPS, (most_bytes // len(models) - _CURVE_BYTES) // _STOP_BYTES)
@@ -73,7 +73,7 @@ class Panel:
             "roc": _live(roc_chart(self.models), "false_positive_rate", "recall"),
         }
 
-    def payload(self, thresholds: Mapping[Model, float], focus: Model, look: Look) -> str:
+    def payload(self, thresholds: Mapping[BinaryModel, float], focus: BinaryModel, look: Look) -> str:
         """JSON for panel.js, safe to stand inside a script element."""
         metrics = metrics_for(focus) | {"fbeta": fbeta(look.beta)}
         metrics |= {f"formula_{place}": metric for place, metric in enumerate(look.formulas)}
@@ -92,11 +92,18 @@ class Panel:
                     np.full(len(axes[-1]), model.starting_threshold) if model.hard else model.exact_thresholds(axes[-1])
                 )
                 counts = model.sweep.at(own)
-                series = {"threshold": own, **_series(model, counts, metrics, icons="icons" in parts)}
+                series = {
+                    "threshold": model.to_file_units(own),
+                    **_series(model, counts, metrics, icons="icons" in parts),
+                }
                 models.append(
-                    {"axis": len(axes) - 1, "series": {key: _packed(values) for key, values in series.items()}}
+                    {
+                        "axis": len(axes) - 1,
+                        "sign": model.sign,
+                        "series": {key: _packed(values) for key, values in series.items()},
+                    }
                 )
-                tracks.append(track(axes[-1], counts))
+                tracks.append(track(axes[-1], counts, model.sign))
         figures = {part: self._chart(part, metrics) for part in parts if part in ("pr", "roc", "tradeoff", "coverage")}
         columns = [key for key in metrics if key in HEADLINE or key.startswith("formula_")]
         own_thresholds = len(axes) > 1 or any(model.is_summary for model in self.models)
@@ -140,14 +147,14 @@ class Panel:
         return self._curves[part]
 
 
-def _parts(layout: str, models: Sequence[Model]) -> list[str]:
+def _parts(layout: str, models: Sequence[BinaryModel]) -> list[str]:
     left_out = set() if models[0].sweep.has_true_negatives else {"roc", "icons"}
     if all(model.hard for model in models):
         left_out |= {"slider", "pr", "roc", "tradeoff"}
     return [part for part in LAYOUTS[layout] if part not in left_out]
 
 
-def _series(model: Model, counts: Counts, metrics: Mapping[str, Metric], *, icons: bool) -> dict[str, Any]:
+def _series(model: BinaryModel, counts: Counts, metrics: Mapping[str, Metric], *, icons: bool) -> dict[str, Any]:
     """A figure that is the same at every stop is sent once."""
     series = {key: getattr(counts, key) for key in (*OUTCOMES, "flagged")}
     series |= {key: metric.of(counts) for key, metric in metrics.items()}

@@ -9,13 +9,13 @@ from cutline import wording
 from cutline.core.arrays import Array, evenly
 from cutline.core.metrics import Counts
 from cutline.core.thresholds import round_values, stops
-from cutline.data.predictions import Model
+from cutline.tasks.binary import BinaryModel
 
 _BARS = 72
 _TICK_GAP = 0.075
 
 
-def stops_for(models: Sequence[Model], most: int) -> Array:
+def stops_for(models: Sequence[BinaryModel], most: int) -> Array:
     scored = [model for model in models if not model.hard]
     if not scored:
         return np.array([models[0].starting_threshold])
@@ -35,12 +35,12 @@ class Track:
     ticks: list[tuple[float, str]]
 
 
-def track(thresholds: Array, counts: Counts) -> Track:
-    """Stops are evenly spaced along it, so the scale stretches where the scores crowd."""
+def track(thresholds: Array, counts: Counts, sign: int) -> Track:
+    """Stops are evenly spaced along it, so the scale stretches where the scores crowd. Flagged is to the right."""
     edges = evenly(np.arange(len(thresholds)), _BARS + 1)
     along = 100 * edges / max(1, edges[-1])
     positives, negatives = (_bars(along, -np.diff(flagged[edges])) for flagged in (counts.tp, counts.fp))
-    return Track(positives, negatives, _ticks(thresholds))
+    return Track(positives, negatives, _ticks(thresholds, sign))
 
 
 def _bars(along: Array, sizes: Array) -> str:
@@ -53,17 +53,17 @@ def _bars(along: Array, sizes: Array) -> str:
     )
 
 
-def _ticks(thresholds: Array) -> list[tuple[float, str]]:
+def _ticks(thresholds: Array, sign: int) -> list[tuple[float, str]]:
     finite = np.flatnonzero(np.isfinite(thresholds))
     if len(finite) < 2:
         return []
-    low, high = thresholds[finite[[0, -1]]]
+    low, high = sorted(sign * thresholds[finite[[0, -1]]])
     tails = np.concatenate([10.0 ** -np.arange(2, 9), 1 - 10.0 ** -np.arange(2, 6)]) if high <= 1 else np.array([])
     ticks: dict[float, str] = {}
     # The roundest values first, and then others where there is room.
     for values in (*(round_values(low, high, most) for most in (2, 10)), tails, round_values(low, high, 20)):
         for value in (value for value in values if low <= value <= high):
-            share = float(np.interp(value, thresholds[finite], finite)) / (len(thresholds) - 1)
+            share = float(np.interp(sign * value, thresholds[finite], finite)) / (len(thresholds) - 1)
             if all(abs(share - other) >= _TICK_GAP for other in ticks):
                 ticks[share] = wording.exact(float(f"{value:.12g}"))
     return [(100 * share, text) for share, text in sorted(ticks.items())]

@@ -5,23 +5,20 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from os import PathLike
 from typing import Any
 
-from cutline import __version__, wording
-from cutline.analysis.choosing import Choice, Decision, load_binary, take_goal
+from cutline import __version__
+from cutline.analysis.choosing import Choice, Decision
 from cutline.analysis.comparison import Comparison
 from cutline.analysis.data_check import data_check
 from cutline.analysis.evaluation import bounds_notes, thresholds_for
 from cutline.analysis.operating_points import share_a_scale
-from cutline.analysis.results import TextTable
 from cutline.analysis.slices import findings, why_no_findings
+from cutline.analysis.text_table import TextTable
 from cutline.core.goals import Goal, Production
 from cutline.core.metrics import Metric
-from cutline.data.predictions import Model
 from cutline.errors import InputError
-from cutline.formats.writing import refuse_overwriting, save
-from cutline.loading.loader import as_list
+from cutline.tasks.binary import Binary, BinaryModel
 from cutline.views.markup import panel_script, plotly_script, render, stylesheet
 from cutline.views.panel.payload import Look, Panel, shown_models
 from cutline.views.report.sections import leaderboard, mistakes, summary
@@ -37,8 +34,8 @@ _MOST_NOTES, _MOST_FINDINGS = 60, 8
 class Brief:
     """What the author recommends, and adds to the figures."""
 
-    focus: Model
-    thresholds: Mapping[Model, float]
+    focus: BinaryModel
+    thresholds: Mapping[BinaryModel, float]
     shared: bool
     goal: Goal | None = None
     production: Production = field(default_factory=Production)
@@ -69,34 +66,14 @@ class Report:
         return f'<iframe {frame} srcdoc="{html.escape(self.html)}"></iframe>'
 
 
-def report(
-    data: Any,
-    output: str | PathLike[str] | None = None,
-    *,
-    threshold: float | None = None,
-    title: str = "",
-    remarks: str = "",
-    item: str = "",
-    event: str = "",
-    include_rows: bool = False,
-    prevalence: float | None = None,
-    volume: float | None = None,
-    **options: Any,
-) -> Report:
-    """The report on a file or a data frame, written to `output` if that is given.
-
-    It recommends the leading model at `threshold`, or the winner of a goal, which is given as for `choose`.
-    `item` and `event` are the client's words, such as "image" and "construction equipment".
-    """
-    goal, production = take_goal(options), Production(prevalence, volume)
-    if goal and threshold is not None:
-        raise InputError("Give a threshold or a goal, not both.")
-    if output is not None:
-        refuse_overwriting(output, [*as_list(data), options.get("labels"), options.get("truth")])
-    predictions = load_binary(data, digest=True, **options)
+def recommended(
+    predictions: Binary, threshold: float | None, goal: Goal | None, production: Production
+) -> tuple[Comparison, Brief]:
+    """The leading model at `threshold`, or the winner of a goal."""
     thresholds = dict(zip(predictions.models, thresholds_for(predictions, threshold), strict=True))
     comparison, formulas = Comparison(predictions), []
-    focus, shared = comparison.ranked[0], threshold is not None or share_a_scale(predictions.models)
+    is_one_way = len({model.direction for model in predictions.models}) == 1
+    focus, shared = comparison.ranked[0], (threshold is not None and is_one_way) or share_a_scale(predictions.models)
     if goal:
         decision = Decision(predictions, goal, production)
         thresholds |= {choice.model: choice.threshold for choice in decision.choices}
@@ -105,14 +82,7 @@ def report(
             False,
             [goal.objective] if goal.objective.is_formula else [],
         )
-    words = Words(item, event)
-    brief = Brief(
-        focus, thresholds, shared, goal, production, title, remarks, words, formulas, include_rows=include_rows
-    )
-    text = build_report(comparison, brief)
-    if output is not None:
-        save(output, text.encode())
-    return Report(text, None if output is None else str(output))
+    return comparison, Brief(focus, thresholds, shared, goal, production, formulas=formulas)
 
 
 def build_report(comparison: Comparison, brief: Brief) -> str:
@@ -123,7 +93,7 @@ def build_report(comparison: Comparison, brief: Brief) -> str:
     models = shown_models(predictions.models, focus)
     look = Look(words=brief.words, formulas=tuple(brief.formulas), beta=brief.beta)
     found = findings(focus, threshold)
-    notes = [wording.without_examples(note)[:500] for note in data_check(predictions) + bounds_notes(predictions)]
+    notes = [text[:500] for text in (*(note.text for note in data_check(predictions)), *bounds_notes(predictions))]
     text = render(
         "report.html",
         brief=brief,

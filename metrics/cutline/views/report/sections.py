@@ -3,19 +3,19 @@
 import math
 
 from cutline.analysis.comparison import LEADERBOARD_COLUMNS, Comparison
-from cutline.analysis.results import TextTable
 from cutline.analysis.rows import outcomes_of, pick_rows, rows_table, why_no_rows
+from cutline.analysis.text_table import TextTable
 from cutline.core.goals import Goal, Production
-from cutline.data.predictions import Model
+from cutline.tasks.binary import BinaryModel
 from cutline.wording import count, exact, percent, plural, quoted
 
 _MISTAKES, _COLUMNS, _LONGEST_CELL = 20, 12, 80
 
 
-def summary(model: Model, threshold: float, goal: Goal | None, production: Production) -> list[str]:
+def summary(model: BinaryModel, threshold: float, goal: Goal | None, production: Production) -> list[str]:
     """The threshold, the goal behind it, and the trade-off that it accepts."""
     counts = model.sweep.at(threshold)
-    rule = "" if model.hard else f", and flag scores of {exact(threshold)} or more"
+    rule = "" if model.hard else f", and flag scores of {exact(model.to_file_units(threshold))} {model.flag_rule}"
     sentences = [
         f"Use {quoted(model.name)}{rule}.",
         f"The goal is to {production.worded(goal)}." if goal else "The threshold was not derived from a stated goal.",
@@ -42,7 +42,7 @@ def leaderboard(comparison: Comparison) -> TextTable:
     return TextTable.of(comparison.leaderboard, LEADERBOARD_COLUMNS[: None if comparison.by_auc else -2])
 
 
-def mistakes(model: Model, threshold: float) -> TextTable | None:
+def mistakes(model: BinaryModel, threshold: float) -> TextTable | None:
     if why_no_rows(model):
         return None
     places = pick_rows(model, threshold, "mistakes")[:_MISTAKES]

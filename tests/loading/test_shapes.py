@@ -6,8 +6,8 @@ import pytest
 from scipy.special import logit
 
 import cutline
-from cutline.loading.loader import load
 from tests.made_up import predictions
+from tests.reading import load
 
 WIDE = predictions(200)
 LABEL, A, B = (WIDE[name] for name in WIDE)
@@ -35,7 +35,30 @@ ONE_MODEL = {
     "Spark ML": {"label": LABEL, "rawPrediction": [[-x, x] for x in logit(A)], "probability": [[1 - p, p] for p in A]},
     "a pair named neg and pos": {"label": LABEL, "rf_neg": 1 - A, "rf_pos": A},
     "the positive class first": {"label": LABEL.map({0: "legit", 1: "fraud"}), "proba_0": A, "proba_1": 1 - A},
-    "the positive class last": {"label": LABEL.map({0: "legit", 1: "fraud"}), "proba_0": 1 - A, "proba_1": A},
+    "features with a score's words": {
+        "label": LABEL,
+        "score": A,
+        "problem_rate": NOISE,
+        "avg_rating": B,
+        "route_risk": B,
+    },
+    "names that agree": {"is_new": NOISE > 0.5, "seller_risk": NOISE, "is_late": LABEL, "proba_late": A},
+    "a car's model": {"id": range(200), "model": np.where(NOISE > 0.3, "Golf", "Polo"), "label": LABEL, "score": A},
+    "a logit beside its probability": {"label": LABEL, "logit": logit(A), "prob": A},
+    "a confidence beside a pair": {"label": LABEL, "p0": 1 - A, "p1": A, "confidence": np.maximum(A, 1 - A)},
+    "a negated class": {"label": LABEL.map({0: "compliant", 1: "noncompliant"}), "score": A},
+    "OpenML": {
+        "repeat": 0 * LABEL,
+        "fold": LABEL.index % 3,
+        "row_id": range(200),
+        "confidence.no": 1 - A,
+        "confidence.yes": A,
+        "prediction": YES_NO[::-1].to_numpy(),
+        "correct": YES_NO,
+    },
+    "SAS": {"BAD": LABEL, "F_BAD": LABEL, "I_BAD": A > 0.5, "P_0": 1 - A, "P_1": A},
+    "BigQuery": {"label": LABEL, "probs": [[{"label": 1, "prob": p}, {"label": 0, "prob": 1 - p}] for p in A]},
+    "Chinese headers": {"真实标签": LABEL, "预测标签": (A > 0.5) * 1, "预测概率": A},
     "features with a model's words": {"label": LABEL, "net_income": NOISE * 9e4, "score": A, "pred_std": NOISE},
     "a method of payment": {
         "id": range(200),
@@ -114,8 +137,11 @@ def test_runs_are_never_pooled_into_one_model():
     assert [len(model.rows) for model in load(long[:350]).models] == [200, 150]
     tuned = long.assign(mtry=[2] * 200 + [5] * 200).drop(columns="method")
     assert [model.name for model in load(tuned).models] == ["2", "5"]
-    with pytest.raises(cutline.InputError, match="each mix of"):
-        load(tuned.assign(trees=[100, 500] * 200))
+    grid = pd.concat([tuned.assign(trees=trees) for trees in (500, 100)])
+    assert [model.name for model in load(grid).models] == [f"mtry={a}, trees={b}" for b in (500, 100) for a in (2, 5)]
+    for stacked in (long, long.drop(columns="id"), long.sort_values("id", kind="stable").drop(columns="id")):
+        models = load(stacked.rename(columns={"method": "anything"}).replace({"model_a": 0.1, "model_b": 0.01})).models
+        assert [(model.name, model.scores.tolist()) for model in models] == [("0.1", list(A)), ("0.01", list(B))]
 
 
 def test_hard_predictions_have_a_matrix_and_no_curve():
@@ -139,7 +165,7 @@ def test_labels_join_by_id_and_never_multiply_rows():
     loaded = load(scores, labels=labels)
     assert list(zip(loaded.models[0].scores, loaded.models[0].labels, strict=True)) == [(0.9, 1), (0.8, 0), (0.2, 0)]
     for said in ("1 unmatched id with a score", "1 unmatched id with a label", "3 repeated ids", "labels disagree"):
-        assert said in " ".join(loaded.notes)
+        assert said in " ".join(map(str, loaded.notes))
 
 
 @pytest.mark.parametrize(
@@ -151,10 +177,20 @@ def test_labels_join_by_id_and_never_multiply_rows():
         ({"label": LABEL, "crp": A * 90, "ferritin": B * 400}, "scores", ["crp", "ferritin"]),
         ({"label": A > 0.5, "churned": LABEL, "score": A}, "label", ["churned", "label"]),
         ({"target_group": NOISE > 0.5, "bought": LABEL, "score": B}, "label", ["bought", "target_group"]),
-        ({"label": LABEL.map({0: "ham", 1: "spam"}), "prob_ham": 1 - A}, "positive", ["ham", "spam"]),
-        ({"label": LABEL, "prob_0": 1 - A}, "positive", ["0", "1"]),
-        ({"label": LABEL, "method": np.where(NOISE > 0.3, "card", "wire"), "score": A}, "model_column", ["method"]),
-        ({"id": range(200), "score": A}, "label", ["id", "score"]),
+        ({"label": LABEL.map({0: "paid", 1: "not paid"}), "score": A}, "positive", ["not paid", "paid"]),
+        (
+            {"label": LABEL.map({0: "legit", 1: "fraud"}), "p0": 1 - A, "p1": A},
+            "classes",
+            ["fraud,legit", "legit,fraud"],
+        ),
+        ({"label": YES_NO.mask(NOISE > 0.8, "review"), "score": A}, "ignore_label", ["", "review"]),
+        ({"label": LABEL, "score": A, "zeta": B}, "scores", ["score", "zeta"]),
+        ({"label": LABEL, "xgboost": B, "humidity": NOISE}, "scores", ["humidity", "xgboost"]),
+        ({"Late": A > 0.5, "probability": A}, "label", ["Late"]),
+        ({"label": LABEL, "score": A, "is_valid": NOISE > 0.5}, "split", ["", "is_valid"]),
+        ({"label": [0, 0, 1, 1], "rating": [1, 2, 1, 2], "count": [30, 4, 3, 9]}, "count", ["", "count"]),
+        ({"label": LABEL, "method": np.where(NOISE > 0.3, "card", "wire"), "score": A}, "model_column", ["", "method"]),
+        ({"id": range(200), "score": A}, "label", []),
     ],
 )
 def test_a_toss_up_is_asked_about(columns, option, candidates):
@@ -169,7 +205,7 @@ def test_a_toss_up_is_asked_about(columns, option, candidates):
         ({"model_a": 1 - A}, "may be reversed"),
         ({"model_a": (A * 3).round() / 3}, "only 4 distinct scores"),
         ({"model_a": A.mask(A.index < 3)}, "Left out 3 rows for “model_a”"),
-        ({"split": ["train", "test"] * 100}, "mixes training rows"),
+        ({"split": ["train", "test"] * 100}, "Set aside: 100 rows of “train”"),
         ({"weight": NOISE}, "“weight” is not used as a weight"),
         ({"sample_weight": NOISE}, "no intervals"),
         ({"label": (A.index < 4).astype(int)}, "Flagging nothing scores 98% accuracy"),

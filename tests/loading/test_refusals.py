@@ -1,5 +1,6 @@
 import gzip
 import io
+import pickle
 import tracemalloc
 import zipfile
 
@@ -8,8 +9,8 @@ import openpyxl
 import pytest
 
 from cutline import InputError, limits
-from cutline.loading.loader import load
 from tests.made_up import predictions
+from tests.reading import load
 
 
 @pytest.mark.parametrize(
@@ -25,7 +26,7 @@ from tests.made_up import predictions
         ("label,score,sample_weight\n1,0.9,1\n0,0.2,-1\n", r"negative.*row 3"),
         ("label,score\n1,\n0,NA\n", "No rows are left"),
         ("label,score" + ",x" * 20_000 + "\n" + "1," * 20_001 + "1\n", "The limit is 20,000"),
-        ("label,score,model\n" + "".join(f"{row % 2},0.5,m{row}\n" for row in range(201)), "The limit is 200"),
+        ("label,score,model\n" + "".join(f"{row % 2},0.5,v{row}\n" for row in range(201)), "The limit is 200"),
     ],
     ids=lambda value: value if len(value) < 25 and isinstance(value, str) else "",
 )
@@ -60,6 +61,19 @@ def test_a_stray_cell_in_a_far_corner_of_a_sheet(tmp_path):
     book.save(tmp_path / "far.xlsx")
     with pytest.raises(InputError, match="used range"):
         load(tmp_path / "far.xlsx")
+
+
+def test_a_pickle_is_never_loaded(saved, tmp_path):
+    class Trap:
+        def __reduce__(self):
+            return (tmp_path / "ran").touch, ()
+
+    np.save(tmp_path / "objects.npy", np.array([Trap()] * 3))
+    np.savez(tmp_path / "objects.npz", label=np.array([Trap()] * 3))
+    for path in (tmp_path / "objects.npy", tmp_path / "objects.npz", saved(pickle.dumps(Trap()))):
+        with pytest.raises(InputError, match=r"(?i)pickle"):
+            load(path)
+    assert not (tmp_path / "ran").exists()
 
 
 def test_a_file_beyond_memory_points_to_summarize_before_it_is_read(tmp_path, monkeypatch):

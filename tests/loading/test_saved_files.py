@@ -5,13 +5,16 @@ import io
 import zipfile
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import polars as pl
+import pyarrow as pa
+import pyarrow.parquet
 import pytest
 
 import cutline
-from cutline.loading.loader import load
 from tests.made_up import predictions
+from tests.reading import load
 
 CLEAN = predictions(60, 1).rename(columns={"model_a": "score"})
 TEXT = CLEAN.to_csv(index=False)
@@ -39,6 +42,28 @@ def workbook(**sheets):
     return sink.getvalue()
 
 
+def numpy_file(save, *arrays, **named):
+    save(sink := io.BytesIO(), *arrays, **named)
+    return sink.getvalue()
+
+
+def with_a_far_styled_cell():
+    book = openpyxl.Workbook()
+    for row in [list(CLEAN), *([label, repr(score)] for label, score in ROWS)]:
+        book.active.append(row)
+    book.active["XFD1048576"].fill = openpyxl.styles.PatternFill("solid", fgColor="FF0000")
+    book.save(sink := io.BytesIO())
+    return sink.getvalue()
+
+
+def with_unusual_types():
+    table = pa.Table.from_pandas(CLEAN).append_column("about", pa.array(['{"a": 1}'] * 60, pa.json_()))
+    table = table.append_column("pixels", pa.FixedShapeTensorArray.from_numpy_ndarray(np.ones((60, 2, 3))))
+    pyarrow.parquet.write_table(table, sink := io.BytesIO())
+    return sink.getvalue()
+
+
+ARFF = "% a run\n@relation run\n@attribute 'the text' string\n@attribute label {0,1}\n@attribute score real\n@data"
 FORMS = {
     "tabs": TEXT.replace(",", "\t"),
     "bars": TEXT.replace(",", "|"),
@@ -73,6 +98,17 @@ FORMS = {
     "labels in words": lines("class,score", lambda label, score: f"{'spam' if label else 'ham'},{score!r}"),
     "missing cells": TEXT + "1,NA\n0,NaN\n,0.5\n1,\n",
     "a line break in a cell": CLEAN.assign(remark="one\ntwo").to_csv(index=False),
+    "line breaks in every text": CLEAN.assign(remark="one two\nthree\nfour five").iloc[:, ::-1].to_csv(index=False),
+    "a last row that starts like a total": CLEAN.assign(name=[*(f"N {n}" for n in range(59)), "Max Li"])
+    .iloc[:, ::-1]
+    .to_csv(index=False),
+    "a mean below the names": CLEAN.assign(name=[f"N {n}" for n in range(60)]).iloc[:, ::-1].to_csv(index=False)
+    + "Mean,0.3,0.2",
+    "ARFF": lines(ARFF, lambda label, score: f"'it\\'s, fine',{label},{score!r}") + "x,?,0.5\n%\n",
+    "npy": numpy_file(np.save, CLEAN.to_numpy()),
+    "npz": numpy_file(np.savez, y_true=CLEAN["label"], probs=np.c_[1 - CLEAN["score"], CLEAN["score"]], cutoff=0.5),
+    "a sheet with a far styled cell": with_a_far_styled_cell(),
+    "Parquet with JSON and tensors": with_unusual_types(),
     "Parquet": CLEAN.to_parquet(),
     "JSON records": pl.from_pandas(CLEAN).write_json(),
     "JSON Lines": pl.from_pandas(CLEAN).write_ndjson(),
@@ -119,6 +155,21 @@ def test_negatives_in_brackets_and_ids_that_became_floats(saved):
     ]
 
 
+@pytest.mark.parametrize("separator", [",", ", ", "  "])
+def test_other_columns_stay_as_typed(separator, saved):
+    cells = ['"two  spaces, ""quoted"", "', "1.10"]
+    text = lines(
+        separator.join(["remark", "version", "label", "score"]), lambda *row: separator.join([*cells, *map(repr, row)])
+    )
+    table = load(saved(text)).models[0].rows.table
+    assert (table["remark"].values[0].as_py(), table["version"].text[0].as_py()) == ('two  spaces, "quoted", ', "1.10")
+
+
+def test_two_npy_files(saved):
+    files = [saved(numpy_file(np.save, CLEAN[name]), file) for name, file in (("score", "a.npy"), ("label", "b.npy"))]
+    assert load(files).models[0].labels.tolist() == CLEAN["label"].tolist()
+
+
 def test_ids_stay_as_typed(saved):
     scores = saved("id,score\n007,0.9\n7,0.2\n7.0,0.4\n")
     [model] = load(scores, labels=saved("id,label\n7,0\n7.0,0\n007,1\n", "labels.csv")).models
@@ -127,13 +178,13 @@ def test_ids_stay_as_typed(saved):
 
 @pytest.mark.parametrize(
     ("last", "rows", "said"),
-    [("1,oops", 30_000, "row 30,002 (“oops”)"), ('1,"0,75"', 30_001, ""), ("maybe,0.5", 30_000, "stray label “maybe”")],
+    [("1,oops", 30_000, "row 30,002 (“oops”)"), ('1,"0,75"', 30_001, ""), ("maybe,0.5", 30_000, "the label “maybe”")],
 )
 def test_a_surprise_in_the_last_row_is_never_misread(last, rows, said, saved):
     frame = predictions(30_000, 1)
     loaded = load(saved(frame.to_csv(index=False) + last))
     assert loaded.models[0].scores.tolist() == [*frame["model_a"], 0.75][:rows]
-    assert said in " ".join(loaded.notes)
+    assert said in " ".join(map(str, loaded.notes))
 
 
 def test_whole_scores_then_a_fraction(saved):

@@ -1,0 +1,236 @@
+"""The figures in a result. Each field is a key of the JSON."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import nan
+from typing import Any, Literal
+
+from cutline.core.arrays import Interval
+from cutline.core.stats.out_of_bag import OutOfBag
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record:
+    def __getitem__(self, key: str) -> Any:
+        return vars(self)[key]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelResult(Record):
+    """A yes-or-no model at one threshold, which is in the file's own units."""
+
+    name: str
+    rows: int
+    dropped_rows: int
+    direction: Literal["higher", "lower"]
+    threshold: float
+    tp: float
+    fp: float
+    fn: float
+    tn: float
+    precision: float
+    recall: float
+    precision_recall_mean: float
+    f1: float
+    accuracy: float
+    balanced_accuracy: float
+    specificity: float
+    false_positive_rate: float
+    npv: float
+    mcc: float
+    youden_j: float
+    jaccard: float
+    flagged_share: float
+    roc_auc: float
+    average_precision: float
+    roc_auc_interval: Interval | None
+    roc_auc_delong_interval: Interval | None
+    # For a summary: the ranges that hold the full data's figures.
+    roc_auc_bounds: Interval | None
+    average_precision_bounds: Interval | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ComparedModel(ModelResult):
+    f1_interval: Interval | None
+    precision_interval: Interval | None
+    recall_interval: Interval | None
+    average_precision_interval: Interval | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Projection(Record):
+    """The counts to expect in production."""
+
+    tp: float
+    fp: float
+    fn: float
+    tn: float
+    flagged: float
+    precision: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChosenModel(ModelResult):
+    objective: float
+    near_best_thresholds: Interval
+    precision_interval: Interval | None
+    recall_interval: Interval | None
+    objective_interval: Interval | None
+    out_of_bag: OutOfBag | None
+    production: Projection | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pair(Record):
+    """Two models. Differences are A less B. Only the leader's pairs have those past ROC AUC."""
+
+    a: str
+    b: str
+    paired: bool
+    compared: str
+    roc_auc_difference: float
+    roc_auc_difference_interval: Interval | None = None
+    p_value: float
+    p_value_adjusted: float = nan
+    average_precision_difference: float = nan
+    average_precision_difference_interval: Interval | None = None
+    f1_difference: float = nan
+    f1_difference_interval: Interval | None = None
+    precision_difference: float = nan
+    precision_difference_interval: Interval | None = None
+    recall_difference: float = nan
+    recall_difference_interval: Interval | None = None
+    accuracy_difference: float = nan
+    fixed: float = nan
+    broken: float = nan
+    mcnemar_p_value: float = nan
+
+
+@dataclass(frozen=True, kw_only=True)
+class FoldSpread(Record):
+    """A model's ROC AUC from fold to fold."""
+
+    name: str
+    folds: int
+    mean: float
+    deviation: float
+    range: Interval
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClassResult(Record):
+    """One class against the rest. Only a label of multilabel data has a threshold."""
+
+    name: str
+    support: float
+    precision: float
+    recall: float
+    precision_recall_mean: float
+    f1: float
+    jaccard: float
+    roc_auc: float
+    average_precision: float
+    threshold: float = nan
+
+
+@dataclass(frozen=True, kw_only=True)
+class Confusion(Record):
+    truth: str
+    predicted: str
+    rows: float
+    share: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class MulticlassResult(Record):
+    name: str
+    rows: int
+    dropped_rows: int
+    accuracy: float
+    accuracy_interval: Interval | None
+    macro_precision: float
+    macro_recall: float
+    macro_precision_recall_mean: float
+    macro_f1: float
+    macro_jaccard: float
+    macro_roc_auc: float
+    macro_average_precision: float
+    weighted_precision: float
+    weighted_recall: float
+    weighted_precision_recall_mean: float
+    weighted_f1: float
+    weighted_jaccard: float
+    weighted_roc_auc: float
+    weighted_average_precision: float
+    micro_precision: float
+    micro_recall: float
+    micro_precision_recall_mean: float
+    micro_f1: float
+    micro_jaccard: float
+    mean_average_precision: float
+    classes: Sequence[ClassResult]
+    # For multilabel data.
+    jaccard: float = nan
+    # For multiclass data.
+    mcc: float = nan
+    kappa: float = nan
+    top_2_accuracy: float = nan
+    top_3_accuracy: float = nan
+    top_5_accuracy: float = nan
+    most_confused: Sequence[Confusion] = ()
+    # Answering only at this confidence or more.
+    threshold: float = nan
+    coverage: float = nan
+    accuracy_when_answering: float = nan
+
+
+@dataclass(frozen=True, kw_only=True)
+class DetectedClass(Record):
+    name: str
+    objects: int
+    ap: float
+    ap50: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class CocoStatistics(Record):
+    name: str
+    ap: float
+    ap50: float
+    ap75: float
+    ap_small: float
+    ap_medium: float
+    ap_large: float
+    ar1: float
+    ar10: float
+    ar100: float
+    ar_small: float
+    ar_medium: float
+    ar_large: float
+    classes: Sequence[DetectedClass]
+
+
+@dataclass(frozen=True, kw_only=True)
+class DetectorResult(CocoStatistics, ModelResult):
+    iou: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class TileResult(Record):
+    name: str
+    apls: float
+    f1: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class RoadResult(Record):
+    name: str
+    apls: float
+    truth_onto_proposal: float
+    proposal_onto_truth: float
+    precision: float
+    recall: float
+    f1: float
+    iou: float
+    tiles: Sequence[TileResult]

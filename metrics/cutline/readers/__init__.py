@@ -1,1 +1,0 @@
-"""Bytes to tables, tables to column roles, roles to predictions."""

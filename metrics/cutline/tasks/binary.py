@@ -1,0 +1,141 @@
+"""Yes-or-no predictions, which every threshold is set on."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+
+import numpy as np
+
+from cutline.core.arrays import Array, Interval, Values
+from cutline.core.lazy import cached_property
+from cutline.core.stats.delong import influences
+from cutline.core.sweep import Sweep, in_precision
+from cutline.core.thresholds import scale, shown_thresholds, starting_threshold
+from cutline.data.predictions import Rows, TableModel, TablePredictions
+
+
+@dataclass(eq=False, kw_only=True)
+class BinaryModel(TableModel):
+    """One model's labels and scores.
+
+    Here a higher score always means positive: where the file has it the other way, `scores` and every threshold
+    are negated. `to_file_units` and `from_file_units` convert whatever a person reads or types.
+    """
+
+    labels: Array
+    scores: Array
+    direction: Literal["higher", "lower"] = "higher"
+    # Flags in place of scores: there is a confusion matrix, but no curve.
+    hard: bool = False
+    # For a summary: the highest real score behind each row.
+    highest_scores: Array | None = None
+    # For detection: the real objects that no box matched.
+    missed: int | None = None
+
+    def _take(self, indices: Array, rows: Rows) -> Self:
+        highest = None if self.highest_scores is None else self.highest_scores[indices]
+        return replace(
+            self, rows=rows, labels=self.labels[indices], scores=self.scores[indices], highest_scores=highest
+        )
+
+    @property
+    def sign(self) -> int:
+        return -1 if self.direction == "lower" else 1
+
+    def to_file_units(self, values: Values) -> Values:
+        # Adding 0 turns -0 into 0.
+        return self.sign * values + 0.0
+
+    from_file_units = to_file_units
+
+    def span_in_file_units(self, span: Interval) -> Interval:
+        low, high = sorted(map(self.to_file_units, span))
+        return low, high
+
+    @property
+    def flag_rule(self) -> str:
+        """To follow a threshold in a sentence."""
+        return "or less" if self.direction == "lower" else "or more"
+
+    def flags(self, threshold: float) -> Array:
+        return np.asarray(self.scores >= in_precision(threshold, self.scores.dtype))
+
+    @cached_property
+    def sweep(self) -> Sweep:
+        return Sweep(self.labels, self.scores, self.rows.weights, missed=self.missed)
+
+    @cached_property
+    def scale(self) -> str:
+        return scale(self.sweep, self.sign)
+
+    @cached_property
+    def starting_threshold(self) -> float:
+        return self.exact_threshold(starting_threshold(self.sweep, self.sign))
+
+    def area(self, key: str) -> float:
+        """One of AREA_METRICS."""
+        return np.nan if self.hard else getattr(self.sweep, key)
+
+    @property
+    def roc_auc(self) -> float:
+        return self.area("roc_auc")
+
+    @property
+    def average_precision(self) -> float:
+        return self.area("average_precision")
+
+    @cached_property
+    def influences(self) -> Array:
+        """Each row's part in the variance of the ROC AUC. Every paired test of this model reuses it."""
+        return influences(self.sweep, self.labels, self.scores)
+
+    @property
+    def is_summary(self) -> bool:
+        return self.highest_scores is not None
+
+    @property
+    def why_no_intervals(self) -> str | None:
+        """None where the rows can be resampled as independent cases."""
+        if not self.sweep.counts_are_whole:
+            return "the weights are not whole numbers"
+        return "units repeat, so the rows aren't independent" if self.rows.groups is not None else None
+
+    @cached_property
+    def _bins(self) -> tuple[Array, Array]:
+        assert self.highest_scores is not None
+        edges, bins = np.unique(self.scores, return_inverse=True)
+        tops = edges.copy()
+        np.fmax.at(tops, bins, self.highest_scores)
+        return edges, tops
+
+    def exact_thresholds(self, thresholds: Array) -> Array:
+        """The same thresholds, but for any that falls inside a summary's bin: that moves down to the bin's edge."""
+        if not self.is_summary:
+            return thresholds
+        edges, tops = self._bins
+        below = edges.searchsorted(thresholds) - 1
+        return np.where((below >= 0) & (thresholds <= tops[below]), edges[below], thresholds)
+
+    def shown_thresholds(self, thresholds: Array) -> Array:
+        """The shortest decimals that flag the rows which the sweep flags at these thresholds."""
+        sweep = self.sweep
+        if self.is_summary:
+            # It must clear the real scores of the bin below, and not just that bin's edge.
+            edges, tops = self._bins
+            thresholds = np.append(edges, np.nextafter(tops[-1], np.inf))[edges.searchsorted(thresholds)]
+            sweep = Sweep(np.ones(2 * len(edges), dtype=bool), np.concatenate([edges, tops]))
+        return shown_thresholds([sweep], thresholds)
+
+    def shown_threshold(self, threshold: float) -> float:
+        return float(self.shown_thresholds(np.array([threshold]))[0])
+
+    def exact_threshold(self, threshold: float) -> float:
+        return float(self.exact_thresholds(np.array([threshold]))[0])
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Binary(TablePredictions[BinaryModel]):
+    positive: str
+    task: str = "binary"
+
+    def binary(self, positive: str | None = None, iou: float = 0.5) -> "Binary":
+        return self
