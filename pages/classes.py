@@ -30,7 +30,7 @@ with bar:
     model = model_picker(dataset, models)
 
 # Each label's threshold is the one that was set for it on Explore or Decide.
-moved = [dataset.moved(own.name) if loaded.task == "multilabel" else {} for own in models]
+moved = [dataset.moved(other.name) if loaded.task == "multilabel" else {} for other in models]
 with st.spinner("Scoring every class…"):
     overviews = dataset.memo("overviews", moved, lambda: list(map(Overview, models, moved)))
     overall = dataset.memo("overall", overviews, lambda: overall_table(overviews))
@@ -70,19 +70,19 @@ if topic == "matrix":
             {"": "Counts", "row": "Shares of each row", "column": "Shares of each column"},
             label_visibility="collapsed",
         )
-        places = overview.most_troubled(MOST_IN_MATRIX)
-        names = [model.classes[place] for place in places]
+        indices = overview.most_troubled(MOST_IN_MATRIX)
+        names = [model.classes[index] for index in indices]
         figure = dataset.memo(
             "confusion chart",
             (overview, shares),
-            lambda: confusion_chart(names, overview.matrix(places, shares or None), as_shares=bool(shares)),
+            lambda: confusion_chart(names, overview.matrix(indices, shares or None), as_shares=bool(shares)),
         )
         clicked = chart(
             figure, on_select="rerun", selection_mode="points", key=f"confusion {dataset.key} {model.name}"
         ).selection.points
         cut_down = (
-            f"These are the {len(places)} worst of {len(model.classes):,} classes, with those that they are taken for. "
-            * (len(places) < len(model.classes))
+            f"These are the {len(indices)} worst of {len(model.classes):,} classes, with those that they are "
+            "taken for. " * (len(indices) < len(model.classes))
         )
         say(f"{cut_down}Click a cell to see its rows below.", "quiet")
     with right:
@@ -117,9 +117,9 @@ if topic == "matrix":
         model.rows,
         (model, truth, predicted),
         lambda: overview.rows_in(truth, predicted),
-        lambda places: (
-            {"Outcome": [f"Taken for {predicted}"] * len(places)}
-            | ({} if sure is None else {"Confidence": sure[places]})
+        lambda indices: (
+            {"Outcome": [f"Taken for {predicted}"] * len(indices)}
+            | ({} if sure is None else {"Confidence": sure[indices]})
         ),
     )
 elif topic == "classes":
@@ -141,7 +141,9 @@ elif topic == "classes":
     table(TextTable.of([{**figures, "name": kind.capitalize()} for kind, figures in averages.items()], AVERAGE_COLUMNS))
     say(f"Weighted counts each class by its rows, and micro pools all rows. {overview.coverage()}", "quiet")
 else:
-    answering = dataset.memo("answering", overviews, lambda: [found for own in overviews if (found := own.answering())])
+    answering = dataset.memo(
+        "answering", overviews, lambda: [found for other in overviews if (found := other.answering())]
+    )
     if not answering:
         raise InputError("These predictions come with no confidence, so there is nothing to set a threshold on.")
     live_panel(

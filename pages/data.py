@@ -23,14 +23,14 @@ dataset = space.dataset
 predictions = dataset.predictions
 
 with top_bar("Data"):
-    if space.sample and space.own.project.files:
+    if space.sample and space.uploaded.project.files:
         button("Back to my files", partial(setattr, space, "sample", None), "back")
     st.button("Clear my data", on_click=clear_my_data, help="Frees your files and choices from the server’s memory.")
     if predictions and st.button("See the results", type="primary"):
         st.switch_page("roads.py" if predictions.task == "roads" else "explore.py")
 
-own, samples = st.columns(2, border=True)
-with own:
+drop_zone, samples = st.columns(2, border=True)
+with drop_zone:
     if uploader("Your predictions: a true label and a score for each case"):
         st.rerun()
     say(
@@ -53,13 +53,13 @@ with samples:
                 sample_button(key, width=160, disabled=key == space.shown_sample)
                 say(sample.about, "quiet")
 
-for title, shown in [("Your files", space.own), *([("The sample", dataset)] if space.shown_sample else [])]:
+for title, shown in [("Your files", space.uploaded), *([("The sample", dataset)] if space.shown_sample else [])]:
     if shown.project.files or shown.project.pictures:
         st.header(title, anchor=False)
         if shown is not dataset and shown.project.files:
             say("They are kept, but the pages show the sample for now.", "quiet")
         for file in sorted(shown.project.files, key=lambda file: file.id not in shown.project.loaded.errors):
-            file_card(shown, file, removable=shown is space.own)
+            file_card(shown, file, removable=shown is space.uploaded)
         for archive in shown.project.pictures:
             with st.container(border=True, horizontal=True, vertical_alignment="center"):
                 say(f"{base_name(archive.name)}: {wording.plural(archive.count, 'image')}", "title")

@@ -39,7 +39,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     def use() -> None:
         if len(models) > 1:
             cut.share(models, choice.model, shared=False)
-        cut.moved |= {name: own.threshold for name, own in choices.items()}
+        cut.moved |= {name: best.threshold for name, best in choices.items()}
         cut.goal, cut.production = goal, production
         dataset.settings["model"] = choice.model.name
 

@@ -57,11 +57,11 @@ with scores:
     )
 
 if topic == "classes":
-    frame = pd.DataFrame({"Class": scene.classes, "Objects": [own.objects for own in statistics[0].classes]})
+    frame = pd.DataFrame({"Class": scene.classes, "Objects": [entry.objects for entry in statistics[0].classes]})
     columns = {
-        f"{heading}: {own.name}": [one[key] for one in figures.classes]
+        f"{heading}: {entry.name}": [one[key] for one in figures.classes]
         for key, heading in {"ap": "AP", "ap50": "AP at IoU 0.5"}.items()
-        for own, figures in zip(scene.models, statistics, strict=True)
+        for entry, figures in zip(scene.models, statistics, strict=True)
     }
     sortable(frame.join(pd.DataFrame(columns)).sort_values(next(iter(columns))), columns)
     say("Worst first. A class with no true box has no AP.", "quiet")

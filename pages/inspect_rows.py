@@ -37,8 +37,8 @@ if topic == "rows":
     view = dataset.settings["rows"] if dataset.settings.get("rows") in views else "mistakes"
 
     stacks = [("tp", "fp"), ("fn", "tn"), ("mistakes", "disagree"), ("close", "all")]
-    for place, keys in zip(st.columns(len(stacks), gap="xsmall"), stacks, strict=True):
-        with place.container(gap="xsmall"):
+    for area, keys in zip(st.columns(len(stacks), gap="xsmall"), stacks, strict=True):
+        with area.container(gap="xsmall"):
             for key in filter(views.__contains__, keys):
                 st.button(
                     views[key],
@@ -52,9 +52,9 @@ if topic == "rows":
         model.rows,
         (model, threshold, view, tuple(others) if view == "disagree" else ()),
         lambda: pick_rows(model, threshold, view, others),
-        lambda places: {
-            "Outcome": outcomes_of(model, threshold, places),
-            "Score": model.to_file_units(model.scores[places]),
+        lambda indices: {
+            "Outcome": outcomes_of(model, threshold, indices),
+            "Score": model.to_file_units(model.scores[indices]),
         },
     )
 elif topic == "slices":
@@ -64,13 +64,13 @@ elif topic == "slices":
     telling = next((name for name, column in columns.items() if column is not model.rows.id), None)
     column = columns[one_of("Slice by", dataset, "slice", {name: name for name in columns}, default=telling, width=260)]
     slices = dataset.memo("slices", (model, threshold, column), lambda: slice_figures(model, threshold, column))
-    for place, key, title in zip(
+    for area, key, title in zip(
         st.columns(2),
         ("recall", "precision"),
         ("Recall: real cases caught", "Precision: flags that are right"),
         strict=True,
     ):
-        with place:
+        with area:
             entries = [(one["slice"], palette.METRICS[key], one[key], one[f"{key}_interval"]) for one in slices]
             chart(interval_chart(title, entries))
     table(TextTable.of(slices, SLICE_COLUMNS))
@@ -80,10 +80,10 @@ else:
         raise InputError(f"Strengths and weaknesses can’t be looked for, because {why}.")
     with st.spinner("Searching the columns…"):
         found = dataset.memo("findings", (model, threshold), lambda: findings(model, threshold))
-    for place, (heading, weak) in zip(
+    for area, (heading, weak) in zip(
         st.columns(2, border=True), {"Weaknesses": True, "Strengths": False}.items(), strict=True
     ):
-        with place:
+        with area:
             st.header(heading, anchor=False)
             bullets(
                 [words.applied(one.sentence) for one in found if one.is_weakness == weak][:30]

@@ -39,7 +39,7 @@ def why_f1(space: Workspace) -> None:
         table(
             TextTable(
                 ["Model", "Plain average", "F1"],
-                [[name, figure(mean[place]), figure(f1[place])] for place, name in enumerate(names)],
+                [[name, figure(mean[index]), figure(f1[index])] for index, name in enumerate(names)],
             )
         )
         winner = mean.argmax()
@@ -51,8 +51,8 @@ def why_f1(space: Workspace) -> None:
             else "but not on F1"
         )
         say(f"{quoted(names[winner])} wins on the average, {standing}.", "answer")
-    for place, key in zip(charts, ("precision_recall_mean", "f1"), strict=True):
-        with place:
+    for area, key in zip(charts, ("precision_recall_mean", "f1"), strict=True):
+        with area:
             say(METRICS[key].name, "title")
             chart(contour_chart(METRICS[key], names, precision, recall))
 

@@ -16,8 +16,8 @@ from pages.widgets.text import chart, link, say
 def same_score(space: Workspace) -> None:
     say("The same figure can come from very different things. Look at the data.", "answer")
     say("Francis Anscombe built these four sets of points in 1973. Their summaries agree, and nothing else does.")
-    for place, (x, y) in zip(st.columns(4), ANSCOMBE, strict=True):
-        with place:
+    for area, (x, y) in zip(st.columns(4), ANSCOMBE, strict=True):
+        with area:
             slope, _, correlation = line_of_best_fit(x, y)
             chart(scatter_chart(x, y))
             say(f"Mean {y.mean():.1f}, slope {slope:.2f}, correlation {correlation:.2f}", "quiet")

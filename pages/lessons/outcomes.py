@@ -81,7 +81,9 @@ def precision_or_recall(space: Workspace) -> None:
     answers = {0.5: "A false alarm (the video filter)", 1.0: "Both alike", 2.0: "A miss (quality control)"}
     beta = switch("Which mistake hurts more?", space, "lesson beta", answers, default=1.0)
     choices = dataset.memo(
-        "lesson choices", model, lambda: {own: Choice(model, Maximize(fbeta(own)), Production()) for own in answers}
+        "lesson choices",
+        model,
+        lambda: {weight: Choice(model, Maximize(fbeta(weight)), Production()) for weight in answers},
     )
     left, right = st.columns([2, 3], gap="large")
     with left:
@@ -91,8 +93,8 @@ def precision_or_recall(space: Workspace) -> None:
             "answer",
         )
         rows = [
-            [f"F{own:g}", exact(best.file_threshold), figure(best.counts.precision), figure(best.counts.recall)]
-            for own, best in choices.items()
+            [f"F{weight:g}", exact(best.file_threshold), figure(best.counts.precision), figure(best.counts.recall)]
+            for weight, best in choices.items()
         ]
         table(TextTable(["Best for", "Threshold", "Precision", "Recall"], rows))
     with right:

@@ -9,10 +9,10 @@ from pages.widgets.controls import kept
 
 def lesson_data(space: Workspace, sample: str) -> Dataset:
     """Own data is offered where it has scores and both classes."""
-    own = space.own
-    if own.project.task in ("binary", "multiclass", "multilabel"):
-        model = own.focus(own.subject().models)
+    uploaded = space.uploaded
+    if uploaded.project.task in ("binary", "multiclass", "multilabel"):
+        model = uploaded.focus(uploaded.subject().models)
         fits = not model.hard and model.sweep.real_cases and model.sweep.negatives.total
         if fits and kept(st.toggle, "Use my own data", space, "own data", False):
-            return own
+            return uploaded
     return space.sample_data(sample, for_lesson=True)

@@ -25,11 +25,11 @@ class Workspace:
     """A sample is shown beside the visitor's own files, never in place of them."""
 
     def __init__(self) -> None:
-        self.own = Dataset(LAUNCH.project or Project())
+        self.uploaded = Dataset(LAUNCH.project or Project())
         self.sample: str | None = None
         # Why the last upload, or a part of it, was turned down.
         self.refusals: list[InputError] = []
-        self.key, self.settings = self.own.key, dict[str, Any]()
+        self.key, self.settings = self.uploaded.key, dict[str, Any]()
         self.reading = threading.Lock()
         self.last_seen = time.monotonic()
         # What each control does. Kept here and not by Streamlit, so that it goes when the files go.
@@ -38,8 +38,8 @@ class Workspace:
         self._samples: dict[tuple[str, bool], Dataset] = {}
 
     def forget_removed_files(self) -> None:
-        self.own.follow_the_project()
-        held = list(map(id, self.own.project.sizes()))
+        self.uploaded.follow_the_project()
+        held = list(map(id, self.uploaded.project.sizes()))
         if not set(held).issuperset(self._actions_of):
             self.actions = {}
             _give_memory_back()
@@ -48,11 +48,11 @@ class Workspace:
     @property
     def shown_sample(self) -> str | None:
         """After an upload the sample is gone, even if the upload gave no figures: it could be taken for them."""
-        return self.sample or (None if self.own.project.files or self.refusals else FIRST)
+        return self.sample or (None if self.uploaded.project.files or self.refusals else FIRST)
 
     @property
     def dataset(self) -> Dataset:
-        return self.own if self.shown_sample is None else self.sample_data(self.shown_sample)
+        return self.uploaded if self.shown_sample is None else self.sample_data(self.shown_sample)
 
     def sample_data(self, key: str, *, for_lesson: bool = False) -> Dataset:
         """Lessons have copies of their own, which nothing done on another page can change."""
@@ -75,19 +75,21 @@ class Visitors:
 
     def room(self) -> float:
         # Files from the command line are every visitor's, and count once.
-        held = {key: size for one in list(self._workspaces.values()) for key, size in one.own.project.sizes().items()}
+        held = {
+            key: size for one in list(self._workspaces.values()) for key, size in one.uploaded.project.sizes().items()
+        }
         return self.cap_bytes - sum(held.values())
 
     def add(self, workspace: Workspace, sources: Sequence[Source]) -> None:
         """At the cap the new files are refused. Nobody's loaded work is dropped for them."""
         with workspace.reading:
-            opened, before = Opened(digest=True), workspace.own.project
+            opened, before = Opened(digest=True), workspace.uploaded.project
             fits = limits.WORKING_FACTOR * sum(len(source.data) for source in sources) <= self.room()
             opened.add_sources(sources if fits else [])
             after = before.add(opened) if opened.tables or opened.pictures else before
             with self._admitting:
                 if fits and sum(after.sizes().values()) - sum(before.sizes().values()) <= self.room():
-                    workspace.own.project = after
+                    workspace.uploaded.project = after
                 else:
                     opened.refusals += [self._full(source.name) for source in sources]
             workspace.refusals, workspace.sample = opened.refusals, None
@@ -105,7 +107,7 @@ class Visitors:
 
     def free_idle(self) -> None:
         oldest = time.monotonic() - self.idle_seconds
-        for token in [token for token, own in list(self._workspaces.items()) if own.last_seen < oldest]:
+        for token in [token for token, space in list(self._workspaces.items()) if space.last_seen < oldest]:
             self.clear(token)
 
 

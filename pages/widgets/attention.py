@@ -29,7 +29,7 @@ def attention(predictions: Predictions[Any] | None) -> None:
             button("Dismiss", space.refusals.clear, "dismiss")
     if space.shown_sample:
         return
-    dataset, project = space.own, space.own.project
+    dataset, project = space.uploaded, space.uploaded.project
     waiting = list(project.questions)
     for _ in range(_MOST_QUESTIONS):
         if waiting:

@@ -99,7 +99,7 @@ def _metric(dataset: Dataset, model: BinaryModel) -> Goal:
         if text.strip():
             metric = named_metric(text)
             if metric.is_formula:
-                earlier = [own.key for own in dataset.formulas if own.key != metric.key]
+                earlier = [formula.key for formula in dataset.formulas if formula.key != metric.key]
                 dataset.settings["formulas"] = [*earlier, metric.key][-_MOST_FORMULAS:]
             elif metric.key == "fbeta":
                 dataset.settings["beta"] = float(metric.name[1:])

@@ -41,5 +41,5 @@ def head_to_head(dataset: Dataset, ranked: Sequence[BinaryModel], thresholds: Ma
         b.rows,
         (a, b, at, which),
         lambda: getattr(changes, which)[1],
-        lambda places: {"Outcome for B": outcomes_of(b, at[1], places), "Score": b.to_file_units(b.scores[places])},
+        lambda indices: {"Outcome for B": outcomes_of(b, at[1], indices), "Score": b.to_file_units(b.scores[indices])},
     )

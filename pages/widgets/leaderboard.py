@@ -73,11 +73,11 @@ def curves(dataset: Dataset, comparison: Comparison) -> None:
     legend(best)
     with st.spinner("Drawing…"):
         figures = dataset.memo("curves", (comparison, banded), lambda: {key: drawn(key) for key in _areas(comparison)})
-    for place, (key, figure) in zip(st.columns(2, gap="large"), figures.items(), strict=False):
+    for area, (key, figure) in zip(st.columns(2, gap="large"), figures.items(), strict=False):
         entries = [
             (model.name, palette.colour(model.colour), areas[key], areas[f"{key}_interval"])
             for model, areas in zip(best, comparison.leaderboard, strict=False)
         ]
-        with place:
+        with area:
             chart(figure)
             chart(interval_chart(f"{AREAS[key]}, with its 95% interval", entries))

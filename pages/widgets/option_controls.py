@@ -65,10 +65,10 @@ CONTROLS = {
 
 
 class OptionControls:
-    """`place` tells apart two sets of controls for one file on one page."""
+    """`prefix` tells apart two sets of controls for one file on one page."""
 
-    def __init__(self, dataset: Dataset, file: File, place: str = "card") -> None:
-        self.dataset, self.file, self.place = dataset, file, place
+    def __init__(self, dataset: Dataset, file: File, prefix: str = "card") -> None:
+        self.dataset, self.file, self.prefix = dataset, file, prefix
         project = dataset.project
         self.reading, self.error = project.loaded.readings.get(file.id), project.loaded.errors.get(file.id)
         self.values = vars(settled_options(project, file)) | {"sheet": file.table.sheet}
@@ -149,10 +149,10 @@ class OptionControls:
         reason = self.reading.reasons.get(option) if self.reading else None
         bound(
             widget,
-            f"{control.label} :red[(choose)]" if is_asked and self.place == "card" else control.label,
+            f"{control.label} :red[(choose)]" if is_asked and self.prefix == "card" else control.label,
             value,
             lambda new: self._change(option, new),
-            f"{self.place} {self.file.id} {option}",
+            f"{self.prefix} {self.file.id} {option}",
             help=" ".join(filter(None, [control.help, reason and f"Chosen because {reason}."])) or None,
             **settings,
         )

@@ -25,7 +25,7 @@ def road_table(result: Result[RoadResult]) -> None:
 
 
 def road_maps(dataset: Dataset, scores: RoadScores, only: int | None = None) -> None:
-    """All proposals, or `only` the one at that place."""
+    """All proposals, or `only` the one at that index."""
     models = scores.maps.models
     first = scores.tiles[models[0]]
     tiles = sorted(first, key=lambda tile: first[tile].apls)
@@ -37,7 +37,7 @@ def road_maps(dataset: Dataset, scores: RoadScores, only: int | None = None) -> 
     figures = dataset.memo("maps", tile, lambda: [road_map(scores, model, tile) for model in models])
     shown = list(enumerate(models)) if only is None else [(only, models[only])]
     for start in range(0, len(shown), 2):
-        for column, (place, model) in zip(
+        for column, (index, model) in zip(
             st.columns(min(2, len(shown)), border=True), shown[start : start + 2], strict=False
         ):
             with column:
@@ -48,4 +48,4 @@ def road_maps(dataset: Dataset, scores: RoadScores, only: int | None = None) -> 
                     else ""
                 )
                 say(model.name + here, "title")
-                chart(figures[place], key=f"map {place}")
+                chart(figures[index], key=f"map {index}")

@@ -33,9 +33,9 @@ def rows_browser(
     pick: Callable[[], Array],
     leading: Callable[[Array], dict[str, Any]],
 ) -> None:
-    """`pick` gives places among `rows`, and is called again only when `identity` changes.
+    """`pick` gives indices among `rows`, and is called again only when `identity` changes.
 
-    `leading` gives the columns to show first, for some of those places.
+    `leading` gives the columns to show first, for some of those indices.
     """
     columns = {column.name: column for column in rows.table.columns if not column.is_picture}
     names = {name: name for name in columns}
@@ -51,28 +51,28 @@ def rows_browser(
         falling = bool(order) and kept(st.checkbox, "Highest first", dataset, "falling", False)
 
     def arranged() -> Array:
-        places = dataset.memo("picked rows", identity, pick)
-        places = filtered(rows, places, column, query) if column and query.strip() else places
-        return sorted_by(rows, places, order, descending=falling) if order else places
+        indices = dataset.memo("picked rows", identity, pick)
+        indices = filtered(rows, indices, column, query) if column and query.strip() else indices
+        return sorted_by(rows, indices, order, descending=falling) if order else indices
 
     view = (identity, column, query, order, falling)
-    places = dataset.memo("arranged rows", view, arranged)
+    indices = dataset.memo("arranged rows", view, arranged)
     with controls:
         # Not at the right, where the table's own toolbar would cover it.
         download(
-            f"Download {wording.plural(len(places), 'row')} (CSV)",
-            lambda: spreadsheet_csv(rows_table(rows, places, leading(places))),
+            f"Download {wording.plural(len(indices), 'row')} (CSV)",
+            lambda: spreadsheet_csv(rows_table(rows, indices, leading(indices))),
             "rows.csv",
-            disabled=not len(places),
+            disabled=not len(indices),
         )
-    if not len(places):
+    if not len(indices):
         return say("There are no such rows.")
 
     archives = dataset.project.pictures
     pictures = dataset.memo("picture column", (rows, len(archives)), lambda: picture_column(rows, archives))
     size, content = _PICTURES if pictures else _ROWS, st.container()
-    page = st.pagination(math.ceil(len(places) / size), key=f"page {hash(view)}") if len(places) > size else 1
-    shown = places[(page - 1) * size : page * size]
+    page = st.pagination(math.ceil(len(indices) / size), key=f"page {hash(view)}") if len(indices) > size else 1
+    shown = indices[(page - 1) * size : page * size]
     first = leading(shown)
     table = rows_table(rows, shown, first)
     if pictures:
@@ -80,8 +80,8 @@ def rows_browser(
         drawn = [thumbnail(picture_bytes(cell, archives, embedded=pictures.is_picture), _THUMBNAIL) for cell in cells]
         captions = [
             [
-                str(value) if place == 0 else f"{name} {value:.3g}" if isinstance(value, float) else f"{name} {value}"
-                for place, (name, value) in enumerate(row.items())
+                str(value) if index == 0 else f"{name} {value:.3g}" if isinstance(value, float) else f"{name} {value}"
+                for index, (name, value) in enumerate(row.items())
             ]
             for row in table.select([*range(1, len(first) + 1), 0]).to_pylist()
         ]

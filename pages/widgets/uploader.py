@@ -10,7 +10,7 @@ from pages.state.visitors import VISITORS, workspace
 def upload_and_show(label: str, **options: object) -> None:
     """Goes to the figures, where any question about the files stands at the top."""
     if uploader(label, **options):
-        st.switch_page("roads.py" if workspace().own.project.task == "roads" else "explore.py")
+        st.switch_page("roads.py" if workspace().uploaded.project.task == "roads" else "explore.py")
 
 
 def uploader(label: str, **options: object) -> bool:

@@ -44,8 +44,8 @@ def test_every_topic_of_every_page_draws(kind):
         space.sample = kind
     else:
         VISITORS.add(space, [Source("upload.csv", FRAMES[kind].to_csv(index=False).encode())])
-        assert space.own.project.task, (space.refusals, space.own.project.questions)
-        space.own.settings["own data"] = True
+        assert space.uploaded.project.task, (space.refusals, space.own.project.questions)
+        space.uploaded.settings["own data"] = True
     app.run()
 
     def drawn(where):

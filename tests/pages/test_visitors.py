@@ -17,11 +17,11 @@ def test_at_the_cap_the_new_upload_is_refused_and_nobody_loses_work():
     first, second = visitors.workspace("first"), visitors.workspace("second")
     visitors.add(first, upload())
     visitors.add(second, upload(1))
-    assert (bool(first.own.project.task), bool(second.own.project.task)) == (True, False)
+    assert (bool(first.uploaded.project.task), bool(second.uploaded.project.task)) == (True, False)
     assert "no room" in second.refusals[0].cause
     visitors.clear("first")
     visitors.add(second, upload(1))
-    assert second.own.project.task
+    assert second.uploaded.project.task
 
 
 def test_only_idle_visitors_are_freed():
@@ -38,7 +38,7 @@ def test_data_is_really_freed_while_the_tab_stays_open(way):
     app = AppTest.from_file(ROOT / "pages/shell.py", default_timeout=60)
     app.session_state["visitor"] = way
     VISITORS.add(VISITORS.workspace(way), upload())
-    table = weakref.ref(VISITORS.workspace(way).own.project.files[0].table)
+    table = weakref.ref(VISITORS.workspace(way).uploaded.project.files[0].table)
     app.run()
     for page in ("decide", "compare", "inspect_rows", "report", "data"):
         assert not app.switch_page(f"{page}.py").run().exception

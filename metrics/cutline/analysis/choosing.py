@@ -8,6 +8,7 @@ import numpy as np
 
 from cutline import wording
 from cutline.analysis.evaluation import evaluation_at
+from cutline.analysis.goal_sentences import describe, shortfall
 from cutline.analysis.records import ChosenModel, ModelResult, Projection
 from cutline.analysis.results import ChoiceResult
 from cutline.analysis.text_table import TableColumn, TextTable
@@ -100,7 +101,7 @@ class Choice:
         merit = self.goal.merit(counts)
         best = int(best_of(merit))
         if not np.isfinite(merit[best]):
-            raise InputError(self.goal.shortfall(counts))
+            raise InputError(shortfall(self.goal, counts))
         self.threshold = model.shown_threshold(cuts.thresholds[best])
         self.counts = self.counts_at(self.threshold)
         self.value = float(goal.objective.of(self.counts))
@@ -249,7 +250,9 @@ class Decision:
         best = self.choices[0]
         name, threshold = wording.quoted(best.model.name), wording.exact(best.file_threshold)
         threshold += f" {best.model.flag_rule}" if best.model.direction == "lower" else ""
-        return f"To {self.production.worded(self.goal)}, use {name} at a threshold of {threshold}. It {best.outcome()}."
+        return (
+            f"To {describe(self.goal, self.production)}, use {name} at a threshold of {threshold}. It {best.outcome()}."
+        )
 
     def outcome_table(self) -> TextTable:
         objective, day = self.goal.objective, " a day" if self.production.volume else ""
@@ -282,7 +285,7 @@ class Decision:
             part=base.part,
             notes=base.notes + self.unmet,
             models=[choice.record(figures, evidence[choice]) for choice, figures in zip(met, base.models, strict=True)],
-            goal=self.production.worded(self.goal),
+            goal=describe(self.goal, self.production),
             objective=self.goal.objective.key,
             winner=self.choices[0].model.name,
             sentences=[self.answer()],

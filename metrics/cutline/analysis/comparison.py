@@ -66,7 +66,7 @@ def fold_spread(model: BinaryModel) -> FoldSpread | None:
         return None
     codes = model.rows.of(fold.categories.codes)
     parts = [np.flatnonzero(codes == code) for code in range(len(fold.classes))]
-    areas = np.array([model.take(places).roc_auc for places in parts if len(places)])
+    areas = np.array([model.take(indices).roc_auc for indices in parts if len(indices)])
     areas = areas[~np.isnan(areas)]
     if len(areas) < 2:
         return None

@@ -54,15 +54,15 @@ def accuracy_pairs(overviews: list[Overview]) -> list[Pair]:
     pairs = []
     for a, b in itertools.combinations(overviews, 2):
         pairing, fixed, broken = pair(a.model, b.model), math.nan, math.nan
-        if pairing.places and has_independent_rows(a.model) and has_independent_rows(b.model):
-            lead = a.right[pairing.places[0]].astype(np.int8) - b.right[pairing.places[1]]
-            weights = 1 if a.weights is None else a.weights[pairing.places[0]]
+        if pairing.indices and has_independent_rows(a.model) and has_independent_rows(b.model):
+            lead = a.right[pairing.indices[0]].astype(np.int8) - b.right[pairing.indices[1]]
+            weights = 1 if a.weights is None else a.weights[pairing.indices[0]]
             broken, fixed = (((lead == side) * weights).sum().item() for side in (1, -1))
         pairs.append(
             Pair(
                 a=a.model.name,
                 b=b.model.name,
-                paired=bool(pairing.places),
+                paired=bool(pairing.indices),
                 compared=pairing.how,
                 accuracy_difference=a.figures.accuracy - b.figures.accuracy,
                 roc_auc_difference=a.figures.macro_roc_auc - b.figures.macro_roc_auc,

@@ -96,8 +96,8 @@ class Overview:
             return np.full((2, len(model.classes)), np.nan)
         scores = model.scores
 
-        def both(place: int) -> tuple[float, float]:
-            sweep = Sweep(model.labels_of(place), scores[place], self.weights)
+        def both(index: int) -> tuple[float, float]:
+            sweep = Sweep(model.labels_of(index), scores[index], self.weights)
             return sweep.roc_auc, sweep.average_precision
 
         return np.array(side_by_side(both, range(len(model.classes)))).T
@@ -116,9 +116,9 @@ class Overview:
         )
         return [
             ClassResult(
-                name=self.model.classes[place], **{key: values[place].item() for key, values in columns.items()}
+                name=self.model.classes[index], **{key: values[index].item() for key, values in columns.items()}
             )
-            for place in self.worst_first
+            for index in self.worst_first
         ]
 
     @property
@@ -143,7 +143,7 @@ class Overview:
         model, size = self.model, len(self.model.classes)
         if model.scores is None or model.scores.dtype == bool:
             return {"roc_auc": math.nan, "average_precision": math.nan}
-        labels = np.concatenate([model.labels_of(place) for place in range(size)])
+        labels = np.concatenate([model.labels_of(index) for index in range(size)])
         sweep = Sweep(labels, model.scores.ravel(), None if self.weights is None else np.tile(self.weights, size))
         return {"roc_auc": sweep.roc_auc, "average_precision": sweep.average_precision}
 
@@ -190,7 +190,7 @@ class Overview:
             return np.arange(len(self.model.classes))
         truth, predicted, _ = self.confusions
         worst = self.worst_first[:most]
-        pairs = [(place, *predicted[(truth == place) & (predicted != place)][:1]) for place in worst]
+        pairs = [(index, *predicted[(truth == index) & (predicted != index)][:1]) for index in worst]
         return np.array(list(dict.fromkeys(itertools.chain(*pairs)))[:most])
 
     def rows_in(self, truth: str, predicted: str) -> Array:
@@ -201,26 +201,26 @@ class Overview:
         )
         return found if model.confidence is None else found[np.argsort(-model.confidence[found])]
 
-    def matrix(self, places: Array, shares: str | None = None) -> Array:
+    def matrix(self, indices: Array, shares: str | None = None) -> Array:
         """The confusion matrix among some classes. `shares` is "row" or "column", always out of all classes."""
         truth, predicted, counts = self.confusions
         shown = np.full(len(self.model.classes), -1)
-        shown[places] = np.arange(len(places))
+        shown[indices] = np.arange(len(indices))
         inside = (shown[truth] >= 0) & (shown[predicted] >= 0)
-        matrix = np.zeros((len(places), len(places)))
+        matrix = np.zeros((len(indices), len(indices)))
         matrix[shown[truth[inside]], shown[predicted[inside]]] = counts[inside]
-        totals = {"row": self.counts.positives[places, None], "column": self.counts.flagged[None, places], None: 1}
+        totals = {"row": self.counts.positives[indices, None], "column": self.counts.flagged[None, indices], None: 1}
         return np.asarray(ratio(matrix, totals[shares]))
 
     def _top_k(self) -> dict[str, float]:
         model = self.model
         if model.scores is None:
             return {}
-        own = model.scores[model.labels, np.arange(len(model.labels))]
-        ahead = np.zeros(len(own), dtype=np.int16)
-        for place, scores in enumerate(model.scores):
+        true_scores = model.scores[model.labels, np.arange(len(model.labels))]
+        ahead = np.zeros(len(true_scores), dtype=np.int16)
+        for index, scores in enumerate(model.scores):
             # A tie goes to the earlier class, as it does for the prediction.
-            ahead += (scores > own) | ((scores == own) & (place < model.labels))
+            ahead += (scores > true_scores) | ((scores == true_scores) & (index < model.labels))
         return {f"top_{k}_accuracy": self._share(ahead < k) for k in (2, 3, 5) if k < len(model.classes)}
 
     @cached_property

@@ -17,9 +17,9 @@ from cutline.wording import plural, quoted
 
 @dataclass(frozen=True)
 class Pairing:
-    """`places` index each model's rows, and are None where the models can't be paired. `how` says which, and why."""
+    """`indices` point into each model's rows, and are None where the models can't be paired. `how` says which, and why."""
 
-    places: tuple[Array, Array] | None
+    indices: tuple[Array, Array] | None
     how: str
 
 
@@ -34,33 +34,33 @@ def pair(a: BinaryModel | ClassModel, b: BinaryModel | ClassModel) -> Pairing:
     in_order = same_rows or np.array_equal(_offered_labels(first), _offered_labels(second))
     has_real_ids = all(rows.id and rows.id.name != INDEX and names.is_id(rows.id.name) for rows in (first, second))
     if by_id is not None and first.id and len(by_id[0]) and _agree(a, b, by_id):
-        places, how = by_id, f"Paired by {quoted(first.id.name)}"
-    elif in_order and (same_rows or not has_real_ids) and _agree(a, b, places := _by_order(first, second)):
+        indices, how = by_id, f"Paired by {quoted(first.id.name)}"
+    elif in_order and (same_rows or not has_real_ids) and _agree(a, b, indices := _by_order(first, second)):
         how = "Paired row for row" if same_rows else "Paired by row order, since the labels agree row for row"
     elif by_id is not None and has_real_ids:
         why = "their labels or weights disagree on the same ids" if len(by_id[0]) else "they share no ids"
         return Pairing(None, f"Not paired: {why}.")
     else:
         return Pairing(None, "Not paired: they were scored on different rows, or in another order with no id to match.")
-    if len(places[0]) < max(len(first), len(second)):
-        return Pairing(places, f"{how}, on the {plural(len(places[0]), 'row')} that both have.")
-    return Pairing(places, f"{how}, on {plural(len(places[0]), 'row')}.")
+    if len(indices[0]) < max(len(first), len(second)):
+        return Pairing(indices, f"{how}, on the {plural(len(indices[0]), 'row')} that both have.")
+    return Pairing(indices, f"{how}, on {plural(len(indices[0]), 'row')}.")
 
 
 def _offered_labels(rows: Rows) -> Array:
     return np.array([]) if rows.table_labels is None else rows.of_offered(rows.table_labels)
 
 
-def _agree(a: BinaryModel | ClassModel, b: BinaryModel | ClassModel, places: tuple[Array, Array]) -> bool:
+def _agree(a: BinaryModel | ClassModel, b: BinaryModel | ClassModel, indices: tuple[Array, Array]) -> bool:
     truths, weights = [], []
-    for model, own in zip((a, b), places, strict=True):
-        truth = model.labels[..., own]
+    for model, rows in zip((a, b), indices, strict=True):
+        truth = model.labels[..., rows]
         if isinstance(model, ClassModel) and truth.ndim == 1:
             known = list(dict.fromkeys(name.casefold() for other in (a, b) for name in getattr(other, "classes", ())))
             truth = np.array([known.index(name.casefold()) for name in model.classes])[truth]
         truths.append(truth)
-        weights.append(1 if model.rows.weights is None else model.rows.weights[own])
-    return bool(len(places[0]) and np.array_equal(truths[0], truths[1]) and np.all(weights[0] == weights[1]))
+        weights.append(1 if model.rows.weights is None else model.rows.weights[rows])
+    return bool(len(indices[0]) and np.array_equal(truths[0], truths[1]) and np.all(weights[0] == weights[1]))
 
 
 def _by_order(first: Rows, second: Rows) -> tuple[Array, Array]:
@@ -81,7 +81,7 @@ def _by_id(first: Rows, second: Rows) -> tuple[Array, Array] | None:
     ]
     if keys[0].equals(keys[1]):
         return np.arange(len(first)), np.arange(len(first))
-    if any(len(pc.unique(own.drop_null())) < len(own) - own.null_count for own in keys):
+    if any(len(pc.unique(ids.drop_null())) < len(ids) - ids.null_count for ids in keys):
         return None
     found = pc.index_in(keys[0], keys[1], skip_nulls=True).fill_null(-1).to_numpy()
     return np.flatnonzero(found >= 0), found[found >= 0]

@@ -24,7 +24,7 @@ COMPARED = ("f1", "precision", "recall")
 
 @dataclass(frozen=True)
 class Changes:
-    """The rows that B gets right where A is wrong, and the reverse, as places among A's rows and among B's."""
+    """The rows that B gets right where A is wrong, and the reverse, as indices among A's rows and among B's."""
 
     fixed: tuple[Array, Array]
     broken: tuple[Array, Array]
@@ -48,8 +48,8 @@ class Pairwise:
 
     def __init__(self, a: BinaryModel, b: BinaryModel) -> None:
         self.pairing = pair(a, b)
-        self.paired = self.pairing.places is not None
-        self.a, self.b = map(BinaryModel.take, (a, b), self.pairing.places) if self.pairing.places else (a, b)
+        self.paired = self.pairing.indices is not None
+        self.a, self.b = map(BinaryModel.take, (a, b), self.pairing.indices) if self.pairing.indices else (a, b)
         self.auc_difference = self.a.roc_auc - self.b.roc_auc
         self.can_resample = self.paired and not (self.a.why_no_intervals or self.b.why_no_intervals)
 
@@ -106,14 +106,14 @@ class Pairwise:
         return TextTable(["Metric", "A", "B", "A − B", "95% interval"], rows)
 
     def changes(self, thresholds: tuple[float, float]) -> Changes | None:
-        if self.pairing.places is None:
+        if self.pairing.indices is None:
             return None
         right_a, right_b = (
             model.flags(at) == model.labels for model, at in zip((self.a, self.b), thresholds, strict=True)
         )
         masks, weights = (right_b & ~right_a, right_a & ~right_b), self.a.rows.weights
         fixed, broken = (mask.sum().item() if weights is None else weights[mask].sum().item() for mask in masks)
-        in_a, in_b = self.pairing.places
+        in_a, in_b = self.pairing.indices
         p_value = mcnemar_p(fixed, broken) if self.can_resample else math.nan
         return Changes((in_a[masks[0]], in_b[masks[0]]), (in_a[masks[1]], in_b[masks[1]]), fixed, broken, p_value)
 

@@ -45,7 +45,7 @@ def calibrations(models: Sequence[BinaryModel]) -> dict[BinaryModel, Calibration
 
 
 def calibration_table(found: Mapping[BinaryModel, Calibration]) -> TextTable:
-    rows = [[model.name, wording.figure(own.brier), wording.figure(own.log_loss)] for model, own in found.items()]
+    rows = [[model.name, wording.figure(bins.brier), wording.figure(bins.log_loss)] for model, bins in found.items()]
     return TextTable(["Model", "Brier score (lower is better)", "Log loss (lower is better)"], rows)
 
 

@@ -38,8 +38,8 @@ def why_no_rows(model: BinaryModel) -> str | None:
     return None if model.missed is None else "Detections are looked at image by image, on the Detection page."
 
 
-def outcomes_of(model: BinaryModel, threshold: float, places: Array) -> pa.Array:
-    flagged, real = model.flags(threshold)[places], model.labels[places]
+def outcomes_of(model: BinaryModel, threshold: float, indices: Array) -> pa.Array:
+    flagged, real = model.flags(threshold)[indices], model.labels[indices]
     return pa.array(OUTCOMES.values()).take(~real * 2 + ~flagged)
 
 
@@ -53,8 +53,8 @@ def pick_rows(
     elif view == "disagree":
         chosen = np.zeros(len(real), dtype=bool)
         for other, other_threshold in others:
-            if places := pair(model, other).places:
-                chosen[places[0]] |= flagged[places[0]] != other.flags(other_threshold)[places[1]]
+            if indices := pair(model, other).indices:
+                chosen[indices[0]] |= flagged[indices[0]] != other.flags(other_threshold)[indices[1]]
     else:
         chosen = flagged != real if view == "mistakes" else np.ones(len(real), dtype=bool)
     found = np.flatnonzero(chosen)
@@ -65,37 +65,37 @@ def pick_rows(
     return found[(distance if view == "close" else -distance).argsort()]
 
 
-def filtered(rows: Rows, places: Array, column: Column, query: str) -> Array:
+def filtered(rows: Rows, indices: Array, column: Column, query: str) -> Array:
     """Text is matched by containing the query. Numbers take a value, or a bound such as ">= 5"."""
-    at = rows.in_table(places)
+    at = rows.in_table(indices)
     if not column.is_number:
-        return places.compress(
+        return indices.compress(
             pc.match_substring(column.text.take(at), query.strip(), ignore_case=True).fill_null(False).to_numpy()
         )
     sign, number = re.fullmatch(r"\s*([<>]?=?)(.*)", query, re.DOTALL).groups()  # type: ignore[union-attr]
     try:
-        return places[_COMPARISONS[sign](column.numbers[at], float(number))]
+        return indices[_COMPARISONS[sign](column.numbers[at], float(number))]
     except ValueError:
         raise InputError(f"{quoted(column.name)} holds numbers. Type one, or a bound such as > 5.") from None
 
 
-def sorted_by(rows: Rows, places: Array, column: Column, *, descending: bool) -> Array:
-    at = rows.in_table(places)
+def sorted_by(rows: Rows, indices: Array, column: Column, *, descending: bool) -> Array:
+    at = rows.in_table(indices)
     keys = pa.array(column.numbers[at], from_pandas=True) if column.is_number else column.text.take(at)
     order: Array = pc.array_sort_indices(keys, "descending" if descending else "ascending").to_numpy()
-    return places[order]
+    return indices[order]
 
 
-def rows_table(rows: Rows, places: Array, leading: dict[str, Any]) -> pa.Table:
+def rows_table(rows: Rows, indices: Array, leading: dict[str, Any]) -> pa.Table:
     """The rows with all their columns but pictures, after their row numbers and the `leading` columns."""
-    at = rows.in_table(places)
-    own = {}
+    at = rows.in_table(indices)
+    from_file = {}
     for column in rows.table.columns:
         if not column.is_picture:
             values = column.values.take(at)
-            own[column.name] = Column("", values).text if values.type.num_fields else values
-    added = {free_name(name, own): values for name, values in {"Row": rows.table.line(at), **leading}.items()}
-    return pa.table(added | own)
+            from_file[column.name] = Column("", values).text if values.type.num_fields else values
+    added = {free_name(name, from_file): values for name, values in {"Row": rows.table.line(at), **leading}.items()}
+    return pa.table(added | from_file)
 
 
 def picture_column(rows: Rows, archives: Sequence[Pictures]) -> Column | None:

@@ -78,10 +78,10 @@ def _slices(column: Column) -> tuple[Array, list[str]]:
     codes, texts = column.keys
     common = np.argsort(-np.bincount(codes + 1, minlength=len(texts) + 1)[1:], kind="stable")[:MOST_SLICES]
     titles = texts.take(common).to_pylist()
-    order = sorted(range(len(common)), key=lambda place: natural_order(titles[place]))
-    places = np.append(np.full(len(texts), len(common)), len(common) + 1)
-    places[common[order]] = np.arange(len(common))
-    return places[codes], [*(titles[place] for place in order), "(all others)", "(empty)"]
+    order = sorted(range(len(common)), key=lambda index: natural_order(titles[index]))
+    indices = np.append(np.full(len(texts), len(common)), len(common) + 1)
+    indices[common[order]] = np.arange(len(common))
+    return indices[codes], [*(titles[index] for index in order), "(all others)", "(empty)"]
 
 
 def _counts_by_slice(model: BinaryModel, outcomes: Array, column: Column) -> tuple[list[str], Counts]:
@@ -89,7 +89,7 @@ def _counts_by_slice(model: BinaryModel, outcomes: Array, column: Column) -> tup
     cells = np.bincount(model.rows.of(codes) * 4 + outcomes, model.rows.weights, 4 * len(titles)).reshape(-1, 4)
     used = np.flatnonzero(cells.sum(axis=1))
     tn, fp, fn, tp = cells[used].T
-    return [titles[place] for place in used], Counts(tp, fp, fn, tn)
+    return [titles[index] for index in used], Counts(tp, fp, fn, tn)
 
 
 def _outcomes(model: BinaryModel, threshold: float) -> Array:
@@ -102,7 +102,7 @@ def slice_figures(model: BinaryModel, threshold: float, column: Column) -> list[
         key: getattr(counts, key) for key in ("positives", "recall", "precision", "f1", "false_positive_rate")
     }
     records = [
-        {key: values[place] for key, values in figures.items()} | {"slice": title} for place, title in enumerate(titles)
+        {key: values[index] for key, values in figures.items()} | {"slice": title} for index, title in enumerate(titles)
     ]
     for key, tries in (("recall", counts.positives), ("precision", counts.flagged)):
         for record, low, high in zip(records, *wilson(counts.tp, tries), strict=True):
@@ -154,18 +154,18 @@ def findings(model: BinaryModel, threshold: float) -> list[Finding]:
             testable = (counts.total >= SMALLEST_FINDING) & ~np.isnan(inside + outside)
             # Two slices are each other's rest, so only the weaker is named.
             testable &= inside >= outside if np.count_nonzero(cases) == 2 else True
-            for place in np.flatnonzero(testable):
-                draw = (int(cases.sum()), int(wrong.sum()), int(cases[place]))
-                is_weak = inside[place] > outside[place]
-                notable = max(inside[place], outside[place]) > _NOTABLE * min(inside[place], outside[place])
+            for index in np.flatnonzero(testable):
+                draw = (int(cases.sum()), int(wrong.sum()), int(cases[index]))
+                is_weak = inside[index] > outside[index]
+                notable = max(inside[index], outside[index]) > _NOTABLE * min(inside[index], outside[index])
                 tail = (
                     1.0
                     if not notable
-                    else hypergeom.sf(wrong[place] - 1, *draw)
+                    else hypergeom.sf(wrong[index] - 1, *draw)
                     if is_weak
-                    else hypergeom.cdf(wrong[place], *draw)
+                    else hypergeom.cdf(wrong[index], *draw)
                 )
-                sentence = _sentence(column, titles[place], kind, inside[place], outside[place], cases[place])
+                sentence = _sentence(column, titles[index], kind, inside[index], outside[index], cases[index])
                 tests.append((sentence, bool(is_weak), min(1.0, 2 * float(tail))))
     adjusted = holm(np.array([p_value for _, _, p_value in tests]))
     found = [

@@ -103,14 +103,14 @@ def build_parser() -> tuple[Parser, list[str]]:
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", parser_class=Parser)
 
     def command(name: str, purpose: str, *, files: str | None = "+", threshold: bool = False) -> Parser:
-        own = commands.add_parser(name, help=purpose, description=purpose.capitalize() + ".")
+        subparser = commands.add_parser(name, help=purpose, description=purpose.capitalize() + ".")
         if files:
-            own.add_argument("data", metavar="FILE", nargs=files)
+            subparser.add_argument("data", metavar="FILE", nargs=files)
         if threshold:
-            own.add_argument("--threshold", metavar="T", type=float, help="flag scores from this one on")
+            subparser.add_argument("--threshold", metavar="T", type=float, help="flag scores from this one on")
         if name != "serve":
-            own.add_argument("--json", action="store_true", help="print one JSON object")
-        return own
+            subparser.add_argument("--json", action="store_true", help="print one JSON object")
+        return subparser
 
     serve = command("serve", "open the dashboard, on these files or on a sample", files="*")
     serve.add_argument("--port", type=int, help="default: 8501, or the next free one")
@@ -140,10 +140,10 @@ def build_parser() -> tuple[Parser, list[str]]:
     report.add_argument(
         "--include-rows", action="store_true", help="list the most confident mistakes, with all their columns"
     )
-    for own in (choose, report):
-        _boxes(own, with_truth=True)
-        _goals(own)
-        _columns(own)
+    for subparser in (choose, report):
+        _boxes(subparser, with_truth=True)
+        _goals(subparser)
+        _columns(subparser)
 
     summarize = command("summarize", "reduce files, folders or globs of any size to a small table")
     summarize.add_argument("-o", "--output", metavar="FILE", required=True)

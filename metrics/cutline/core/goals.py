@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cutline import wording
 from cutline.core.arrays import Array, Values
 from cutline.core.metrics import METRICS, Counts, Metric
 from cutline.errors import InputError, require
@@ -22,10 +21,6 @@ class Goal(ABC):
     def objective(self) -> Metric:
         """What is made as good as it can be."""
 
-    @abstractmethod
-    def __str__(self) -> str:
-        """The goal in the client's words, to follow "The goal is to"."""
-
     @property
     def false_alarms_can_help(self) -> bool:
         """Where they can't, the best threshold is a real case's score, and only those need searching."""
@@ -37,10 +32,6 @@ class Goal(ABC):
     def for_sample(self, positives: float) -> "Goal":
         """The goal to search with, given the number of real cases in the sample."""
         return self
-
-    def shortfall(self, counts: Counts) -> str:
-        """Why no cut meets the goal, and how close one gets."""
-        return f"{self.objective.name} is undefined at every threshold, because {self.objective.undefined_when}."
 
     def merit(self, counts: Counts) -> Array:
         """The objective, signed so that higher is better, and -inf where the goal isn't met."""
@@ -67,9 +58,6 @@ class Maximize(Goal):
     def false_alarms_can_help(self) -> bool:
         return self.metric.is_formula or self.metric.key == "mcc"
 
-    def __str__(self) -> str:
-        return f"get the best {self.metric.name}"
-
 
 @dataclass(frozen=True)
 class MinRecall(Goal):
@@ -84,10 +72,6 @@ class MinRecall(Goal):
     @property
     def objective(self) -> Metric:
         return METRICS["precision"]
-
-    def __str__(self) -> str:
-        sure = "" if self.confidence is None else f", with {wording.percent(self.confidence)} confidence"
-        return f"catch at least {wording.percent(self.recall)} of the real cases{sure}"
 
     def allows(self, counts: Counts) -> Values:
         return counts.recall >= self.recall - _ROUNDING
@@ -105,13 +89,10 @@ class MinRecall(Goal):
         )
         if misses < 0:
             needed = math.ceil(math.log(risk) / math.log(self.recall) - 1e-9)
-            raise InputError(f"To {self}, at least {needed:,} real cases (positives) are needed. There are {total:,}.")
+            raise InputError(
+                f"For that guarantee, at least {needed:,} real cases (positives) are needed. There are {total:,}."
+            )
         return _FirstToReach((total - misses) / total)
-
-    def shortfall(self, counts: Counts) -> str:
-        if np.isnan(counts.recall).all():
-            return "Recall is undefined, because there are no real cases."
-        return f"No threshold reaches that recall. The best is {wording.percent(counts.recall.max())}."
 
 
 @dataclass(frozen=True)
@@ -133,20 +114,8 @@ class MinPrecision(Goal):
     def objective(self) -> Metric:
         return METRICS["recall"]
 
-    def __str__(self) -> str:
-        return f"be right at least {wording.percent(self.precision)} of the time"
-
     def allows(self, counts: Counts) -> Values:
         return counts.precision >= self.precision - _ROUNDING
-
-    def shortfall(self, counts: Counts) -> str:
-        if np.isnan(counts.precision + counts.recall).all():
-            return "No precision can be reached, because there are no real cases or no scores."
-        best = best_of(np.nan_to_num(counts.precision, nan=-1))
-        return (
-            f"No threshold reaches a precision of {wording.percent(self.precision)}. The best is "
-            f"{wording.percent(counts.precision[best])}, which catches {wording.percent(counts.recall[best])}."
-        )
 
 
 @dataclass(frozen=True)
@@ -166,19 +135,8 @@ class Budget(Goal):
     def objective(self) -> Metric:
         return METRICS["recall"]
 
-    def __str__(self) -> str:
-        limit = f"{wording.percent(self.flags)} of all cases" if self.is_share else wording.plural(self.flags, "case")
-        return f"review at most {limit}"
-
     def allows(self, counts: Counts) -> Values:
         return (counts.flagged_share if self.is_share else counts.flagged) <= self.flags * (1 + _ROUNDING)
-
-    def shortfall(self, counts: Counts) -> str:
-        if self.is_share and np.isnan(counts.total).any():
-            return "Detections have no total number of cases, so give the budget as a count."
-        if self.allows(counts).any():
-            return super().shortfall(counts)
-        return f"No threshold stays within the budget. The fewest flags are {wording.count(counts.flagged.min())}."
 
 
 @dataclass(frozen=True)
@@ -212,12 +170,6 @@ class LowestCost(Goal):
         missed = counts.missed_amount if self.amount else counts.fn
         return self.fp * counts.fp + self.fn * missed + self.tp * counts.tp + (self.tn * counts.tn if self.tn else 0)
 
-    def __str__(self) -> str:
-        miss = f"{self.fn:,g}"
-        if self.amount:
-            miss = f"{'' if self.fn == 1 else miss + ' times '}its {wording.quoted(self.amount)}"
-        return f"get the lowest cost, where a false alarm costs {self.fp:,g} and a miss costs {miss}"
-
 
 @dataclass(frozen=True)
 class PricedCounts(Counts):
@@ -245,10 +197,6 @@ class Production:
 
     def __bool__(self) -> bool:
         return self.prevalence is not None or self.volume is not None
-
-    def worded(self, goal: Goal) -> str:
-        """With a daily volume, a budget is a day's."""
-        return f"{goal} a day" if self.volume and isinstance(goal, Budget) and not goal.is_share else str(goal)
 
     def written(self, number: float) -> float:
         """An expected count as a client would say it: whole, unless it is small."""

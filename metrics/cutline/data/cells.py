@@ -1,6 +1,7 @@
 """Cells as people type them, read as numbers, classes, ids or vectors."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -91,7 +92,7 @@ def _with_decimal_points(text: pa.ChunkedArray, decimal_comma: bool) -> pa.Chunk
 
 def class_name(value: object) -> str | None:
     """One spelling for a class: 1, 1.0, "+1" and " 1,0" are all "1", but 1.10 is not 1.1. None for an empty cell."""
-    text = re.sub(_WRAPPED, r"\1", " ".join(str(value).strip(_SPACES).split()))
+    text = re.sub(_WRAPPED, r"\1", " ".join(unicodedata.normalize("NFC", str(value)).strip(_SPACES).split()))
     if value is None or text.lower() in MISSING:
         return None
     if re.fullmatch(r"[+-]?\d+", text) and len(text) > 15:
@@ -104,7 +105,7 @@ def class_name(value: object) -> str | None:
 
 @dataclass(frozen=True)
 class Categories:
-    """Each row's place in `names`, or -1 where it is empty."""
+    """Each row's index in `names`, or -1 where it is empty."""
 
     codes: Array
     names: list[str]
@@ -113,14 +114,14 @@ class Categories:
         name = class_name(value) or ""
         if name in self.names:
             return self.names.index(name)
-        return next((code for code, own in enumerate(self.names) if own.casefold() == name.casefold()), None)
+        return next((code for code, known in enumerate(self.names) if known.casefold() == name.casefold()), None)
 
     def recoded(self, names: Sequence[str]) -> Array:
-        """Each row's place in other `names`, or -1."""
-        places = {name.casefold(): code for code, name in enumerate(names)} | {
+        """Each row's index in other `names`, or -1."""
+        indices = {name.casefold(): code for code, name in enumerate(names)} | {
             name: code for code, name in enumerate(names)
         }
-        return np.array([*(places.get(name, places.get(name.casefold(), -1)) for name in self.names), -1])[self.codes]
+        return np.array([*(indices.get(name, indices.get(name.casefold(), -1)) for name in self.names), -1])[self.codes]
 
 
 def natural_order(name: str) -> tuple[int, float, str]:
@@ -128,7 +129,7 @@ def natural_order(name: str) -> tuple[int, float, str]:
 
 
 def distinct(values: pa.ChunkedArray) -> tuple[Array, pa.Array]:
-    """Each row's place among the distinct values, or -1 for null, and those values."""
+    """Each row's index among the distinct values, or -1 for null, and those values."""
     encoded = pc.dictionary_encode(values)
     encoded = encoded.combine_chunks() if isinstance(encoded, pa.ChunkedArray) else encoded
     return encoded.indices.fill_null(-1).to_numpy(), encoded.dictionary
@@ -143,12 +144,12 @@ def categories(codes: Array, spellings: list[object]) -> Categories:
     chosen: dict[str, str] = {}
     uses = np.bincount(codes + 1, minlength=len(names) + 1)[1:]
     keys = [name and (name if keeps_case else name.casefold()) for name in names]
-    for place in sorted(range(len(names)), key=lambda place: (-uses[place], names[place] or "")):
-        if (key := keys[place]) and (name := names[place]):
+    for index in sorted(range(len(names)), key=lambda index: (-uses[index], names[index] or "")):
+        if (key := keys[index]) and (name := names[index]):
             chosen.setdefault(key, name)
     ordered = sorted(chosen, key=lambda key: natural_order(chosen[key]))
-    places = {key: code for code, key in enumerate(ordered)}
-    lookup = np.array([*(places.get(key or "", -1) for key in keys), -1], dtype=np.int32)
+    indices = {key: code for code, key in enumerate(ordered)}
+    lookup = np.array([*(indices.get(key or "", -1) for key in keys), -1], dtype=np.int32)
     return Categories(lookup[codes], [chosen[key] for key in ordered])
 
 

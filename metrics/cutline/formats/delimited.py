@@ -148,7 +148,7 @@ def _refuse_open_quote(table: Table, delimiter: str) -> None:
 class _Parser:
     def __init__(self, buffer: pa.Buffer, width: int, delimiter: str, *, quoted_cells: bool, first_line: int) -> None:
         self.buffer, self.delimiter, self.quoted_cells, self.first_line = buffer, delimiter, quoted_cells, first_line
-        self.keys = [str(place) for place in range(width)]
+        self.keys = [str(index) for index in range(width)]
 
     def _read(self, floats: set[str], decimal_point: str = ".", on_ragged: object = None) -> list[pa.ChunkedArray]:
         table = pa.csv.read_csv(
@@ -161,7 +161,7 @@ class _Parser:
                 invalid_row_handler=on_ragged,
             ),
             pa.csv.ConvertOptions(
-                column_types={place: pa.float64() if place in floats else pa.string() for place in self.keys},
+                column_types={index: pa.float64() if index in floats else pa.string() for index in self.keys},
                 decimal_point=decimal_point,
             ),
         )
@@ -193,12 +193,12 @@ class _Parser:
         if not ragged:
             return arrays, lines
         rows = []
-        for place, text in ragged:
+        for index, text in ragged:
             row = next(csv.reader(io.StringIO(text, newline=""), delimiter=self.delimiter), [])
             if "".join(row[width:]).strip():
-                raise _too_many_cells(place + self.first_line, len(row), width, self.delimiter)
+                raise _too_many_cells(index + self.first_line, len(row), width, self.delimiter)
             rows.append((row + [""] * width)[:width])
-        aside = np.array([place for place, _ in ragged])
+        aside = np.array([index for index, _ in ragged])
         order = np.concatenate([np.delete(np.arange(len(lines)), aside), aside]).argsort(kind="stable")
         filled = (pa.array(values, pa.string()) for values in zip(*rows, strict=True))
         return [

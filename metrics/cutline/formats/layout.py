@@ -46,48 +46,48 @@ def is_header_word(cell: str) -> bool:
 
 
 def _filled(row: Sequence[str]) -> list[int]:
-    return [place for place, cell in enumerate(row) if cell.strip()]
+    return [index for index, cell in enumerate(row) if cell.strip()]
 
 
 def find_layout(rows: Rows) -> Layout:
     """From the first rows as text. A header has words where the rows below have numbers."""
-    used = [place for place, row in enumerate(rows) if _filled(row)]
+    used = [index for index, row in enumerate(rows) if _filled(row)]
     if not used:
         return Layout(None, len(rows), 0)
-    body = [rows[place] for place in used[max(1, len(used) // 3) :]][:40] or [rows[used[0]]]
+    body = [rows[index] for index in used[max(1, len(used) // 3) :]][:40] or [rows[used[0]]]
     numeric = _numeric_places(body)
     width = sorted(len(_filled(row)) for row in body)[len(body) // 2]
     # pandas leaves the header of its index empty.
     sizes = {
-        place: len({0, *_filled(rows[place])}) if len(rows[place]) == 2 else len(_filled(rows[place])) for place in used
+        index: len({0, *_filled(rows[index])}) if len(rows[index]) == 2 else len(_filled(rows[index])) for index in used
     }
-    full = [place for place in used[:_TITLE_ROWS] if sizes[place] >= max(min(2, width), width / 2)] or used
+    full = [index for index in used[:_TITLE_ROWS] if sizes[index] >= max(min(2, width), width / 2)] or used
 
-    def roles(place: int) -> int:
-        return sum(map(is_header_word, rows[place]))
+    def roles(index: int) -> int:
+        return sum(map(is_header_word, rows[index]))
 
-    def is_wordy(place: int) -> bool:
+    def is_wordy(index: int) -> bool:
         among = [
-            rows[place][at] for at in _filled(rows[place]) if at in numeric and not cells.is_missing(rows[place][at])
+            rows[index][at] for at in _filled(rows[index]) if at in numeric and not cells.is_missing(rows[index][at])
         ]
         return 2 * sum(not cells.looks_numeric(cell) for cell in among) > len(among)
 
-    first_data = next((place for place in full if not is_wordy(place)), len(rows))
-    headers = [place for place in full if is_wordy(place) and (place < first_data or roles(place))]
-    headers += [place for place in full[:3] if _names_its_columns(rows[place], rows[place + 1 :], numeric)]
+    first_data = next((index for index in full if not is_wordy(index)), len(rows))
+    headers = [index for index in full if is_wordy(index) and (index < first_data or roles(index))]
+    headers += [index for index in full[:3] if _names_its_columns(rows[index], rows[index + 1 :], numeric)]
     if not headers:
         return Layout(None, full[0], used.index(full[0]))
-    best = max(headers, key=lambda place: (sizes[place] >= width, roles(place), min(place, first_data), -place))
+    best = max(headers, key=lambda index: (sizes[index] >= width, roles(index), min(index, first_data), -index))
     return Layout(list(rows[best]), best + 1, used.index(best))
 
 
 def _numeric_places(body: Rows) -> set[int]:
     votes: dict[int, int] = {}
     for row in body:
-        for place, cell in enumerate(row):
+        for index, cell in enumerate(row):
             if not cells.is_missing(cell):
-                votes[place] = votes.get(place, 0) + (1 if cells.looks_numeric(cell) else -1)
-    return {place for place, vote in votes.items() if vote >= 0}
+                votes[index] = votes.get(index, 0) + (1 if cells.looks_numeric(cell) else -1)
+    return {index for index, vote in votes.items() if vote >= 0}
 
 
 def _names_its_columns(row: Sequence[str], below: Rows, numeric: set[int]) -> bool:

@@ -22,7 +22,8 @@ _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def is_json(utf8: bytes) -> bool:
-    return re.match(rb'\s*(\{\s*["}]|\[\s*[\[\]{]|\[[^\]]*+\]\s*\Z)', utf8) is not None
+    """A first line that is a comment or a Markdown fence is passed over here, so that the parser can name it."""
+    return re.match(rb'(?:(?://|```|#)[^\r\n]*)?\s*(\{\s*["}]|\[\s*[\[\]{]|\[[^\]]*+\]\s*\Z)', utf8) is not None
 
 
 def read_table(source: Source, sheet: str | None = None, *, digest: bool = False) -> Table:

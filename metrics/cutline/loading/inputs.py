@@ -16,7 +16,6 @@ from cutline.formats.bundles import readers
 from cutline.formats.folders import files_in, is_folder_or_glob, partitions
 from cutline.formats.records import read_frame
 from cutline.formats.sources import Pictures, Source, unpack
-from cutline.loading.label_files import as_labels
 from cutline.loading.loader import Loaded, load
 from cutline.loading.shards import group_shards, shared_name
 from cutline.wording import quoted
@@ -124,7 +123,7 @@ def files_for(
     truth: Sequence[Table] = (),
 ) -> list[File]:
     """One set of options for several files. Each file needs only some of the score columns."""
-    given = [as_labels(File(table)) for table in labels] + [
+    given = [File(table, Options(scores=())) for table in labels] + [
         File(table, replace(options, scores=None, box_format=None)) for table in truth
     ]
     if len(labels) == 1:

@@ -1,7 +1,6 @@
 """Which files hold scores, and where each finds its labels."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from cutline.data.files import File
 from cutline.data.table import stem
@@ -9,124 +8,149 @@ from cutline.errors import InputError
 from cutline.loading import names
 from cutline.loading.profile import is_named_id, is_probability
 from cutline.loading.reading import Reading
-from cutline.loading.rules import Rule, find_label
+from cutline.loading.rules import find_label
 from cutline.loading.scores import is_feature
 from cutline.wording import listing
 
-Read = Callable[[File, File | None], Reading | InputError]
+Outcome = Reading | InputError
+# Reads a file with the labels of another, or with its own.
+Read = Callable[[File, File | None], Outcome]
 
 
-def _own_label(file: File) -> Rule | InputError | None:
-    """The rule that finds the file's own label, or the question about it. None where an option gives it."""
-    try:
-        return find_label(file.table, file.table, file.options)[1]
-    except InputError as error:
-        return error.detached()
+def read_all(files: Sequence[File], read: Read) -> dict[File, Outcome]:
+    """Each file's reading or question. A file that only gives labels to another has neither."""
+    ready = [file for file in files if file.table.columns]
+    scoring = [file for file in ready if len(ready) > 1 and _holds_scores(file, read)]
+    if not scoring and any(map(_is_said_to_be_labels, ready)):
+        # Beside a file that is known to be the labels, a file of classes is a model's answers.
+        scoring = [file for file in ready if not _is_said_to_be_labels(file) and not _has_measures(file)]
+    outcomes: dict[File, Outcome] = {}
+    giving: set[File | None] = set()
+    for file in scoring:
+        attempts = _attempts(file, [other for other in ready if other is not file], scoring, read)
+        outcomes[file] = outcome = _best(file, attempts)
+        # While a file is in question, so are all that might give its labels.
+        giving |= {outcome.labels} if isinstance(outcome, Reading) else set(attempts)
+    outcomes |= {file: read(file, None) for file in files if file not in outcomes and file not in giving}
+    for file in giving.intersection(scoring):
+        if file and isinstance(outcome := outcomes[file], Reading) and outcome.has_weak_scores:
+            outcomes[file] = _feature_question(outcome)
+    if not scoring and _are_alike(ready) and not any(isinstance(outcome, Reading) for outcome in outcomes.values()):
+        cause = "No file names its scores, or says that it holds the labels. Which holds the labels?"
+        question = InputError(cause, option="labels", candidates=[file.table.name for file in ready])
+        outcomes |= dict.fromkeys(ready, question)
+    return {file: outcomes[file] for file in files if file in outcomes}
 
 
-def has_measures(file: File) -> bool:
+def _are_alike(files: Sequence[File]) -> bool:
+    return len(files) > 1 and len({len(file.table) for file in files}) == 1 and not any(map(_has_measures, files))
+
+
+def _has_measures(file: File) -> bool:
     return any(column.is_fractional or column.is_vector for column in file.table.columns)
 
 
-def holds_scores(file: File, read: Read) -> bool:
+def _is_said_to_be_labels(file: File) -> bool:
+    return file.options.scores == () or names.is_labels_file(stem(file.table.name))
+
+
+def _is_plainly_labels(file: File) -> bool:
+    return _is_said_to_be_labels(file) or not _has_measures(file)
+
+
+def _holds_scores(file: File, read: Read) -> bool:
     """This depends on the file alone, so that adding another never unloads its models."""
-    if file.options.scores is not None:
-        return bool(file.options.scores)
-    if file.options.labels:
-        return True
-    name, columns = stem(file.table.name), [one for one in file.table.columns if not is_named_id(one)]
-    firm = names.OUTPUT - names.SCORE
-    named = [one for one in columns if names.says(one.name, firm) or names.says_only(one.name, names.SCORE)]
-    if any(
-        one.is_fractional or not one.is_plain or names.says(one.name, names.PREDICTED | names.SCORE) for one in named
-    ):
-        return True
-    if names.is_labels_file(name):
+    if file.options.scores is not None or file.options.labels:
+        return file.options.scores != ()
+    title, columns = stem(file.table.name), [column for column in file.table.columns if not is_named_id(column)]
+    for column in columns:
+        is_measure = column.is_fractional or not column.is_plain
+        if names.says_only(column.name, names.SCORE) or names.says(column.name, names.PREDICTED):
+            return True
+        if is_measure and names.says(column.name, names.OUTPUT - names.SCORE):
+            return True
+    if names.is_labels_file(title):
         return False
     alone = read(file, None)
-    if (
-        isinstance(alone, Reading)
-        or alone.option not in ("label", "scores")
-        or names.says(name, names.OUTPUT | {"submission"})
-    ):
+    if isinstance(alone, Reading) or alone.option not in ("label", "scores"):
         return True
-    # With no label, it can be of use only for its scores.
-    could_score = any((is_probability(one) and not is_feature(one)) or one.is_vector for one in columns)
-    return alone.option == "label" and (could_score or (has_measures(file) and not alone.candidates))
+    if names.says(title, names.OUTPUT | {"submission"}):
+        return True
+    # With no label, a file can be of use only for its scores.
+    could_score = any((is_probability(column) and not is_feature(column)) or column.is_vector for column in columns)
+    return alone.option == "label" and (could_score or (_has_measures(file) and not alone.candidates))
 
 
-def read_with_labels(file: File, others: Sequence[File], givers: Sequence[File], read: Read) -> Reading | InputError:
-    """`givers` are the files that hold no scores. A file with no label at all can also borrow that of `others`."""
-    asked = file.options.labels
-    if asked == "" or (asked and (source := next((one for one in others if one.id == asked), None))):
-        return read(file, source if asked else None)
-    if not others:
-        return read(file, None)
-    own = _own_label(file)
-    lacks_label = isinstance(own, InputError)
-    has_no_candidate = isinstance(own, InputError) and not any(
-        len(file.table[name].classes) == 2 for name in own.candidates
-    )
-    if own is None:
-        givers = [one for one in givers if one.table.find(file.options.label or "") and _is_plainly_labels(one)]
-    elif not lacks_label:
-        givers = [one for one in givers if _is_plainly_labels(one) or not isinstance(own, Rule) or not own.firm]
-    if not givers and has_no_candidate:
-        givers = [one for one in others if not isinstance(_own_label(one), InputError)]
-    attempts = [(giver, read(file, giver)) for giver in givers]
-    if not lacks_label:
-        # What matches only by its length is too weak a reason to overrule a file's own label.
-        attempts = [
-            (giver, found)
-            for giver, found in attempts
-            if (_is_plainly_labels(giver) or _is_keyed(found)) and (isinstance(found, Reading) or found.option != "id")
-        ]
-    if not attempts:
-        return read(file, None)
-    readings = [found for _, found in attempts if isinstance(found, Reading)]
+def _label_standing(file: File) -> str:
+    """Whether the file's own label is "firm", "weak", "doubtful" among several, or "absent"."""
+    try:
+        rule = find_label(file.table, file.table, file.options)[1]
+    except InputError as error:
+        has_flag = not file.options.label and any(len(file.table[name].classes) == 2 for name in error.candidates)
+        return "doubtful" if has_flag else "absent"
+    return "firm" if rule is None or rule.firm else "weak"
+
+
+def _attempts(file: File, others: Sequence[File], scoring: Sequence[File], read: Read) -> dict[File | None, Outcome]:
+    """The file as read with each source of labels that is open to it. None stands for its own."""
+    asked = [other for other in others if other.id == file.options.labels]
+    if asked or file.options.labels == "":
+        source = asked[0] if asked else None
+        return {source: read(file, source)}
+    standing, givers = _label_standing(file), [other for other in others if other not in scoring]
+    if standing == "absent":
+        givers = givers or [other for other in others if _label_standing(other) in ("firm", "weak")]
+    elif standing == "firm":
+        label = file.options.label
+        givers = [giver for giver in givers if _is_plainly_labels(giver) and (not label or giver.table.find(label))]
+    attempts: dict[File | None, Outcome] = {giver: read(file, giver) for giver in givers}
+    if standing in ("firm", "weak"):
+        attempts = {giver: outcome for giver, outcome in attempts.items() if giver and _may_overrule(giver, outcome)}
+    return attempts or {None: read(file, None)}
+
+
+def _may_overrule(giver: File, outcome: Outcome) -> bool:
+    """A file of other cases, or one that only has the same length, leaves a file's own label standing."""
+    if isinstance(outcome, InputError):
+        return _is_plainly_labels(giver) and outcome.option != "id"
+    return _is_plainly_labels(giver) or _is_keyed(outcome)
+
+
+def _is_keyed(reading: Reading) -> bool:
+    return bool(reading.schema.join and reading.schema.join.keys)
+
+
+def _best(file: File, attempts: dict[File | None, Outcome]) -> Outcome:
+    readings = [outcome for outcome in attempts.values() if isinstance(outcome, Reading)]
     if not readings:
-        giver, error = max(attempts, key=lambda attempt: getattr(attempt[1], "option", None) != "id")
-        assert isinstance(error, InputError)
-        if error.option == "labels":
+        errors = {giver: outcome for giver, outcome in attempts.items() if isinstance(outcome, InputError)}
+        # The one whose ids matched has the question that matters.
+        giver, error = max(errors.items(), key=lambda item: item[1].option != "id")
+        if giver and error.option == "labels":
             return InputError(error.cause, option="labels", candidates=[giver.table.name, ""], file=error.file)
         return error
-    best = max(_merit(file, reading) for reading in readings)
-    readings = [reading for reading in readings if _merit(file, reading) == best]
-    if all(_same_labels(reading, readings[0]) for reading in readings):
+    best = max(map(_merit, readings))
+    readings = [reading for reading in readings if _merit(reading) == best]
+    if all(_have_same_labels(reading, readings[0]) for reading in readings[1:]):
         return readings[0]
     sources = [reading.labels.table.name for reading in reversed(readings) if reading.labels]
     cause = f"Its labels could come from {listing(map(stem, sources), last='or')}, and those differ. Which are true?"
     return InputError(cause, option="labels", candidates=sources, file=file.table.name)
 
 
-def is_said_to_be_labels(file: File) -> bool:
-    return file.options.scores == () or names.is_labels_file(stem(file.table.name))
+def _merit(reading: Reading) -> tuple[bool, bool, int]:
+    """Labels for the same part of the data come first, then those matched by id, then those that cover most rows."""
+    files = [reading.file, reading.labels or reading.file]
+    parts = {file.options.part or names.part_named(stem(file.table.name)) for file in files} - {None}
+    return len(parts) < 2, _is_keyed(reading), sum(len(part.models[0].rows) for part in reading.parts.values())
 
 
-def _is_plainly_labels(file: File) -> bool:
-    return is_said_to_be_labels(file) or not has_measures(file)
+def _have_same_labels(first: Reading, second: Reading) -> bool:
+    pairs = zip(first.schema.label.columns, second.schema.label.columns, strict=False)
+    return all(first.table[one].text.equals(second.table[other].text) for one, other in pairs)
 
 
-def _is_keyed(found: Reading | InputError) -> bool:
-    return isinstance(found, Reading) and bool(found.schema.join and found.schema.join.keys)
-
-
-def _merit(file: File, reading: Reading) -> tuple[bool, bool, int]:
-    assert reading.labels
-    part, other = (one.options.part or names.part_named(stem(one.table.name)) for one in (file, reading.labels))
-    return (
-        part == other or None in (part, other),
-        _is_keyed(reading),
-        sum(len(one.models[0].rows) for one in reading.parts.values()),
-    )
-
-
-def _same_labels(first: Reading, second: Reading) -> bool:
-    return all(
-        first.table[one].text.equals(second.table[other].text)
-        for one, other in zip(first.schema.label.columns, second.schema.label.columns, strict=False)
-    )
-
-
-def as_labels(file: File) -> File:
-    return replace(file, options=replace(file.options, scores=()))
+def _feature_question(reading: Reading) -> InputError:
+    chosen = [name for output in reading.schema.outputs for name in output.used_columns]
+    cause = f"It gives the labels for another file. Is {listing(chosen)} a model of its own?"
+    return InputError(cause, option="scores", candidates=[*chosen, ""], suggested=chosen, file=reading.file.table.name)

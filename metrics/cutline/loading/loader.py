@@ -11,7 +11,7 @@ from cutline.errors import InputError, blaming
 from cutline.loading import names
 from cutline.loading.box_columns import holds_boxes, is_scored
 from cutline.loading.combine import combine, refuse_unlike
-from cutline.loading.label_files import has_measures, holds_scores, is_said_to_be_labels, read_with_labels
+from cutline.loading.label_files import read_all
 from cutline.loading.layouts import road_column
 from cutline.loading.reading import WHOLE, Reading, read
 from cutline.loading.roles import default_part
@@ -94,38 +94,9 @@ def _read_tables(files: Sequence[File], attempts: Attempts, errors: dict[str, In
                 attempts[file, labels] = error.detached()
         return attempts[file, labels]
 
-    ready = [file for file in files if file.table.columns]
-    scoring = [file for file in ready if len(ready) > 1 and holds_scores(file, attempt)]
-    if not scoring and any(map(is_said_to_be_labels, ready)):
-        # Beside a file that is known to be the labels, a file of classes is a model's answers.
-        scoring = [file for file in ready if not is_said_to_be_labels(file) and not has_measures(file)]
-    givers = [file for file in ready if file not in scoring]
-    found = {
-        file: read_with_labels(file, [one for one in ready if one is not file], givers, attempt) for file in scoring
-    }
-    # A file that another reads its labels from, or is asking about, has nothing to ask itself.
-    giving = {outcome.labels for outcome in found.values() if isinstance(outcome, Reading)}
-    if any(isinstance(outcome, InputError) and (file, None) not in attempts for file, outcome in found.items()):
-        giving |= set(givers)
-    for file in files:
-        if file not in found and file not in giving:
-            found[file] = attempt(file, None)
-    for file, outcome in found.items():
-        if isinstance(outcome, Reading) and outcome.has_weak_scores and file in giving:
-            chosen = [name for output in outcome.schema.outputs for name in output.used_columns]
-            cause = f"It gives the labels for another file. Is {listing(chosen)} a model of its own?"
-            found[file] = InputError(
-                cause, option="scores", candidates=[*chosen, ""], suggested=chosen, file=file.table.name
-            )
-    errors |= {file.id: outcome for file, outcome in found.items() if isinstance(outcome, InputError)}
-    if len(givers) == len(errors) > 1 and not scoring:
-        likely = [file.table.name for file in givers]
-        cause = "No file names its scores, or says that it holds the labels. Which holds the labels?"
-        if len({len(file.table) for file in givers}) == 1 and not any(
-            one.is_fractional for file in givers for one in file.table.columns
-        ):
-            errors |= {file.id: InputError(cause, option="labels", candidates=likely) for file in givers}
-    return {file.id: outcome for file, outcome in found.items() if isinstance(outcome, Reading)}
+    outcomes = read_all(files, attempt)
+    errors |= {file.id: outcome for file, outcome in outcomes.items() if isinstance(outcome, InputError)}
+    return {file.id: outcome for file, outcome in outcomes.items() if isinstance(outcome, Reading)}
 
 
 def _combined(readings: Sequence[Reading]) -> dict[str, Predictions[Any]]:

@@ -38,6 +38,8 @@ def on_schema(proposal: Proposal) -> Iterator[Note]:
         yield Note(f"Each value of {listing(schema.model_columns)} is a model.")
     if nameless := sum(table[name].text.null_count for name in schema.model_columns if table[name].keys[0].min() < 0):
         yield Note(f"Left out {plural(nameless, 'row')} with no model name.")
+    if schema.split and (unplaced := np.count_nonzero(table[schema.split].holds(""))):
+        yield Note(f"Left out {plural(unplaced, 'row')} with no value in {quoted(schema.split)}.")
     if schema.weight:
         yield Note(f"Rows are weighted by {quoted(schema.weight)}.")
     elif draft.options.weight is None:

@@ -23,8 +23,8 @@ def _drawn(scene: Scene, image: int, outcomes: Outcomes, archives: Sequence[Pict
     details = scene.pictures[image]
     name = details.file_name or scene.image_ids[image]
     picture = thumbnail(picture_bytes(name, archives, embedded=False), _SIDE)
-    own = {key: (boxes, places[boxes.image[places] == image]) for key, (boxes, places) in outcomes.items()}
-    corners = np.concatenate([boxes.xywh[places] for boxes, places in own.values()])
+    in_image = {key: (boxes, indices[boxes.image[indices] == image]) for key, (boxes, indices) in outcomes.items()}
+    corners = np.concatenate([boxes.xywh[indices] for boxes, indices in in_image.values()])
     size = (corners[:, :2] + corners[:, 2:]).max(axis=0, initial=1e-9) * 1.05
     if scene.in_shares:
         size = np.ones(2)
@@ -33,12 +33,12 @@ def _drawn(scene: Scene, image: int, outcomes: Outcomes, archives: Sequence[Pict
     elif picture:
         size = np.array(picture[1])
     marks = [
-        (key, scene.classes[boxes.category[place]], boxes.scores[place], 100 * boxes.xywh[place] / np.tile(size, 2))
-        for key, (boxes, places) in own.items()
-        for place in places[:_MOST_BOXES]
+        (key, scene.classes[boxes.category[index]], boxes.scores[index], 100 * boxes.xywh[index] / np.tile(size, 2))
+        for key, (boxes, indices) in in_image.items()
+        for index in indices[:_MOST_BOXES]
     ]
     width, height = picture[1] if picture else size
-    counts = {key: len(places) for key, (_, places) in own.items()}
+    counts = {key: len(indices) for key, (_, indices) in in_image.items()}
     return {
         "name": name,
         "source": picture and picture[0],

@@ -9,13 +9,13 @@ GUIDE = "#8a929b"
 GRID = "rgba(138, 146, 155, 0.22)"
 
 
-def colour(place: int) -> str:
-    return MODELS[place % len(MODELS)]
+def colour(index: int) -> str:
+    return MODELS[index % len(MODELS)]
 
 
-def dash(place: int) -> str:
+def dash(index: int) -> str:
     """Once the colours run out, they come round again with another kind of line."""
-    return _DASHES[place // len(MODELS) % len(_DASHES)]
+    return _DASHES[index // len(MODELS) % len(_DASHES)]
 
 
 def pale(hex_colour: str, strength: float) -> str:

@@ -80,10 +80,10 @@ def _paired_bins(
     joint = np.bincount((~labels * sizes[0] + first) * sizes[1] + second, weights, 2 * sizes[0] * sizes[1])
     cells = np.flatnonzero(joint)
     draws = np.vstack([joint[cells], np.random.default_rng(0).poisson(joint[cells], size=(RESAMPLES, len(cells)))])
-    side, *places = np.unravel_index(cells, (2, *sizes))
+    side, *indices = np.unravel_index(cells, (2, *sizes))
     result = []
-    for place, size in zip(places, sizes, strict=True):
-        binned = np.array([np.bincount(side * size + place, draw, 2 * size) for draw in draws])
+    for index, size in zip(indices, sizes, strict=True):
+        binned = np.array([np.bincount(side * size + index, draw, 2 * size) for draw in draws])
         result.append((binned[:, :size], binned[:, size:]))
     return result
 

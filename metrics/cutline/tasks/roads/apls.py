@@ -37,8 +37,8 @@ class RoadGraph:
 
     def __init__(self, lines: Array) -> None:
         points, owners = shapely.get_coordinates(shapely.get_parts(lines), return_index=True)
-        vertices, places = np.unique(points[:, 0] + 1j * points[:, 1], return_inverse=True)
-        steps = np.sort(np.column_stack([places[:-1], places[1:]])[owners[:-1] == owners[1:]], axis=1)
+        vertices, inverse = np.unique(points[:, 0] + 1j * points[:, 1], return_inverse=True)
+        steps = np.sort(np.column_stack([inverse[:-1], inverse[1:]])[owners[:-1] == owners[1:]], axis=1)
         segments = vertices[np.unique(steps[steps[:, 0] != steps[:, 1]], axis=0)]
         pieces = shapely.linestrings(np.stack([segments.real, segments.imag], axis=-1))
         self.roads = shapely.get_parts(shapely.line_merge(shapely.multilinestrings(pieces))) if len(pieces) else pieces
@@ -68,10 +68,10 @@ class RoadGraph:
     def locate(self, points: Points) -> Array:
         return np.asarray(shapely.line_interpolate_point(self.roads[points.road], points.along))
 
-    def snap(self, places: Array) -> Points:
-        road, along = np.full(len(places), -1), np.zeros(len(places))
-        found, nearest = shapely.STRtree(self.roads).query_nearest(places, max_distance=SNAP, all_matches=False)
-        road[found], along[found] = nearest, shapely.line_locate_point(self.roads[nearest], places[found])
+    def snap(self, locations: Array) -> Points:
+        road, along = np.full(len(locations), -1), np.zeros(len(locations))
+        found, nearest = shapely.STRtree(self.roads).query_nearest(locations, max_distance=SNAP, all_matches=False)
+        road[found], along[found] = nearest, shapely.line_locate_point(self.roads[nearest], locations[found])
         return Points(road, along)
 
     def distances(self, starts: Points, ends: Points) -> Array:
@@ -81,18 +81,18 @@ class RoadGraph:
         """
         if not len(self.roads):
             return np.full((len(starts.road), len(ends.road)), np.inf)
-        exits, places = np.unique(self._ends[:, starts.road], return_inverse=True)
+        exits, inverse = np.unique(self._ends[:, starts.road], return_inverse=True)
         onward = dijkstra(self._graph, directed=False, indices=exits)
         to_nodes = np.minimum(
             *(
-                onward[own] + offset[:, None]
-                for own, offset in zip(places.reshape(2, -1), self._offsets(starts), strict=True)
+                onward[nodes] + offset[:, None]
+                for nodes, offset in zip(inverse.reshape(2, -1), self._offsets(starts), strict=True)
             )
         )
         result = np.minimum(
             *(
-                to_nodes[:, own] + offset
-                for own, offset in zip(self._ends[:, ends.road], self._offsets(ends), strict=True)
+                to_nodes[:, nodes] + offset
+                for nodes, offset in zip(self._ends[:, ends.road], self._offsets(ends), strict=True)
             )
         )
         start, end = np.nonzero((starts.road[:, None] == ends.road) & (ends.road >= 0))
@@ -149,10 +149,10 @@ def one_direction(graph: RoadGraph, other: RoadGraph) -> Direction:
     if size > ALL_PAIRS_UP_TO:
         starts = np.sort(np.random.default_rng(0).choice(size, SAMPLED_STARTS, replace=False))
     cost, routes = 0.0, 0
-    for _, own, theirs in _route_lengths(graph, other, points, starts):
-        connected = (own > 1e-6) & (own < np.inf)
+    for _, here, theirs in _route_lengths(graph, other, points, starts):
+        connected = (here > 1e-6) & (here < np.inf)
         with np.errstate(invalid="ignore", divide="ignore"):
-            cost += np.minimum(1, np.abs(own - theirs) / own).sum(where=connected)
+            cost += np.minimum(1, np.abs(here - theirs) / here).sum(where=connected)
         routes += int(np.count_nonzero(connected))
     return Direction(float(1 - cost / routes) if routes else 0.0, len(starts) < size)
 
@@ -163,9 +163,9 @@ def broken_routes(graph: RoadGraph, other: RoadGraph, most: int) -> list[tuple[A
     Where `other` has no route at all, its lines are empty.
     """
     points, found = graph.control_points(), []
-    places = graph.locate(points)
-    for batch, own, theirs in _route_lengths(graph, other, points, evenly(np.arange(len(places)), _EXAMPLE_STARTS)):
-        lengths = np.where((own >= _SHORTEST_EXAMPLE) & (theirs >= 2 * own), own, np.inf)
+    locations = graph.locate(points)
+    for batch, here, theirs in _route_lengths(graph, other, points, evenly(np.arange(len(locations)), _EXAMPLE_STARTS)):
+        lengths = np.where((here >= _SHORTEST_EXAMPLE) & (theirs >= 2 * here), here, np.inf)
         found += [
             (row.min(), start, row.argmin()) for start, row in zip(batch, lengths, strict=True) if row.min() < np.inf
         ]
@@ -173,9 +173,9 @@ def broken_routes(graph: RoadGraph, other: RoadGraph, most: int) -> list[tuple[A
     for _, start, end in sorted(found):
         ends = np.array([start, end])
         if len(examples) < most and not any(
-            shapely.dwithin(lines[:, None], places[ends], SPACING).any() for lines, _ in examples
+            shapely.dwithin(lines[:, None], locations[ends], SPACING).any() for lines, _ in examples
         ):
-            examples.append((graph.route(points[ends]), other.route(other.snap(places[ends]))))
+            examples.append((graph.route(points[ends]), other.route(other.snap(locations[ends]))))
     return examples
 
 

@@ -37,16 +37,16 @@ def contour_chart(metric: Metric, names: Sequence[str], precision: Array, recall
     marks = [
         dots(
             plain(name),
-            palette.colour(place),
-            [recall[place]],
-            [precision[place]],
+            palette.colour(index),
+            [recall[index]],
+            [precision[index]],
             size=24,
             text=plain(name),
             mode="markers+text",
             cliponaxis=False,
             textfont={"color": palette.INK},
         )
-        for place, name in enumerate(names)
+        for index, name in enumerate(names)
     ]
     return figure([contours, *marks], share_axis("Recall"), share_axis("Precision"), showlegend=False)
 

@@ -26,13 +26,13 @@ def road_map(scores: RoadScores, model: Network, tile: str) -> Figure:
     truth, proposal = scores.maps.truth.tiles[tile], model.tiles[tile]
     traces = [_roads("True road", palette.tint(palette.GUIDE, 0.4), truth, 8)]
     examples = broken_routes(RoadGraph(truth), RoadGraph(proposal), _EXAMPLES)
-    for place, (route, detour) in enumerate(sorted(examples, key=lambda example: not len(example[1]))):
+    for index, (route, detour) in enumerate(sorted(examples, key=lambda example: not len(example[1]))):
         there = f"{shapely.length(detour).sum():,.0f} m on the proposal" if len(detour) else "no route on the proposal"
         about = {"hoverinfo": "text", "hovertext": f"{shapely.length(route).sum():,.0f} m in truth, {there}"}
         traces.append(
-            _roads("Route that breaks", palette.tint(_ROUTE, 0.55), route, 18) | about | {"showlegend": place == 0}
+            _roads("Route that breaks", palette.tint(_ROUTE, 0.55), route, 18) | about | {"showlegend": index == 0}
         )
-        if place == 0:
+        if index == 0:
             traces.append(_roads("A detour", palette.tint(_ROUTE, 0.8), detour, 8, "dot") | about)
     traces += [
         _roads("Proposed", palette.OUTCOMES["tp"], proposal, 2),

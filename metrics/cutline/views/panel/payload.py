@@ -76,7 +76,7 @@ class Panel:
     def payload(self, thresholds: Mapping[BinaryModel, float], focus: BinaryModel, look: Look) -> str:
         """JSON for panel.js, safe to stand inside a script element."""
         metrics = metrics_for(focus) | {"fbeta": fbeta(look.beta)}
-        metrics |= {f"formula_{place}": metric for place, metric in enumerate(look.formulas)}
+        metrics |= {f"formula_{index}": metric for index, metric in enumerate(look.formulas)}
         parts = _parts(look.layout, self.models)
         axes, at, models, tracks = [], [], [], []
         for group, stops in zip(self.groups, self._stops, strict=True):
@@ -88,12 +88,12 @@ class Panel:
             axes.append(np.unique([*stops, current]))
             at.append(int(axes[-1].searchsorted(current)))
             for model in group:
-                own = (
+                exact = (
                     np.full(len(axes[-1]), model.starting_threshold) if model.hard else model.exact_thresholds(axes[-1])
                 )
-                counts = model.sweep.at(own)
+                counts = model.sweep.at(exact)
                 series = {
-                    "threshold": model.to_file_units(own),
+                    "threshold": model.to_file_units(exact),
                     **_series(model, counts, metrics, icons="icons" in parts),
                 }
                 models.append(
@@ -137,8 +137,8 @@ class Panel:
             return _live(charts.figure(traces, charts.axis("Threshold"), charts.share_axis("")), "threshold", None)
         if part == "coverage":
             traces = [
-                charts.model_line(model, [], [], meta={"x": "flagged_share", "y": "precision", "model": place})
-                for place, model in enumerate(self.models)
+                charts.model_line(model, [], [], meta={"x": "flagged_share", "y": "precision", "model": index})
+                for index, model in enumerate(self.models)
             ]
             accuracy = charts.axis("Accuracy of the answers", tickformat=".1~%")
             return _live(

@@ -3,6 +3,7 @@
 import math
 
 from cutline.analysis.comparison import LEADERBOARD_COLUMNS, Comparison
+from cutline.analysis.goal_sentences import describe
 from cutline.analysis.rows import outcomes_of, pick_rows, rows_table, why_no_rows
 from cutline.analysis.text_table import TextTable
 from cutline.core.goals import Goal, Production
@@ -18,7 +19,9 @@ def summary(model: BinaryModel, threshold: float, goal: Goal | None, production:
     rule = "" if model.hard else f", and flag scores of {exact(model.to_file_units(threshold))} {model.flag_rule}"
     sentences = [
         f"Use {quoted(model.name)}{rule}.",
-        f"The goal is to {production.worded(goal)}." if goal else "The threshold was not derived from a stated goal.",
+        f"The goal is to {describe(goal, production)}."
+        if goal
+        else "The threshold was not derived from a stated goal.",
         f"In this data it catches {count(counts.tp)} of the {count(counts.positives)} real cases "
         f"({percent(counts.recall)}). "
         f"The price is {plural(counts.fn, 'miss', 'misses')} and {plural(counts.fp, 'false alarm')}"
@@ -27,7 +30,7 @@ def summary(model: BinaryModel, threshold: float, goal: Goal | None, production:
     if production and model.sweep.has_true_negatives:
         expected = production.project(counts)
         alerts, caught, missed = (
-            count(production.written(own)) for own in (expected.flagged, expected.tp, expected.fn)
+            count(production.written(number)) for number in (expected.flagged, expected.tp, expected.fn)
         )
         period = f"With {count(production.volume)} cases a day" if production.volume else "In production"
         sentences.append(
@@ -45,8 +48,8 @@ def leaderboard(comparison: Comparison) -> TextTable:
 def mistakes(model: BinaryModel, threshold: float) -> TextTable | None:
     if why_no_rows(model):
         return None
-    places = pick_rows(model, threshold, "mistakes")[:_MISTAKES]
-    table = rows_table(model.rows, places, {"Outcome": outcomes_of(model, threshold, places)})
+    indices = pick_rows(model, threshold, "mistakes")[:_MISTAKES]
+    table = rows_table(model.rows, indices, {"Outcome": outcomes_of(model, threshold, indices)})
     table = table.select(range(min(_COLUMNS, table.num_columns)))
     rows = [["" if cell is None else str(cell)[:_LONGEST_CELL] for cell in row.values()] for row in table.to_pylist()]
     return TextTable([name[:_LONGEST_CELL] for name in table.column_names], rows)
