@@ -97,11 +97,11 @@ with names:
         with st.container(horizontal=True):
             words_form(dataset)
 with check:
-    st.header("Data check", anchor=False)
     is_binary = predictions.task == "binary"
-    bullets(
-        map(
-            str,
-            dataset.memo("check", None, partial(data_check, predictions.binary())) if is_binary else predictions.notes,
-        )
-    )
+    if (
+        notes := dataset.memo("check", None, partial(data_check, predictions.binary()))
+        if is_binary
+        else predictions.notes
+    ):
+        st.header("Data check", anchor=False)
+        bullets(map(str, notes))

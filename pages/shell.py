@@ -8,6 +8,7 @@ from cutline.errors import InputError
 from cutline.views.markup import stylesheet
 from pages.state.visitors import workspace
 from pages.widgets.context import top_bar
+from pages.widgets.controls import start_run
 from pages.widgets.text import link, problem
 from pages.widgets.uploader import upload_and_show
 
@@ -39,7 +40,7 @@ page = st.navigation(
     ],
     position="hidden" if space.settings.get("presenting") else "top",
 )
-st.session_state["page"] = page.title
+start_run(page.title)
 if (page.title != "Explore" or not task) and space.settings.pop("presenting", False):
     st.rerun()
 # The last script to run stays in memory as __main__, and must not keep an idle visitor's data there.

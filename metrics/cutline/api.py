@@ -196,6 +196,7 @@ def choose(
     class_column: str | None = None,
     box: Names = None,
     box_format: Literal["xyxy", "xywh", "cxcywh"] | None = None,
+    image_numbers: Literal["id", "name"] | None = None,
     class_numbers: Literal["id", "0", "1"] | None = None,
 ) -> ChoiceResult[ChosenModel]:
     """Each model's best threshold for one goal, searched over every distinct score, on validation rows if any.
@@ -261,6 +262,7 @@ def report(
     class_column: str | None = None,
     box: Names = None,
     box_format: Literal["xyxy", "xywh", "cxcywh"] | None = None,
+    image_numbers: Literal["id", "name"] | None = None,
     class_numbers: Literal["id", "0", "1"] | None = None,
 ) -> "Report":
     """The offline report, written to `output` if that is given.
@@ -348,13 +350,15 @@ def detection(
     class_column: str | None = None,
     box: Names = None,
     box_format: Literal["xyxy", "xywh", "cxcywh"] | None = None,
+    image_numbers: Literal["id", "name"] | None = None,
     class_numbers: Literal["id", "0", "1"] | None = None,
 ) -> Result[DetectorResult]:
     """COCO's twelve statistics for each detector, and its counts at one confidence `threshold` and `iou`.
 
     `positive` limits the counts to one class. The other keywords say how to read the detections: the columns of the
-    score, the image, the class and the `box`; the `box_format`; and for numbered classes either their names in order
-    (`classes`), or whether the numbers are the truth's ids or count its classes from 0 or 1 (`class_numbers`).
+    score, the image, the class and the `box`; the `box_format`; whether `image_numbers` are ids or file names; and
+    for numbered classes either their names in order (`classes`), or whether the numbers are the truth's ids or
+    count its classes from 0 or 1 (`class_numbers`).
     """
     scene = _load({**locals(), "data": detections}, "detection")
     assert isinstance(scene, Scene)

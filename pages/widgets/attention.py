@@ -48,9 +48,10 @@ def _question(dataset: Dataset, alike: list[Question]) -> None:
     """`alike` are the same question about several files."""
     project, question, keys = dataset.project, alike[0], [one.file_id for one in alike]
     names = ", ".join(project.file(key).name for key in keys[:3]) + (f" and {len(keys) - 3} more" if keys[3:] else "")
-    is_kept = question.file_id in project.loaded.readings
+    kept = [key for key in keys if key in project.loaded.readings]
+    is_kept, opening = bool(kept), "" if question.option == "truth" else f"{names}: "
     with st.container(border=True, gap="small"):
-        say(f"{names}: {question.cause}" + (" The earlier choice stays in use." if is_kept else ""), "problem")
+        say(opening + question.cause + (" The earlier choice stays in use." if is_kept else ""), "problem")
         with st.container(horizontal=True):
             for index, answer in enumerate(question.answers):
                 with st.container(width="content", gap="xxsmall"):
@@ -67,10 +68,11 @@ def _question(dataset: Dataset, alike: list[Question]) -> None:
                 OptionControls(dataset, project.file(question.file_id), "question").show(question.option)
             elif question.option:
                 _to_data("Other choices" if question.answers else "Choose on Data", f"other {question.file_id}")
-            remove = partial(_remove, dataset, keys)
-            button(
-                "Remove it" if len(keys) == 1 else "Remove them", remove, f"drop {question.file_id}", type="tertiary"
-            )
+            if is_kept and all(project.loaded.readings[key].file is not project.file(key) for key in kept):
+                button("Undo", dataset.editing(Project.undo, kept), f"undo {question.file_id}", type="tertiary")
+            elif not is_kept and question.option != "truth":
+                label = literal(f"Remove {names}") if len(keys) == 1 else "Remove these files"
+                button(label, partial(_remove, dataset, keys), f"drop {question.file_id}", type="tertiary")
 
 
 def _to_data(label: str, key: str) -> None:

@@ -21,6 +21,10 @@ class HasSettings(Protocol):
     settings: dict[str, Any]
 
 
+def start_run(page: str) -> None:
+    st.session_state.update({"page": page, "drawn before": st.session_state.get("drawn", set()), "drawn": set()})
+
+
 def as_callback(key: str, action: Callable[[], Any]) -> Callable[[], Any]:
     """A stand-in to give Streamlit, which keeps a callback, and so the data behind it, for as long as the tab lives."""
     space, key = weakref.ref(workspace()), f"{st.session_state['page']} {key}"
@@ -57,8 +61,10 @@ def bound(
         except InputError as error:
             st.session_state[f"{key} refused"] = error.detached()
 
-    if key not in st.session_state or st.session_state[key] != value:
+    # A control that comes back after a run without it starts at its default in the browser, whatever the server holds.
+    if key not in st.session_state["drawn before"] or key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
+    st.session_state["drawn"].add(key)
     widget(label, key=key, on_change=as_callback(key, changed), **options)
     if error := st.session_state.pop(f"{key} refused", None):
         problem(error)

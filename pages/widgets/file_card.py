@@ -10,6 +10,7 @@ from cutline import wording
 from cutline.analysis.rows import rows_table
 from cutline.data.files import File
 from cutline.data.predictions import Rows
+from cutline.loading.box_columns import is_scored
 from cutline.project.project import Project
 from pages.state.dataset import Dataset
 from pages.widgets.controls import button
@@ -41,10 +42,22 @@ def file_card(dataset: Dataset, file: File, *, removable: bool) -> None:
             controls.show("sheet", width=260)
         if task == "roads":
             _in_rows(controls, ["truth", "metres_per_unit", "transform"])
+        elif task == "detection" and not is_scored(file):
+            _in_rows(controls, ["truth", "image_column", "class_column", "scores", "box", "box_format"])
         elif task == "detection":
             _in_rows(
                 controls,
-                ["truth", "image_column", "class_column", "scores", "box", "box_format", "class_numbers", "classes"],
+                [
+                    "truth",
+                    "image_column",
+                    "class_column",
+                    "scores",
+                    "box",
+                    "box_format",
+                    "image_numbers",
+                    "class_numbers",
+                    "classes",
+                ],
             )
         elif _gives_labels(project, file):
             controls.show("scores", width=360)

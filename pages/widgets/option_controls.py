@@ -8,7 +8,7 @@ import streamlit as st
 from cutline.cli.arguments import numbers
 from cutline.data.files import File
 from cutline.data.options import REPEATABLE
-from cutline.data.schema import BOX_FORMATS, CLASS_NUMBERS, TEST, TRAIN, VALIDATION
+from cutline.data.schema import BOX_FORMATS, CLASS_NUMBERS, IMAGE_NUMBERS, TEST, TRAIN, VALIDATION
 from cutline.errors import InputError
 from cutline.project.settled import settled_options
 from pages.state.dataset import Dataset
@@ -54,10 +54,11 @@ CONTROLS = {
         "Box columns", "columns", "Four columns in order, or one with four numbers. Empty if it has no boxes."
     ),
     "box_format": Control("The four numbers are", BOX_FORMATS, none=None),
+    "image_numbers": Control("Image numbers are", IMAGE_NUMBERS, none=None),
     "class_numbers": Control("Class numbers are", CLASS_NUMBERS, none=None),
     "metres_per_unit": Control("Metres a pixel", "number"),
     "transform": Control(
-        "Or a transform to degrees",
+        "Transform to degrees",
         "text",
         "GDAL’s order: longitude, degrees a pixel, 0, latitude, 0, degrees a pixel (negative).",
     ),

@@ -29,7 +29,7 @@ def test_bad_files_cost_nothing(visitor, saved):
         assert said in visitor.text
     assert visitor.counts == counts("model_a")
     assert "empty.csv" not in visitor.click("Dismiss").text
-    assert "bare.csv" not in visitor.click("Remove it").text
+    assert "bare.csv" not in visitor.click("Remove bare.csv").text
 
 
 def test_columns_and_models_can_be_corrected(visitor, saved):
@@ -83,6 +83,16 @@ def test_a_question_stands_where_the_files_were_dropped_and_one_click_settles_th
     assert visitor.click("Poor").go("Explore").counts == counts("model_a")
     for title in ("Compare", "Inspect", "Report", "Data"):
         assert "Real cases have “Poor” in “label”. Scores: “model_a” and “model_b”." in visitor.go(title).text
+
+
+def test_controls_that_come_back_show_what_is_in_use(visitor, saved):
+    frame = FRAME.reset_index(names="id")
+    labels = saved(frame[["id", "label"]], "truth.csv")
+    visitor.upload(saved(frame[["id", "model_a"]]), labels).go("Data").click("Remove file", 1).upload(labels)
+    expect(visitor.page.get_by_label("Model name")).to_have_value("model_a")
+    assert visitor.fill("Each row is a…", "claim").go("Explore").counts == counts("model_a")
+    assert "earlier choice stays" in visitor.go("Data").pick("True label", "id").text
+    assert "earlier choice stays" not in visitor.click("Undo").text
 
 
 def test_a_marker_where_low_means_ill(visitor, saved):

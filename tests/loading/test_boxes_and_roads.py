@@ -113,6 +113,16 @@ def test_shifted_classes_and_corners_for_sizes_are_asked_about(change, option, c
     assert cutline.detection(*files, **{option: question.value.candidates[0]}).models[0].ap == expected
 
 
+def test_image_numbers_that_are_file_names_are_asked_about(coco, saved):
+    truth, found, expected = coco
+    images = [image | {"file_name": f"{13 - image['id']:06}.jpg"} for image in truth["images"]]
+    by_name = [box | {"image_id": 13 - box["image_id"]} for box in found]
+    files = saved(json.dumps(truth | {"images": images}), "a"), saved(json.dumps(by_name), "b")
+    with pytest.raises(cutline.InputError, match="file names"):
+        cutline.detection(*files)
+    assert cutline.detection(*files, image_numbers="name").models[0].ap == expected
+
+
 def test_a_category_that_is_not_listed_does_not_count(coco, saved):
     truth, found, _ = coco
     files = saved(json.dumps(truth | {"categories": truth["categories"][1:]}), "a"), saved(json.dumps(found), "b")

@@ -23,6 +23,10 @@ KEYS = {
     "a running number beside it": ({"id": NUMBERS, "case": TEXTS}, {"case": TEXTS}),
     "zeros that a spreadsheet dropped": ({"id": [f"{number:03}" for number in NUMBERS]}, {"id": NUMBERS}),
     "paths and file names": ({"image": np.char.add("val/", np.char.add(TEXTS, ".jpg"))}, {"image_id": TEXTS}),
+    "two columns with other names": (
+        {"pid": NUMBERS // 3, "visit": NUMBERS % 3},
+        {"who": NUMBERS // 3, "nr": NUMBERS % 3},
+    ),
     "two columns": ({"patient_id": NUMBERS // 3, "visit": NUMBERS % 3},) * 2,
 }
 
@@ -48,6 +52,11 @@ def test_a_models_own_flag_is_not_the_truth(flag):
     scores = {"id": TEXTS, "score": A, flag: (A > 0.5) * 1}
     [model] = load([scores, shuffled(id=TEXTS, label=LABEL)]).models
     assert (model.labels.tolist(), model.scores.tolist()) == (LABEL.tolist(), A.tolist())
+
+
+def test_row_order_that_leaves_the_model_at_chance_is_asked_about():
+    with pytest.raises(cutline.InputError, match="same order"):
+        load([{"score": A}, shuffled(label=LABEL)])
 
 
 def test_labels_that_differ_from_a_files_own_are_asked_about():

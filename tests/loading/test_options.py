@@ -113,6 +113,19 @@ def test_test_rows_are_shown_and_validation_rows_chosen_on(saved):
     assert cutline.evaluate(SPLIT, split="").models[0].rows == 400
 
 
+@pytest.mark.parametrize("parts", [("tr", "te"), ("in-sample", "out-of-sample"), ("development", "validation")])
+def test_other_words_for_the_parts(parts):
+    assert load(FRAME.assign(cohort=np.where(UNKNOWN, *parts))).models[0].roc_auc == auc(~UNKNOWN)
+
+
+def test_subfolders_are_parts_or_models(tmp_path):
+    for folder, rows in {"a/train": UNKNOWN, "a/test": ~UNKNOWN, "b/east": UNKNOWN, "b/west": ~UNKNOWN}.items():
+        (tmp_path / folder).mkdir(parents=True)
+        FRAME[rows].to_csv(tmp_path / folder / "predictions.csv", index=False)
+    assert [model.roc_auc for model in load(tmp_path / "a").models] == [auc(~UNKNOWN)]
+    assert [model.roc_auc for model in load(tmp_path / "b").models] == [auc(UNKNOWN), auc(~UNKNOWN)]
+
+
 def test_training_rows_are_used_only_when_they_are_all_there_is():
     unlabelled_tests = SPLIT.assign(label=LABEL.where(SPLIT["split"] == "train"))
     assert "Training rows flatter" in said(load(unlabelled_tests))

@@ -119,6 +119,7 @@ def test_one_click_settles_all_files_alike():
     assert [answer.text for answer in project.questions[0].answers] == ["Poor", "Good"]
     project = click(project, "Poor")
     assert (project.questions, list(colours(project))) == ([], ["a", "b"])
+    assert list(colours(add(project, later=named[["label", "model_a"]][::-1]))) == ["a", "b", "later"]
 
 
 def test_a_question_shows_a_few_values_of_each_candidate():

@@ -22,6 +22,12 @@ def test_it_says_what_was_decided_and_from_which_file():
     assert str(SAMPLES) not in html
 
 
+def test_a_doubt_comes_before_the_recommendation():
+    frame = predictions(500, 1)
+    html = cutline.report(frame.assign(model_a=-frame["model_a"])).html
+    assert html.index("worse than guessing") < html.index("<h2>Summary")
+
+
 def test_it_holds_no_rows_unless_asked():
     frame = predictions(500, 1).astype(object).assign(id=[f"secret-{row}" for row in range(500)])
     frame.loc[3, "model_a"] = "secret cell"

@@ -17,7 +17,7 @@ from cutline.wording import plural, quoted
 
 @dataclass(frozen=True)
 class Pairing:
-    """`indices` point into each model's rows, and are None where the models can't be paired. `how` says which, and why."""
+    """`indices` are among each model's rows, or None where the models can't be paired. `how` says which, and why."""
 
     indices: tuple[Array, Array] | None
     how: str

@@ -164,7 +164,7 @@ def unseen(table: EngineTable, options: Options, slices: Sequence[str]) -> Count
         )
     header = table.collected([table.frame.head(0)])
     scores = {column.name: column for column in (header.column(name, "scores") for name in options.scores)}
-    telling = names.MODEL_COLUMN | names.LOOSE_MODEL_COLUMN | names.SPLIT
+    telling = names.MODEL_COLUMN | names.LOOSE_MODEL_COLUMN | names.LOOSE_SPLIT
     named = [
         one.name for one in header.columns if names.says_only(one.name, telling, names.FILLER | {"version", "type"})
     ]

@@ -52,6 +52,7 @@ _BOX_READING = {
     "class_column": ("COLUMN", False, "each box's class"),
     "box": ("COLUMN", True, "the four numbers of a box, or one column with all four"),
     "box_format": ("FORMAT", False, "xyxy, xywh or cxcywh"),
+    "image_numbers": ("KIND", False, "id if image numbers are the truth's ids; name if they are its file names"),
     "class_numbers": ("KIND", False, "id if class numbers are the truth's ids; 0 or 1 if they count its classes"),
 }
 

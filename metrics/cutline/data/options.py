@@ -43,6 +43,7 @@ class Options:
     class_column: str | None = None
     box: tuple[str, ...] | None = _several()
     box_format: str | None = None
+    image_numbers: str | None = None
     class_numbers: str | None = None
     metres_per_unit: float | None = None
     transform: tuple[float, ...] | None = None

@@ -96,5 +96,9 @@ class BoxSchema:
 
 
 BOX_FORMATS = {"xyxy": "corners", "xywh": "a corner and a size", "cxcywh": "a centre and a size"}
-CLASS_NUMBERS = {"id": "the truth’s own ids", "0": "the truth’s classes, counted from 0"}
-CLASS_NUMBERS["1"] = "the truth’s classes, counted from 1"
+IMAGE_NUMBERS = {"id": "the truth’s own ids", "name": "the numbers in the file names"}
+CLASS_NUMBERS = {
+    "id": "the truth’s own ids",
+    "0": "the truth’s classes, counted from 0",
+    "1": "the truth’s classes, counted from 1",
+}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -102,6 +103,10 @@ def _numbers_by_name(values: pa.ChunkedArray) -> dict[str, pa.ChunkedArray]:
 
 
 def _ordinary(values: Any) -> Any:
+    if pa.types.is_binary(values.type) or pa.types.is_large_binary(values.type):
+        # Some writers store text as bytes. An image is never valid UTF-8.
+        with suppress(pa.ArrowInvalid):
+            return values.cast(pa.large_string())
     if pa.types.is_decimal(values.type):
         # Through text, which rounds to the nearest float.
         return values.cast(pa.string())

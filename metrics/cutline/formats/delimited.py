@@ -35,7 +35,7 @@ def as_utf8(data: bytes) -> bytes:
     ).best()
     utf8 = None if match is None else data if match.encoding == "utf_8" else match.output()
     if utf8 is None or b"\0" in utf8[:4096]:
-        raise InputError("It is a binary file, or text in none of UTF-8, UTF-16 with a BOM and Windows-1252.")
+        raise InputError("It is a binary file, or text in an unknown encoding. Save it as CSV in UTF-8.")
     return utf8.removeprefix(b"\xef\xbb\xbf")
 
 

@@ -95,8 +95,9 @@ def from_text_files(table: Table) -> bool:
 
 def holds_boxes(file: File) -> bool:
     """A file that was given as boxes is taken for them, so that what it lacks is asked about."""
-    if file.options.box is not None:
-        return bool(file.options.box)
+    chosen = list(filter(None, map(file.table.find, file.options.box or ())))
+    if file.options.box == () or len(chosen) == 4 or any(column.is_vector for column in chosen):
+        return bool(chosen)
     return bool(file.options.truth) or from_text_files(file.table) or bool(_image(file.table) and _geometry(file.table))
 
 

@@ -81,8 +81,10 @@ class _Builder:
         table = file.table
         xywh = read_boxes(table, schema)
         refuse_bad_boxes(table, schema, xywh)
-        image = self._images(file, table[schema.image_column], name)
         scores = table[schema.score].numbers if schema.score else np.ones(len(table))
+        image = self._images(
+            file, table[schema.image_column], Boxes(name=name, image=scores, category=scores, xywh=xywh, scores=scores)
+        )
         xywh = self._in_truths_units(file, xywh, image)
         boxes = Boxes(
             name=name, id=file.id, image=image, category=np.zeros(len(image), dtype=int), xywh=xywh, scores=scores
@@ -102,10 +104,15 @@ class _Builder:
             )
         if self.truth and not file.options.box_format:
             self._check_format(file, schema, boxes)
+        if self.truth:
+            rows, under = self._overlapping(boxes)
+            if len(rows) > 3 and 4 * np.count_nonzero(boxes.category[rows] == under) < len(rows):
+                text = f"Most boxes of {quoted(name)} that lie on a true one have another class. Check its classes."
+                self.notes.append(Note(text, is_doubt=True))
         kept = ~np.isnan(xywh[:, 0]) & (boxes.category >= 0)
         return boxes.take(kept), kept
 
-    def _images(self, file: File, column: Column, name: str) -> Array:
+    def _images(self, file: File, column: Column, boxes: Boxes) -> Array:
         """By file name where the file gives names, and otherwise by id."""
         values, listed = column.keys[1].to_pylist(), file.table.images or {}
         titles = [listed[value].file_name or value if value in listed else value for value in values]
@@ -115,7 +122,7 @@ class _Builder:
         if self.truth is None or (has_names and max(by_name, default=-1) >= 0):
             found = by_id if self.truth is None else by_name
         else:
-            found = min(by_id, by_name, key=lambda indices: indices.count(-1))
+            found = self._by_id_or_name(file, column, boxes, {"id": by_id, "name": by_name})
         for value, index in zip(values, found, strict=True):
             if index >= 0 and value in listed and not self.pictures[index].width:
                 self.pictures[index] = replace(
@@ -125,7 +132,7 @@ class _Builder:
             where = f"{records(file.table, np.flatnonzero(_per_row(column, found) < 0))}, such as {quoted(unknown[0])}"
             if self.table.images is not None or len(unknown) == len(values):
                 raise InputError(f"An image is not among the truth's images: {where}.")
-            text = f"{quoted(name)} has boxes on images that the truth doesn't list. They count as false alarms."
+            text = f"{quoted(boxes.name)} has boxes on images that the truth doesn't list. They count as false alarms."
             self.notes.append(Note(text, where))
             for title in unknown:
                 if title not in self.ids:
@@ -134,6 +141,24 @@ class _Builder:
                     self.pictures.append(Picture(title))
             found = [index if index >= 0 else self.ids[title] for title, index in zip(titles, found, strict=True)]
         return _per_row(column, found)
+
+    def _by_id_or_name(self, file: File, column: Column, boxes: Boxes, ways: dict[str, list[int]]) -> list[int]:
+        """Some tools write the number in an image's file name where its id belongs."""
+        if asked := file.options.image_numbers:
+            if asked not in ways:
+                raise InputError(
+                    f"There is no numbering {quoted(asked)}.", option="image_numbers", candidates=list(ways)
+                )
+            return ways[asked]
+        way = min(ways, key=lambda way: ways[way].count(-1))
+        if ways["id"] != ways["name"] and -1 not in (*ways["id"], *ways["name"]):
+            hits = {one: len(self._overlapping(replace(boxes, image=_per_row(column, ways[one])))[0]) for one in ways}
+            if hits["name"] > 1.25 * hits["id"] + 3:
+                cause = (
+                    "Its boxes fit far better if its image numbers are file names than if they are ids. Which are they?"
+                )
+                raise InputError(cause, option="image_numbers", candidates=["name", "id"])
+        return ways[way]
 
     def sizes(self, image: Array) -> Array:
         """Each box's image as width, height, width, height. NaN where that is unknown."""
@@ -221,7 +246,7 @@ class _Builder:
             )
             order = {value: name for (value, name), _ in reversed(votes.most_common())}
             seen = [order.get(str(number), "") for number in range(min(limits.CLASSES, max(map(int, values)) + 1))]
-            cause = "Its classes are numbers, and the truth's are names. Which class is each number, counting from 0?"
+            cause = "Its classes are numbers, and the truth's are names. Which class is each number: 0, 1 and so on?"
             raise InputError(cause, option="classes", candidates=[class_line(seen), class_line(self.classes)])
         is_yolo = from_text_files(file.table) and not from_text_files(self.table)
         way = "0" if is_yolo or not self.class_ids[0].isdigit() else "id"

@@ -70,14 +70,17 @@ def check(proposal: Proposal, predictions: Binary | Multiclass) -> list[Note]:
     for output, sample in zip(proposal.schema.outputs, samples.values(), strict=False):
         if output in outputs and sample.lead < 0 and not _is_numbered_by_class(output):
             raise _order_question(output, [output.classes[::-1]])
+    _check_row_order(proposal, list(samples.values()))
     doubts = _check_label(proposal, samples)
     _check_scores(proposal, samples)
-    return [*doubts, *_worse_than_chance(proposal, predictions.models)]
+    return [*doubts, *_doubts_on_fit(proposal, predictions.models)]
 
 
 def _is_numbered_by_class(output: Output) -> bool:
     """With labels 0 and 1, the first of a vector or of numbered columns is class 0, however badly that fits."""
-    return output.classes == ("0", "1") and (len(output.columns) == 1 or output.columns[-1][-1].isdigit())
+    return output.classes == ("0", "1") and (
+        len(output.columns) == 1 or [name[-1] for name in output.columns] == ["0", "1"]
+    )
 
 
 def _order_question(output: Output, orders: Sequence[Sequence[str]]) -> InputError:
@@ -134,6 +137,17 @@ def _check_own_label(proposal: Proposal) -> None:
             if (column.categories.recoded(label.classes) != label.categories.codes)[known].any():
                 cause = f"Its own {quoted(column.name)} differs from the labels in another file. Which are true?"
                 raise InputError(cause, option="labels")
+
+
+def _check_row_order(proposal: Proposal, samples: Sequence[_Sample]) -> None:
+    join = proposal.schema.join
+    is_at_chance = all(sample.lead == 0 and len(sample.labels) >= 10 * _FEW_ROWS for sample in samples)
+    if join and not join.keys and proposal.draft.options.id is None and is_at_chance:
+        cause = (
+            "With no id, its labels were matched by row order, and the scores then do no better than chance. "
+            "Are both files in the same order? If not, give each an id."
+        )
+        raise InputError(cause, option="id", candidates=[""])
 
 
 def _check_label(proposal: Proposal, samples: dict[BinaryModel, _Sample]) -> list[Note]:
@@ -227,10 +241,12 @@ def _check_scores(proposal: Proposal, samples: dict[BinaryModel, _Sample]) -> No
         raise InputError(cause, option="scores", candidates=[*chosen, *missed], suggested=[*chosen, *missed])
 
 
-def _worse_than_chance(proposal: Proposal, models: Sequence[BinaryModel]) -> Iterator[Note]:
+def _doubts_on_fit(proposal: Proposal, models: Sequence[BinaryModel]) -> Iterator[Note]:
     schema = proposal.schema
     for model in models:
-        if model.sweep.roc_auc < 0.5:
+        if not (model.sweep.positives.total and model.sweep.negatives.total):
+            yield Note(f"The rows of {quoted(model.name)} are all of one class.", is_doubt=True)
+        elif model.sweep.roc_auc < 0.5:
             text = (
                 f"{quoted(model.name)} does worse than guessing. Its scores may be reversed, or be those of the "
                 "other class."

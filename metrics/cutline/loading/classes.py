@@ -1,16 +1,16 @@
 """Settles which values are no label, which score is whose, which class to catch, and in which direction."""
 
-import itertools
 from dataclasses import replace
+from itertools import pairwise
 
 from cutline.data import cells
 from cutline.data.options import class_line, class_order
 from cutline.data.schema import Label, Output
 from cutline.data.table import Column, stem
 from cutline.errors import InputError
-from cutline.loading import headers, names
+from cutline.loading import headers, labels, names
 from cutline.loading.outputs import answer_class
-from cutline.loading.profile import Draft, main_classes
+from cutline.loading.profile import Draft, is_two_valued, main_classes
 from cutline.wording import listing, quoted
 
 
@@ -28,10 +28,23 @@ def asked_to_ignore(draft: Draft, classes: list[str]) -> list[str]:
     return list(filter(None, (_find(classes, value) for value in draft.options.ignore_label or ())))
 
 
+def _refuse_common_mark(draft: Draft, label: Column) -> None:
+    """Some tools write -1 and 1 for the classes, and 0 for no label."""
+    sizes = [draft.sizes(label.holds(name) - 1, 1)[0] for name in ("-1", "0", "1")]
+    is_lone_score = sum(column.is_fractional or column.is_vector for column in draft.scored.columns) == 1
+    if sizes[0] > max(sizes[1:]) and is_lone_score and not any(column.is_vector for column in draft.scored.columns):
+        cause = f"The label {quoted(label.name)} has -1, 0 and 1, and -1 most of all. Which stands for no label?"
+        raise InputError(cause, option="ignore_label", candidates=["0", "-1", ""])
+
+
 def likely_classes(draft: Draft, label: Column) -> list[str]:
     assert label.categories
     ignored = asked_to_ignore(draft, label.classes)
     kept = main_classes(label, draft.sizes(label.categories.codes, len(label.classes)))
+    if len(set(kept) - set(ignored)) < 2:
+        kept = [name for name in label.classes if not names.is_never_a_class(name)] if ignored else kept
+    if "-1" in label.classes and kept == ["0", "1"] and draft.options.ignore_label is None:
+        _refuse_common_mark(draft, label)
     wanted = _find(label.classes, draft.options.positive or "")
     kept = label.classes if draft.options.ignore_label == () or wanted not in (None, *kept) else kept
     return [name for name in kept if name not in ignored]
@@ -50,6 +63,25 @@ def kept_classes(draft: Draft, present: list[str], outputs: list[Output]) -> lis
             width = _width(draft, output)
             known |= {*output.classes, *(possible if width == len(possible) else map(str, range(width)))}
     return [name for name in present if name in draft.classes or (name in known and name in possible)]
+
+
+def refuse_unlikely_label(draft: Draft, label: Label, outputs: list[Output]) -> None:
+    """A "target" of many classes is no label for a yes-or-no model, where a yes-or-no column could be."""
+    if len(label.classes) <= 2 or label.form != "class" or draft.options.label or draft.options.positive:
+        return
+    answers = [draft.table[output.columns[0]].classes for output in outputs if output.form == "answer"]
+    are_binary = all(len(held) == 2 and not set(held) & set(label.classes) for held in answers)
+    if (
+        are_binary
+        and all(one.form != "class_scores" for one in outputs)
+        and (others := labels.candidates(draft, is_two_valued))
+    ):
+        cause = (
+            f"{quoted(label.name)} has {len(label.classes):,} classes, and the model has two. Which is the true label?"
+        )
+        raise InputError(
+            cause, option="label", candidates=[*(one.name for one in labels.likeliest_first(draft, others)), label.name]
+        )
 
 
 def with_classes(draft: Draft, output: Output, classes: list[str]) -> Output:
@@ -123,27 +155,26 @@ def is_among_many(output: Output, classes: list[str]) -> bool:
 
 def _scored_class(output: Output, label: Label, classes: list[str]) -> str | None:
     """The class that a lone score is named after, as "p_churn" and "prob_0" are, though "model_0" is not."""
-    column, positive = Column(output.name, cells.NO_VALUES), names.usual_positive(classes)
-    groups = headers.class_columns([column], headers.spellings_of(classes))
-    # The longest match, so that "p_not_spam" is not read as "spam".
-    for affixes, group in sorted(groups.items(), key=lambda item: len("".join(item[0]))):
-        [name], around = group, names.words(" ".join(affixes))
-        if around and names.words(affixes[0])[-1:] in {(word,) for word in names.NEGATION} and len(classes) == 2:
+    words, label_words = names.words(output.name), set(names.words(label.name))
+    # A "no" that the label has too, as in "no_show", denies nothing.
+    negations = names.NEGATION - label_words
+    groups = headers.class_columns([Column(output.name, cells.NO_VALUES)], headers.spellings_of(classes))
+    # The longest match first, so that "p_not_spam" is not read as "spam".
+    for (prefix, suffix), group in sorted(groups.items(), key=lambda item: len("".join(item[0]))):
+        [name], spelt = group, output.name[len(prefix) : len(output.name) - len(suffix)].casefold()
+        if negations.intersection(names.words(prefix)[-1:]) and len(classes) == 2:
             return next(other for other in classes if other != name)
-        is_number = cells.looks_numeric(name) and name in output.name
-        says_probability = names.says(" ".join(around), names.PROBABILITY) and not names.says(
-            output.name, names.ALGORITHM | names.FOLD | names.RERUN
-        )
-        if (
-            (says_probability and not names.words(affixes[1]))
-            if is_number or (len(name) == 1 and name in output.name)
-            else True
-        ):
+        around = set(names.words(f"{prefix} {suffix}"))
+        if len(spelt) > 1 and not cells.looks_numeric(spelt) and spelt not in names.ANY_POSITIVE | names.ANY_NEGATIVE:
             return name
-    words = names.words(output.name)
-    denies_label = any(
-        word in names.NEGATION and after in names.subject(label.name) for word, after in itertools.pairwise(words)
-    )
+        # Words such as "no" and "0" turn up in many names, as in "prob_no_smote", so nothing else may stand beside.
+        is_plain = around <= names.OUTPUT | {"y", "is", "class", "label"} | label_words | (
+            set() if spelt.isdigit() else names.ALGORITHM
+        )
+        if is_plain and spelt not in label_words and (len(spelt) > 1 or around & (names.PROBABILITY | {"class"})):
+            return name
+    positive = names.usual_positive(classes)
+    denies_label = any(word in negations and after in names.subject(label.name) for word, after in pairwise(words))
     return next((name for name in classes if name != positive), None) if positive and denies_label else None
 
 
@@ -170,7 +201,7 @@ def positive_class(draft: Draft, label: Label, classes: list[str], scored: dict[
         cause = f"Which class of {quoted(label.name)} is the positive one, that the model should catch?"
         raise InputError(cause, option="positive", candidates=_rarest_first(draft, label, classes))
     pairs = ([first, second] for first in classes[:12] for second in classes[:12] if first < second)
-    clear = [pair for pair in pairs if _is_clear_pair(pair)]
+    clear = [pair for pair in pairs if names.are_opposites(*pair)]
     if len(clear) == 1 and draft.options.ignore_label != () and not all(name.isdigit() for name in classes):
         others = [name for name in classes if name not in clear[0]]
         cause = (
@@ -184,11 +215,6 @@ def positive_class(draft: Draft, label: Label, classes: list[str], scored: dict[
     raise InputError(
         cause, option="positive", candidates=[*(names.usual_positive(pair) or "" for pair in clear), *classes]
     )
-
-
-def _is_clear_pair(pair: list[str]) -> bool:
-    positive = names.usual_positive(pair)
-    return positive is not None and all(names.usual_positive([name]) for name in pair) and positive in pair
 
 
 def _rarest_first(draft: Draft, label: Label, classes: list[str]) -> list[str]:

@@ -21,8 +21,7 @@ from cutline.wording import plural, quoted
 def file_parts(files: Sequence[File]) -> list[str]:
     """The part that all of each file's rows are in: as asked, or where the files are named for different parts."""
     named = [
-        file.options.part if file.options.part is not None else names.part_named(stem(file.table.name))
-        for file in files
+        file.options.part if file.options.part is not None else names.part_of_path(file.table.name) for file in files
     ]
     if all(named) and len(set(named)) > 1:
         return [part or WHOLE for part in named]

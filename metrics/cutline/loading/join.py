@@ -1,5 +1,6 @@
 """Labels that come in a file of their own."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -60,15 +61,55 @@ def propose_join(scores: Table, labels: Table, label_columns: tuple[str, ...], a
         if column.is_plain and other.is_plain and not other.is_fractional and asked != ""
     ]
     found = _best_pair(pairs, is_asked=bool(asked))
-    needs_several = not (found and found[0][1].is_unique) and len(shared) > 1
-    if needs_several and combined(codes_of(right for _, right in shared))[1] == len(labels):
-        return Join(tuple((left.name, right.name) for left, right in shared), label_columns)
+    if (
+        asked != ""
+        and not (found and found[0][1].is_unique)
+        and (keys := _composite_key(scores, labels, label_columns))
+    ):
+        return Join(tuple((left.name, right.name) for left, right in keys), label_columns)
     if found and (found[0][1].is_unique or not found[0][0].text.equals(found[0][1].text)):
         (left, right), loose = found
         return Join(((left.name, right.name),), label_columns, loose)
+    if asked and not found:
+        cause = f"No column of the other file holds the values of {quoted(asked)}."
+        raise InputError(cause, option="id", candidates=[*scores.names, ""])
     if not found:
         _refuse_row_order(scores, labels, pairs, shared)
     return Join((), label_columns)
+
+
+def _composite_key(scores: Table, labels: Table, label_columns: Sequence[str]) -> Sequence[Pair]:
+    """The fewest pairs of columns that together tell the labels' rows apart, and match most of the scores' rows."""
+
+    def usable(table: Table) -> list[Column]:
+        found = [one for one in table.columns if one.is_plain and not one.is_fractional and one.name != INDEX]
+        return [one for one in found if one.name not in label_columns and not names.says(one.name, names.OUTPUT)][:12]
+
+    def likeness(pair: Pair) -> float:
+        first, second = (column.keys[1] for column in pair)
+        shared = len(first.filter(pc.is_in(first, second)))
+        return 2 * (pair[0].name == pair[1].name) + shared / max(1, len(first), len(second))
+
+    pairs = sorted(itertools.product(usable(scores), usable(labels)), key=likeness, reverse=True)
+    pairs = [pair for pair in pairs[:8] if likeness(pair) >= 0.5]
+    rows = sample_rows(len(scores))
+    for number in range(2, 5):
+        shares = {}
+        for keys in itertools.combinations(pairs, number):
+            here, there = zip(*keys, strict=True)
+            if len(set(here)) == len(set(there)) == number and combined(codes_of(there))[1] == len(labels):
+                sample = _keys([column.take(rows) for column in here], loose=False)
+                shares[keys] = pc.mean(pc.is_in(sample, _keys(there, loose=False).combine_chunks())).as_py()
+        best = [keys for keys, share in shares.items() if share == max(shares.values()) >= 0.5]
+        if best and not all(left.name == right.name for left, right in best[0]):
+            # Columns that hold the same values, as the two ends of a pair do, could be matched either way round.
+            sides = [set(itertools.chain(*keys)) for keys in best]
+            if sides.count(sides[0]) > 1:
+                cause = f"{listing(left.name for left, _ in best[0])} match the labels' ids in several ways."
+                raise InputError(f"{cause} Give them the same names in both files.", option="id", candidates=[""])
+        if best:
+            return best[0]
+    return ()
 
 
 def _best_pair(pairs: list[Pair], *, is_asked: bool) -> tuple[Pair, bool] | None:
@@ -122,7 +163,7 @@ def _refuse_row_order(scores: Table, labels: Table, pairs: list[Pair], shared: l
     for left, right in [*pairs, *shared]:
         if left.text.equals(right.text) or (counts_rows(left) and counts_rows(right) and left.name != right.name):
             continue
-        is_shuffled = INDEX in (left.name, right.name) and _overlap((left, right), loose=False) == 1
+        is_shuffled = INDEX in (left.name, right.name) and _overlap((left, right), loose=False) >= 0.9
         are_ids = all(one.name != INDEX and (is_named_id(one) or one.is_unique) for one in (left, right))
         if (
             is_shuffled

@@ -32,8 +32,8 @@ def read_all(files: Sequence[File], read: Read) -> dict[File, Outcome]:
         # While a file is in question, so are all that might give its labels.
         giving |= {outcome.labels} if isinstance(outcome, Reading) else set(attempts)
     outcomes |= {file: read(file, None) for file in files if file not in outcomes and file not in giving}
-    for file in giving.intersection(scoring):
-        if file and isinstance(outcome := outcomes[file], Reading) and outcome.has_weak_scores:
+    for file in scoring:
+        if file in giving and isinstance(outcome := outcomes[file], Reading) and outcome.has_weak_scores:
             outcomes[file] = _feature_question(outcome)
     if not scoring and _are_alike(ready) and not any(isinstance(outcome, Reading) for outcome in outcomes.values()):
         cause = "No file names its scores, or says that it holds the labels. Which holds the labels?"
@@ -134,14 +134,14 @@ def _best(file: File, attempts: dict[File | None, Outcome]) -> Outcome:
     if all(_have_same_labels(reading, readings[0]) for reading in readings[1:]):
         return readings[0]
     sources = [reading.labels.table.name for reading in reversed(readings) if reading.labels]
-    cause = f"Its labels could come from {listing(map(stem, sources), last='or')}, and those differ. Which are true?"
+    cause = f"The labels could come from {listing(map(stem, sources), last='or')}, and those differ. Which are true?"
     return InputError(cause, option="labels", candidates=sources, file=file.table.name)
 
 
 def _merit(reading: Reading) -> tuple[bool, bool, int]:
     """Labels for the same part of the data come first, then those matched by id, then those that cover most rows."""
     files = [reading.file, reading.labels or reading.file]
-    parts = {file.options.part or names.part_named(stem(file.table.name)) for file in files} - {None}
+    parts = {file.options.part or names.part_of_path(file.table.name) for file in files} - {None}
     return len(parts) < 2, _is_keyed(reading), sum(len(part.models[0].rows) for part in reading.parts.values())
 
 

@@ -42,6 +42,11 @@ def _could_be_label(column: Column) -> bool:
     return is_two_valued(column) if column.is_fractional else bool(column.classes)
 
 
+def _is_id(column: Column) -> bool:
+    """An answer "key" holds two words."""
+    return is_named_id(column) and (column.is_number or not is_two_valued(column))
+
+
 def candidates(draft: Draft, fits: Callable[[Column], bool] = lambda _: True) -> list[Column]:
     """Columns of classes that are nobody's prediction. "prob1_outcome" is one, though "predicted_label" is not."""
 
@@ -54,7 +59,7 @@ def candidates(draft: Draft, fits: Callable[[Column], bool] = lambda _: True) ->
             return names.says(name, names.LABEL) and not names.says(name, names.ALGORITHM)
         return not names.says(name, names.ALGORITHM | names.MODEL_COLUMN | names.FOLD)
 
-    found = [one for one in draft.free if is_truth(one.name) and not is_named_id(one) and fits(one)]
+    found = [one for one in draft.free if is_truth(one.name) and not _is_id(one) and fits(one)]
     return _without_copies(list(filter(_could_be_label, found)), draft)
 
 
@@ -69,6 +74,7 @@ def standard_name(draft: Draft) -> list[Column]:
 def indicator_set(draft: Draft) -> list[Column]:
     """A 0-or-1 column for each class, such as "true_cat" and "true_dog", beside scores for the same classes."""
     flags = [one for one in draft.free if not names.says(one.name, names.OUTPUT) and is_indicator(one)]
+    flags = [column for column in flags if not names.says_only(column.name, frozenset(["y"]))]
     for affixes, group in _indicator_groups(flags if len(flags) > 1 else []):
         others = [one for one in draft.scored.columns if one not in group.values()]
         usable = [column for column in others if column.is_number or is_indicator(column)]
@@ -188,7 +194,7 @@ def _without_copies(columns: list[Column], draft: Draft) -> list[Column]:
 def _same_classes(first: Column, second: Column) -> bool:
     if not (first.categories and second.categories) or len(first.classes) != len(second.classes):
         return False
-    positives = [names.usual_positive(column.classes) or "" for column in (first, second)]
+    positives = [names.usual_positive(main_classes(column)) or "" for column in (first, second)]
     if all(positives):
         return np.array_equal(
             *(

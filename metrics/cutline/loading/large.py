@@ -12,12 +12,10 @@ from cutline.errors import blaming
 from cutline.formats.engines import EngineTable, can_scan, scan
 from cutline.formats.folders import files_in, is_folder_or_glob
 from cutline.loading.profile import counts_rows, id_candidates
-from cutline.loading.shards import group_shards, shared_name
+from cutline.loading.shards import SAMPLE_ROWS, group_shards, shared_name
 
 # Up to this size, files are read whole, as every other command reads them.
 IN_MEMORY_BYTES = 64 * 1024**2
-# Divisible by every number up to 10, so that rows which take turns among models end on a whole case.
-SAMPLE_ROWS = 25_200
 _MOST_BLOCKS = 8
 
 # The folder that was named, if any, and its files.
@@ -55,7 +53,7 @@ def scan_all(connection: Any, found: Sequence[Listing]) -> list[EngineTable]:
         paths = list(map(str, files))
 
         def head(index: int, files: list[Path] = files) -> Table:
-            table = scan(connection, "", files[index : index + 1], None)
+            table = scan(connection, str(files[index]), files[index : index + 1], None)
             return table.collected([table.frame.head(SAMPLE_ROWS)])
 
         for group in group_shards(paths, head, root):

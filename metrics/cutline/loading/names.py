@@ -5,8 +5,10 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
+from pathlib import PurePath
 
 from cutline.data.schema import TEST, TRAIN, VALIDATION
+from cutline.data.table import stem
 
 
 def _set(text: str) -> frozenset[str]:
@@ -73,17 +75,20 @@ ENTITY = _set(
 )
 FOLD = _set("fold folds resample cv cycle repeat repetition rep kfold")
 RERUN = _set("iteration iter seed epoch")
-SPLIT = _set("split set subset partition dataset phase stage")
+SPLIT = _set("split partition partind")
+LOOSE_SPLIT = SPLIT | _set("set subset dataset phase stage cohort sample")
 # Columns in which one case comes back without that being another run.
 OCCASION = _set("date time timestamp month week day year quarter period visit wave session view side eye slice frame")
-COUNT = _set("count counts freq frequency n")
+COUNT = _set("count counts freq frequency n cases total num number rows tally")
+SETTING = _set("lr learning alpha beta gamma lambda eta c k depth mtry trees estimators penalty decay dropout step")
 WEIGHT = _set("weight weights wt")
 
 _PARTS = {
-    TRAIN: _set("train training trn fit"),
+    TRAIN: _set("train training trn fit derivation discovery insample"),
     VALIDATION: _set("val valid validation validate dev development tune tuning calib calibration"),
-    TEST: _set("test testing tst holdout heldout eval evaluation oot external"),
+    TEST: _set("test testing tst holdout heldout outofsample eval evaluation oot external"),
 }
+_SHORT_PARTS = {"tr": TRAIN, "va": VALIDATION, "te": TEST}
 POSITIVE_CLASS = _set(
     "true yes pos positive fraud fraudulent spam churn churned default defaulted malignant disease diseased case "
     "anomaly anomalous abnormal event sick present detected toxic defect defective attack malicious malware phishing "
@@ -101,6 +106,7 @@ NEGATION = _set("no not non")
 ANY_POSITIVE, ANY_NEGATIVE = _set("pos positive yes true"), _set("neg negative no false")
 # What people write where a label is not known. The first are never a class.
 _NO_LABEL = re.compile(r"(\d+:)?\?+|-100|-999+|-+|\.")
+_UNKNOWN_CODES = ("-1", "-9", "-99", "9", "99", "255", "999")
 _UNKNOWN_LABEL = _set("unknown unk unlabeled unlabelled unlabel pending missing tbd ignore ignored unreviewed")
 
 
@@ -155,14 +161,16 @@ def is_id(name: str) -> bool:
 
 
 def is_about_a_score(name: str) -> bool:
-    """What tools save beside a score: its error or rank, R's leverage, and Spark's raw margins."""
+    """What tools save beside a score: its error or rank, R's leverage, and Spark's and Weka's margins."""
     parts = words(name)
-    is_named = parts in (("hat",), ("raw", "prediction"), ("p", "value"), ("z", "score"))
+    is_named = parts in (("hat",), ("raw", "prediction"), ("prediction", "margin"), ("p", "value"), ("z", "score"))
     return is_named or not _ABOUT_A_SCORE.isdisjoint(parts[-1:])
 
 
 def part_named(name: str) -> str | None:
     """Whether the name says training, validation or test, and only one of them."""
+    joined = "".join(words(name))
+    name = _SHORT_PARTS.get(joined) or f"{name} {joined} {re.sub('(?i)(set|data)s?', ' ', name)}"
     found = [part for part, vocabulary in _PARTS.items() if says(name, vocabulary)]
     return found[0] if len(found) == 1 else None
 
@@ -170,11 +178,16 @@ def part_named(name: str) -> str | None:
 def without_part(name: str) -> str:
     """A file's name less the word that says which rows it holds."""
     every = "|".join(word for vocabulary in _PARTS.values() for word in vocabulary)
-    return re.sub(rf"(?i)[\W_]*(?<![a-z])({every})(?![a-z])", "", name).strip("_-. ") or name
+    return re.sub(rf"(?i)[\W_]*(?<![a-z])({every})(_?set)?(?![a-z])", "", name).strip("_-. ") or name
 
 
-def is_labels_file(stem: str) -> bool:
-    return not says(stem, OUTPUT) and (says(stem, LABEL | {"solution", "annotations"}) or says_only(stem, _set("y")))
+def part_of_path(path: str) -> str | None:
+    """By the file's name, or else by its folder's."""
+    return part_named(stem(path)) or part_named(PurePath(path).parent.name)
+
+
+def is_labels_file(title: str) -> bool:
+    return not says(title, OUTPUT) and (says(title, LABEL | {"solution", "annotations"}) or says_only(title, _set("y")))
 
 
 def is_never_a_class(name: str) -> bool:
@@ -184,9 +197,10 @@ def is_never_a_class(name: str) -> bool:
 def no_label_marks(classes: Sequence[str]) -> list[str]:
     """The values that say that a row's label is not known."""
     marks = [name for name in classes if is_never_a_class(name) or name.casefold() in _UNKNOWN_LABEL]
-    rest = set(classes) - {*marks, "-1"}
-    if "-1" in classes and {"0", "1"} <= rest and all(name.isdigit() for name in rest):
-        marks.append("-1")
+    rest = set(classes) - {*marks, *_UNKNOWN_CODES}
+    if {"0", "1"} <= rest and all(name.isdigit() for name in rest):
+        # A code such as 9 is a mark only where it stands apart from the classes.
+        marks += [code for code in _UNKNOWN_CODES if code in classes and not 0 < int(code) <= 2 * len(rest)]
     # Beside one other value, such a mark is the negative class, as in "-" and "+".
     return marks if len(classes) - len(marks) > 1 or all("?" in mark or mark == "-100" for mark in marks) else []
 
@@ -208,6 +222,11 @@ def usual_positive(classes: Sequence[str]) -> str | None:
         return None
     lean = {name: _lean(key) for key, name in folded.items()}
     return max(lean, key=lean.__getitem__) if len(set(lean.values())) == 2 else None
+
+
+def are_opposites(first: str, second: str) -> bool:
+    """Whether each name by itself says which of the two classes it is."""
+    return _lean(" ".join(words(first)) or first) * _lean(" ".join(words(second)) or second) < 0
 
 
 def _lean(key: str) -> int:

@@ -73,7 +73,10 @@ def _named_sets(draft: Draft, numeric: list[Column], known: list[str]) -> list[O
             if prefix or suffix or is_probability(column)
         }
         if extra and _add_up([*members, *extra.values()]) and sample_matrix([*extra.values()]).any():
-            group = group | extra
+            unscored = [name for name in draft.classes if name not in group]
+            # Beside "NoAT", a "CanAT" that completes it is the other of two classes.
+            is_other = len(draft.classes) == 2 and len(extra) == len(unscored) == 1 and not min(extra).isdigit()
+            group = group | ({unscored[0]: extra[min(extra)]} if is_other else extra)
         # With labels 0 and 1, "model_0" and "model_1" are two models unless they add up.
         are_numbers = all(map(cells.looks_numeric, group)) and not draft.is_multilabel
         says_classes = len(draft.classes) > 2 or names.says(prefix + suffix, names.LOGIT | {"class"})
@@ -83,6 +86,18 @@ def _named_sets(draft: Draft, numeric: list[Column], known: list[str]) -> list[O
             found.append(_class_scores(headers.model_name((prefix, suffix)), [group[name] for name in order], order))
             left = {column: None for column in left if column not in group.values()}
     return found
+
+
+def _in_class_order(draft: Draft, members: list[Column], ends: list[str]) -> list[Column]:
+    """Of two columns, the positive class's is named after it or after the label: "home_win_prob" for "home_win"."""
+    label, positive = draft.column("label"), names.usual_positive(draft.classes)
+    if len(members) != 2 or len(draft.classes) != 2 or not (label and positive) or any(map(str.isdigit, ends)):
+        return members
+    about = names.subject(label.name)
+    named = [bool(about) and about == names.subject(column.name) for column in members]
+    if names.are_opposites(*ends):
+        named = [end == names.usual_positive(ends) for end in ends]
+    return members[::-1] if sum(named) == 1 and named.index(True) != draft.classes.index(positive) else members
 
 
 def _unnamed_sets(draft: Draft, numeric: list[Column]) -> list[Output]:
@@ -109,14 +124,9 @@ def _unnamed_sets(draft: Draft, numeric: list[Column]) -> list[Output]:
         is_named = stem in by_stem and len(members) == len(draft.classes) and names.says(stem, vocabulary)
         # "logit_safe" and "logit_unsafe" say which is the positive class, though the labels are 0 and 1.
         ends = [" ".join(names.words(column.name)[1:]) for column in members]
-        positives = [
-            names.usual_positive(pair) if len(pair) == 2 and all(pair) else None for pair in (ends, draft.classes)
-        ]
-        is_pair = all(positives) and not any(end.isdigit() for end in ends) and names.says(stem, names.OUTPUT)
-        if is_pair and ends.index(positives[0] or "") != draft.classes.index(positives[1] or ""):
-            members = members[::-1]
+        is_pair = len(ends) == 2 and names.says(stem, names.OUTPUT) and names.are_opposites(*ends)
         if is_named or is_pair or _add_up(members, 0.001):
-            found.append(_class_scores(headers.model_name((stem, "")), members))
+            found.append(_class_scores(headers.model_name((stem, "")), _in_class_order(draft, members, ends)))
     return found
 
 

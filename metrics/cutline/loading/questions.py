@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from cutline.data.files import File
 from cutline.data.notes import Answer, Question
-from cutline.data.options import REPEATABLE
-from cutline.data.schema import BOX_FORMATS, CLASS_NUMBERS
+from cutline.data.options import REPEATABLE, class_order
+from cutline.data.schema import BOX_FORMATS, CLASS_NUMBERS, IMAGE_NUMBERS
 from cutline.errors import InputError
 from cutline.wording import listing, shortened
 
@@ -47,7 +47,11 @@ def _answers(error: InputError, option: str, files: Sequence[File]) -> Iterator[
             if column
             else {}
         )
-        text = {"box_format": BOX_FORMATS, "class_numbers": CLASS_NUMBERS}.get(option, {}).get(value, value)
+        text = {"box_format": BOX_FORMATS, "class_numbers": CLASS_NUMBERS, "image_numbers": IMAGE_NUMBERS}.get(
+            option, {}
+        ).get(value, value)
+        if option == "classes":
+            text = ", ".join(f"{index} = {name}" for index, name in enumerate(class_order(value)) if name)
         examples = tuple(shortened(cell, 24) for cell in cells if cell)[:_EXAMPLES]
         yield Answer(option, (value,) if option in REPEATABLE else value, text, examples)
     if option == "scores" and not error.suggested and 1 < len(named) == len(error.candidates):

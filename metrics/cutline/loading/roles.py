@@ -10,7 +10,7 @@ from cutline.data.schema import SAMPLE_WEIGHT, TEST, TRAIN, VALIDATION
 from cutline.data.table import INDEX, Column
 from cutline.errors import InputError
 from cutline.loading import names
-from cutline.loading.profile import Draft, codes_of, combined, id_candidates, is_indicator, is_named_id
+from cutline.loading.profile import Draft, codes_of, combined, counts_rows, id_candidates, is_indicator, is_named_id
 from cutline.wording import listing, quoted
 
 # The share of cases that a run may lack, and the share of rows that may be doubled or mislabelled.
@@ -28,9 +28,16 @@ def sample_weight(draft: Draft) -> list[Column]:
 def tally(draft: Draft) -> list[Column]:
     """Never decides: a column called "count" may as well be a feature."""
     for column in draft.free:
-        if names.says_only(column.name, names.COUNT, names.ENTITY) and column.is_number and not column.is_fractional:
+        if (
+            names.says_only(column.name, names.COUNT, names.ENTITY | {"of"})
+            and column.is_number
+            and not column.is_fractional
+        ):
             rest = [other for other in draft.table.columns if other is not column and other.is_plain]
             is_table_of_counts = len(rest) <= 4 and not any(map(is_named_id, rest)) and column.range[1] > 1
+            is_table_of_counts = (
+                is_table_of_counts and len(column) <= 1000 and not any(one.is_unique and len(one) > 20 for one in rest)
+            )
             if is_table_of_counts and not draft.roles.get("weight") and combined(codes_of(rest))[1] == len(column):
                 cause = f"Does each row stand for as many cases as its {quoted(column.name)} says?"
                 raise InputError(cause, option="count", candidates=[column.name, ""])
@@ -44,6 +51,9 @@ def parts_of(column: Column) -> dict[str, str]:
         other, yes = TEST if flagged == TRAIN else TRAIN, names.usual_positive(column.classes)
         return {value: flagged if value == yes else other for value in column.classes}
     parts = {value: names.part_named(value) for value in column.classes}
+    if "validation" in map(str.casefold, parts) and TRAIN not in parts.values():
+        # In medicine, a model is fitted on the development cohort.
+        parts |= {value: TRAIN for value in parts if value.casefold() == "development"}
     uses = list(parts.values())
     return {
         value: part if part and (part == TRAIN or uses.count(part) == 1) else value for value, part in parts.items()
@@ -51,14 +61,17 @@ def parts_of(column: Column) -> dict[str, str]:
 
 
 def _flags_a_part(column: Column) -> bool:
-    rest = [word for word in names.words(column.name) if word not in ("is", "in", "set", "data")]
+    rest = [word for word in names.words(column.name) if word not in ("is", "in", "set", "data", "mask", "flag")]
     return len(rest) == 1 and names.part_named(rest[0]) is not None
 
 
 def doubtful_split(draft: Draft) -> list[Column]:
-    """Never decides: fastai's "is_valid" marks validation rows, but it could as well be a feature."""
+    """Never decides: fastai's "is_valid" marks validation rows, but could be a feature. Codes could be folds."""
     for column in draft.free:
-        if _flags_a_part(column) and is_indicator(column) and len(column.classes) == 2:
+        is_flag = _flags_a_part(column) and is_indicator(column) and len(column.classes) == 2
+        is_coded = names.says_only(column.name, names.SPLIT, names.FILLER | {"part", "ind"}) and column.is_plain
+        is_coded = is_coded and 2 <= len(column.classes) <= 3 and max(map(len, column.classes)) <= 2
+        if is_flag or is_coded:
             cause = f"Does {quoted(column.name)} say which rows the model was trained on?"
             raise InputError(cause, option="split", candidates=[column.name, ""])
     return []
@@ -70,10 +83,10 @@ def holds_parts(draft: Draft) -> list[Column]:
             return False
         if is_indicator(column):
             return _flags_a_part(column) and names.words(column.name) not in _DOUBTFUL_FLAGS
-        parts = [] if column.is_number else [names.part_named(value) for value in column.classes]
-        if names.says_only(column.name, names.SPLIT, names.FILLER | {"data", "type"}):
+        parts = [] if column.is_number else [names.part_named(part) for part in parts_of(column).values()]
+        if names.says_only(column.name, names.LOOSE_SPLIT, names.FILLER | {"data", "type"}):
             return TRAIN in parts or (bool(parts) and all(parts))
-        return all(parts) and len(set(parts)) > 1 and all(len(names.words(value)) <= 2 for value in column.classes)
+        return all(parts) and len(set(parts)) > 1 and all(len(names.words(value)) <= 3 for value in column.classes)
 
     return list(filter(fits, draft.free))
 
@@ -168,6 +181,15 @@ def runs_by_order(draft: Draft) -> list[Column]:
     return finest[1]
 
 
+def doubtful_runs(draft: Draft) -> list[Column]:
+    """Never decides: with no id and no order, settings that each have as many cases of each class may be runs."""
+    named = [one for one in _factors(draft) if names.says(one.name, names.RERUN | names.SETTING) or one.is_fractional]
+    found = [one for one in named if len(one.keys[1]) > 1 and _holds_same_labels(draft, one, slack=0)]
+    if found and not any(column.is_unique for column in id_candidates(draft.free) if not counts_rows(column)):
+        raise _runs_question(found, "The same number of cases comes for each")
+    return []
+
+
 def named_models(draft: Draft) -> list[Column]:
     """Pooling models and splitting one are both wrong results, and a "model" may be a car's."""
     named = [one for one in draft.free if _is_model_name(one) and one.is_plain and not one.is_fractional]
@@ -189,7 +211,7 @@ def named_models(draft: Draft) -> list[Column]:
     return []
 
 
-def _holds_same_labels(draft: Draft, column: Column) -> bool:
+def _holds_same_labels(draft: Draft, column: Column, slack: float = 0.02) -> bool:
     """Whether each value has about the same number of cases of each class, as models of the same cases do."""
     (codes, values), labels = column.keys, _labels(draft)
     if len(values) > limits.MODELS:
@@ -197,7 +219,7 @@ def _holds_same_labels(draft: Draft, column: Column) -> bool:
     classes = int(labels.max()) + 1
     sizes = draft.sizes(np.where(codes < 0, -1, codes * classes + labels), len(values) * classes).reshape(-1, classes)
     # Rows that were dealt out at random differ by about the square root of their number.
-    return bool((np.ptp(sizes, axis=0) <= 0.02 * np.sqrt(sizes.max(axis=0))).all())
+    return bool((np.ptp(sizes, axis=0) <= slack * np.sqrt(sizes.max(axis=0))).all())
 
 
 def _runs_question(columns: list[Column], opening: str) -> InputError:

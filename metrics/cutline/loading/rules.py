@@ -54,13 +54,14 @@ RULES = (
     Rule("model_column", "each id comes once for each of its values", roles.runs_by_id, takes_all=True),
     Rule("model_column", "the same labels come for each of its values", roles.runs_by_order, takes_all=True),
     Rule("model_column", "it names models", roles.named_models),
+    Rule("model_column", "", roles.doubtful_runs),
     Rule("fold", "it numbers repeats", roles.reruns, takes_all=True),
     Rule("scores", "they hold a score for each class", scores.class_scores, takes_all=True),
     Rule("scores", "they hold the answers, and how sure each is", scores.confident_answers, takes_all=True),
     Rule("scores", "they are named as scores or models", scores.standard_names, takes_all=True),
     Rule("scores", "the predicted class is a cut of it", scores.behind_an_answer, takes_all=True),
-    Rule("scores", "no other is named as a score", scores.named_scores, firm=False, takes_all=True),
     Rule("scores", "they are named as predictions", scores.named_answers, takes_all=True),
+    Rule("scores", "no other is named as a score", scores.named_scores, firm=False, takes_all=True),
     Rule("scores", "no others could be probabilities", scores.only_probabilities, firm=False, takes_all=True),
     Rule("scores", "no others could be predictions", scores.same_classes, firm=False, takes_all=True),
     Rule("scores", "it is the only column of numbers", scores.only_number, firm=False),
@@ -191,6 +192,7 @@ def _schema(draft: Draft, label: Label, join: Join | None) -> Schema:
     outputs = outputs_in(draft, in_order)
     kept = classes.kept_classes(draft, list(label.classes), outputs)
     label = replace(label, classes=tuple(kept), ignored=tuple(name for name in label.classes if name not in kept))
+    classes.refuse_unlikely_label(draft, label, outputs)
     outputs = [classes.with_classes(draft, output, kept) for output in outputs]
     task: Literal["binary", "multiclass", "multilabel"]
     lower: tuple[str, ...] = ()

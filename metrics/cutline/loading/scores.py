@@ -42,7 +42,9 @@ def is_feature(column: Column) -> bool:
 def _names_a_model(column: Column) -> bool:
     """As "xgboost" and "baseline_prob" do. "model_year" and "tree_height" don't."""
     is_score = names.says(column.name, names.OUTPUT) or (column.is_fractional and not is_feature(column))
-    return is_score and names.is_model_name(column.name)
+    # "V1" beside "V2" is a feature, unless it is a probability.
+    is_firm = names.says(column.name, names.ALGORITHM | names.OUTPUT) or is_probability(column)
+    return is_score and names.is_model_name(column.name) and is_firm
 
 
 def is_standard(column: Column, draft: Draft) -> bool:
@@ -59,6 +61,13 @@ def is_standard(column: Column, draft: Draft) -> bool:
     )
 
 
+def _namesakes(draft: Draft, columns: list[Column]) -> list[Column]:
+    """The scores that the label is named after, as "prob1_outcome" is after "prob1"."""
+    label = draft.column("label")
+    scores = [column for column in columns if names.says(column.name, names.OUTPUT)]
+    return [column for column in scores if label and set(names.words(column.name)) < set(names.words(label.name))]
+
+
 def class_scores(draft: Draft) -> list[Column]:
     def is_models(output_name: str, columns: list[Column]) -> bool:
         if not columns[0].is_vector:
@@ -66,6 +75,8 @@ def class_scores(draft: Draft) -> list[Column]:
         is_named = names.says(output_name, names.OUTPUT | names.ALGORITHM)
         return is_named or (len(columns[0].vectors) == len(draft.classes) and not is_feature(columns[0]))
 
+    if len(draft.classes) <= 2 and _namesakes(draft, lone_numbers(draft)):
+        return []
     sets = {output: [draft.table[name] for name in output.columns] for output in class_sets(draft, candidates(draft))}
     sets = {output: columns for output, columns in sets.items() if is_models(output.name, columns)}
     sets = {
@@ -150,7 +161,9 @@ def standard_names(draft: Draft) -> list[Column]:
     ]
     found = [one for one in found if not any(about and about == names.subject(one.name) for about in outcomes)] or found
     if label := draft.column("label"):
-        found = [one for one in found if set(names.words(one.name)) < set(names.words(label.name))] or found
+        if part := names.part_named(label.name):
+            found = [column for column in found if names.part_named(column.name) in (part, None)] or found
+        found = _namesakes(draft, found) or found
     # Beside a confidence that is only the larger of p and 1 - p, p is the score.
     found = [
         one for one in found if not (names.says(one.name, names.CONFIDENCE | {"max"}) and one.range[0] >= 0.5)
@@ -215,9 +228,10 @@ def no_scores(draft: Draft) -> InputError:
     likely.sort(
         key=lambda one: (not names.says(one.name, names.OUTPUT), not is_probability(one), not one.is_fractional)
     )
-    cause = "Which columns hold a model's scores?" if likely else "No column looks like a model's scores."
+    likely = [column for column in likely if not names.says_only(column.name, names.LABEL)]
+    cause = "Which columns hold a model's scores?" if likely else "It holds no scores, and no file takes its labels."
     return InputError(
-        f"{cause} If it holds only labels, add the file with the scores.",
+        f"{cause} For a file of labels, add the scores that go with them.",
         option="scores",
         candidates=[column.name for column in likely],
     )

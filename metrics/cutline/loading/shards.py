@@ -5,12 +5,16 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import PurePath
 
+import numpy as np
 import pyarrow.compute as pc
 
-from cutline.data.table import INDEX, Table, stem
+from cutline.data.table import INDEX, Column, Table, stem
 from cutline.formats.folders import partitions
 from cutline.loading import names
 
+# The rows that a large file is judged by. It is divisible by every number up to 10, so that rows which take turns among
+# models end on a whole case.
+SAMPLE_ROWS = 25_200
 _SHARD = re.compile(r"(?i)^(part|shard|chunk)-\d.*|(?<=.)-\d+-of-\d+.*")
 
 
@@ -26,7 +30,9 @@ def group_shards(paths: Sequence[str], table_at: Callable[[int], Table], root: P
         if _SHARD.search(name):
             groups[_SHARD.sub("", name), *folders].append(index)
         elif root and not (names.is_model_name(name) or names.says(name, names.LOOSE_MODEL_COLUMN)):
-            groups[names.part_named(name), names.is_labels_file(name), PurePath(path).suffix].append(index)
+            # Folders such as 2026/03 hold pieces of one table. Folders named with words hold a table each.
+            titles = [re.sub(r"[\d\W_]", "", folder) and folder for folder in folders]
+            groups[names.part_named(name), names.is_labels_file(name), PurePath(path).suffix, *titles].append(index)
         else:
             groups[index].append(index)
     found: list[list[int]] = []
@@ -42,6 +48,15 @@ def _continues(first: Table, second: Table) -> bool:
         return False
     if len(first) != len(second):
         return True
+    few = [column for column in first.columns if column.is_plain and 1 < column.sample_distinct <= 20]
+    is_piece = _SHARD.search(stem(first.name)) or names.says(stem(first.name), names.FOLD | {"part", "batch"})
+    if (
+        few
+        and not is_piece
+        and len(first) != SAMPLE_ROWS
+        and all(_tally(one) == _tally(second[one.name]) for one in few)
+    ):
+        return False
     for column in first.columns:
         if column.is_plain and column.name != INDEX and not column.is_fractional and len(column.keys[1]) > 1:
             other = second[column.name].text
@@ -49,6 +64,11 @@ def _continues(first: Table, second: Table) -> bool:
             if is_same_ids or (len(first) >= 20 and column.text.equals(other)):
                 return False
     return True
+
+
+def _tally(column: Column) -> dict[str, int]:
+    codes, texts = column.keys
+    return dict(zip(texts.to_pylist(), np.bincount(codes + 1)[1:].tolist(), strict=True))
 
 
 def shared_name(paths: Sequence[str], container: str | None) -> str:

@@ -121,9 +121,26 @@ class Project:
         workbooks = {
             file.id: opened.workbooks[file.table] for file in (*kept, *added) if file.table in opened.workbooks
         }
-        return self.with_files(
+        project = self.with_files(
             [*kept, *added], pictures=(*self.pictures, *opened.pictures), workbooks={**self.workbooks, **workbooks}
         )
+        return project._answered_as_before([file.id for file in added])
+
+    def _answered_as_before(self, keys: Sequence[str]) -> "Project":
+        """An answer holds for files that come later with the same columns and the same question."""
+        for question in self.questions:
+            names = self.file(question.file_id).table.names
+            earlier = [file.options for file in self.files if file.id not in keys and file.table.names == names]
+            for answer in question.answers if question.file_id in keys else ():
+                is_given = any(vars(options).get(answer.option) == answer.value for options in earlier)
+                if is_given and vars(self.file(question.file_id).options)[answer.option] is None:
+                    return self.answer([question.file_id], answer)._answered_as_before(keys)
+        return self
+
+    def undo(self, keys: Sequence[str]) -> "Project":
+        """Goes back to the options that the readings in use were made with."""
+        earlier = {key: self.loaded.readings[key].file for key in keys}
+        return self.with_files([earlier.get(file.id, file) for file in self.files], self.task)
 
     def remove(self, key: str) -> "Project":
         return self.with_files([file for file in self.files if file.id != key], self.task)

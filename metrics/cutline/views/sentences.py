@@ -3,6 +3,7 @@
 from typing import Any
 
 from cutline.data.predictions import Predictions
+from cutline.data.schema import Schema
 from cutline.loading.reading import Reading
 from cutline.project.project import Project
 from cutline.wording import listing, quoted
@@ -21,21 +22,28 @@ def how_it_was_read(project: Project, predictions: Predictions[Any]) -> str:
     return " ".join([f"{files}.", *_on_readings(readings), *rows])
 
 
-def _on_readings(readings: list[Reading]) -> list[str]:
-    schemas = [reading.schema for reading in readings]
-    label, join = schemas[0].label, schemas[0].join
-    sentence = f"Real cases have {quoted(label.positive)} in" if label.positive else "The classes are in"
+def _on_label(schema: Schema) -> str:
+    label, join = schema.label, schema.join
+    opening = f"Real cases have {quoted(label.positive)} in" if label.positive else "The classes are in"
     matched = (
         "" if join is None else f", joined on {quoted(join.keys[0][0])}" if join.keys else ", matched by row order"
     )
-    scores = dict.fromkeys(name for schema in schemas for output in schema.outputs for name in output.used_columns)
-    runs = dict.fromkeys(name for schema in schemas for name in schema.model_columns if not schema.is_summary)
-    sentences = [
-        f"{sentence} {quoted(label.name)}{matched}.",
-        f"Scores: {listing(scores, most=_MOST_NAMES)}" + (f", a model for each {listing(runs)}." if runs else "."),
-    ]
-    if lower := dict.fromkeys(name for schema in schemas for name in schema.lower):
-        sentences.append(f"Low {listing(lower, most=_MOST_NAMES)} is flagged.")
-    if where := dict.fromkeys(f"{name}={value}" for schema in schemas for name, value in schema.where):
-        sentences.append(f"Only {listing(where, most=_MOST_NAMES)}.")
-    return sentences
+    return f"{opening} {quoted(label.name)}{matched}."
+
+
+def _on_readings(readings: list[Reading]) -> list[str]:
+    schemas = [reading.schema for reading in readings]
+    of_rows = [schema for schema in schemas if not schema.is_summary]
+    # Each phrase, with the names that fill it. One with none is left out.
+    phrases: dict[str, list[str | None]] = {
+        "Sheet {}.": [reading.file.table.sheet for reading in readings if len(reading.file.table.sheets) > 1],
+        "Scores: {}.": [output.name for schema in schemas for output in schema.outputs],
+        "A model for each {}.": [name for schema in of_rows for name in schema.model_columns],
+        "Low {} is flagged.": [name for schema in schemas for name in schema.lower],
+        "Weighted by {}.": [schema.weight for schema in of_rows],
+        "Counted by {}.": [schema.count for schema in of_rows],
+        "Only {}.": [f"{name}={value}" for schema in schemas for name, value in schema.where],
+    }
+    named = {phrase: dict.fromkeys(filter(None, held)) for phrase, held in phrases.items()}
+    on_labels = list(dict.fromkeys(map(_on_label, schemas)))[:_MOST_NAMES]
+    return on_labels + [phrase.format(listing(held, most=_MOST_NAMES)) for phrase, held in named.items() if held]
