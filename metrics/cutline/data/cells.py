@@ -142,8 +142,10 @@ def categories(codes: Array, spellings: list[object]) -> Categories:
     # In an alphabet, "a" and "A" are two classes.
     keeps_case = len(folded) > 2 and all(len(name) == 1 for name in folded)
     chosen: dict[str, str] = {}
-    uses = np.bincount(codes + 1, minlength=len(names) + 1)[1:]
     keys = [name and (name if keeps_case else name.casefold()) for name in names]
+    # A class takes its commonest spelling, so the rows are counted only where one has several.
+    is_varied = len(set(keys)) < len(set(names))
+    uses = np.bincount(codes + 1, minlength=len(names) + 1)[1:] if is_varied else np.zeros(len(names))
     for index in sorted(range(len(names)), key=lambda index: (-uses[index], names[index] or "")):
         if (key := keys[index]) and (name := names[index]):
             chosen.setdefault(key, name)

@@ -45,14 +45,16 @@ def _head_lines(data: bytes) -> list[bytes]:
 
 
 def _delimiter(lines: list[bytes]) -> str:
-    from clevercsv import Detector
-
     # What stands in quotes says nothing of the delimiter, and may span lines.
     bare = re.sub(rb"(?m)(?:^|(?<=[,;\t| ]))" + _QUOTED, b'"x"', b"".join(lines[:2000])).splitlines()
     shown = [line.decode(errors="replace").strip()[: _DIALECT_CHARACTERS // 4] for line in bare[:60] if line.strip()]
     # A space separates only where nothing else could.
     marks = [mark for mark in ",;\t|" if 2 * sum(mark in line for line in shown) > len(shown)] or [" "]
-    dialect = Detector().detect("\n".join(shown)[:_DIALECT_CHARACTERS], delimiters=marks) if len(marks) > 1 else None
+    if len(marks) == 1:
+        return marks[0]
+    from clevercsv import Detector
+
+    dialect = Detector().detect("\n".join(shown)[:_DIALECT_CHARACTERS], delimiters=marks)
     return dialect.delimiter if dialect and dialect.delimiter else marks[0]
 
 

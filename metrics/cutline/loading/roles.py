@@ -81,10 +81,14 @@ def holds_parts(draft: Draft) -> list[Column]:
     def fits(column: Column) -> bool:
         if not column.is_plain or column.sample_distinct > 8:
             return False
-        if is_indicator(column):
-            return _flags_a_part(column) and names.words(column.name) not in _DOUBTFUL_FLAGS
-        parts = [] if column.is_number else [names.part_named(part) for part in parts_of(column).values()]
-        if names.says_only(column.name, names.LOOSE_SPLIT, names.FILLER | {"data", "type"}):
+        if _flags_a_part(column) and is_indicator(column):
+            return names.words(column.name) not in _DOUBTFUL_FLAGS
+        is_named = names.says_only(column.name, names.LOOSE_SPLIT, names.FILLER | {"data", "type"})
+        # The sample rules most columns out before all their rows are read.
+        if column.is_number or not (is_named or any(names.part_named(str(cell)) for cell in set(column.sample))):
+            return False
+        parts = [names.part_named(part) for part in parts_of(column).values()]
+        if is_named:
             return TRAIN in parts or (bool(parts) and all(parts))
         return all(parts) and len(set(parts)) > 1 and all(len(names.words(value)) <= 3 for value in column.classes)
 
@@ -173,7 +177,7 @@ def runs_by_order(draft: Draft) -> list[Column]:
     for chosen in [*([column] for column in factors), *([factors] if len(factors) > 1 else [])]:
         runs, count = combined(codes_of(chosen))
         if count > finest[0] and np.ptp(np.bincount(runs)) == 0:
-            labels = _labels(draft)[runs.astype(np.int32).argsort(kind="stable")].reshape(count, -1)
+            labels = _labels(draft)[runs.astype(np.min_scalar_type(count)).argsort(kind="stable")].reshape(count, -1)
             streaks = np.diff(run_starts(labels[0]))
             is_irregular = len(streaks) >= 8 and (len(set(streaks[:1000])) > 2 or len(set(labels[0, :1000])) > 2)
             if is_irregular and (labels == labels[0]).all():

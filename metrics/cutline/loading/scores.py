@@ -157,7 +157,7 @@ def standard_names(draft: Draft) -> list[Column]:
     found = [column for column in found if column.is_fractional or _names_a_model(column)] or found
     # With several outcomes in the file, a score is for the one that it is named after.
     outcomes = [
-        names.subject(one.name) for one in draft.free if is_indicator(one) and names.says(one.name, names.LABEL)
+        names.subject(one.name) for one in draft.free if names.says(one.name, names.LABEL) and is_indicator(one)
     ]
     found = [one for one in found if not any(about and about == names.subject(one.name) for about in outcomes)] or found
     if label := draft.column("label"):
