@@ -90,7 +90,7 @@ def other_kinds(browser, folder):
             if "Roads" in title:
                 visitor.upload(*paths).fill("Metres a pixel", 1)
             start = time.perf_counter()
-            visitor.click("See the results") if "Roads" in title else visitor.upload(*paths)
+            visitor.click("Go to Roads") if "Roads" in title else visitor.upload(*paths)
             assert "Sample:" not in visitor.text
             row(title, shown(time.perf_counter() - start))
             visitor.context.close()

@@ -136,11 +136,8 @@ def build_maps(true_file: File, proposals: Sequence[File]) -> RoadMaps:
         )
         raise InputError(cause, option="transform", file=in_pixels[0].name)
     if in_pixels and metres_per_unit is None:
-        raise InputError(
-            "It is in pixels or other plain units, and APLS needs metres.",
-            option="metres_per_unit",
-            file=in_pixels[0].name,
-        )
+        cause = "The roads are in pixels or other plain units, and APLS needs metres."
+        raise InputError(cause, option="metres_per_unit")
     if in_pixels and metres_per_unit is not None:
         require("number of metres a unit", metres_per_unit, 0, 1e6, ends=False)
     on_tiles = [_on_truths_tiles(file, files[0], notes) for file in files]
