@@ -124,6 +124,8 @@ def test_rows_can_be_switched_narrowed_and_pooled(arrive, saved):
     assert "Rows of “validation”" in visitor.go("Decide").text
     assert visitor.go("Explore").pick("Rows", "validation").counts == among(frame["split"] == "val")
     visitor.go("Data").page.get_by_text("Direction, splits").click()
+    # An open list closes when the page moves under it, as it does while the section unfolds.
+    visitor.page.wait_for_function("() => !document.getAnimations().length")
     visitor.pick("Split column", "None").pick("Only rows where", "town=b")
     visitor.page.keyboard.press("Escape")
     assert visitor.reload().go("Explore").counts == among(frame["town"] == "b")

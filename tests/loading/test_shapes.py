@@ -29,6 +29,10 @@ ONE_MODEL = {
         "target": LABEL,
         "score": A,
     },
+    "SPSS": {"Rezidiv": LABEL, "PRE_1": A, "PGR_1": (A > 0.5).astype(int)},
+    "a risk named after its model": {"age": NOISE * 80, "died": LABEL, "risk_lr": A},
+    "a team's name beside its result": {"home": list("abcde") * 40, "prob_home": A, "home_win": LABEL},
+    "a running number called N°": {"N° client": range(1, 201), "label": LABEL, "score": A},
     "numbered columns": {0: LABEL, 1: 1 - A, 2: A},
     "Azure ML": {"Churn": LABEL, "Scored Labels": (A > 0.5).astype(int), "Scored Probabilities": A},
     "R's broom": {"y": LABEL, ".fitted": A, ".resid": LABEL - A, ".hat": NOISE / 50},
@@ -207,6 +211,12 @@ def test_labels_join_by_id_and_never_multiply_rows():
         ({"label": [0, 0, 1, 1], "rating": [1, 2, 1, 2], "count": [30, 4, 3, 9]}, "count", ["", "count"]),
         ({"label": LABEL, "method": np.where(NOISE > 0.3, "card", "wire"), "score": A}, "model_column", ["", "method"]),
         ({"id": range(200), "score": A}, "label", []),
+        ({"label": LABEL, "angle": NOISE, "x7": logit(B)}, "scores", ["angle", "x7"]),
+        (
+            {"id": np.arange(200) // 2, "label": YES_NO[:100].repeat(2).tolist(), "of": ["no", "yes"] * 100, "p": A},
+            "where",
+            ["of=no", "of=yes"],
+        ),
     ],
 )
 def test_a_toss_up_is_asked_about(columns, option, candidates):

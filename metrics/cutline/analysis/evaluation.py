@@ -118,7 +118,7 @@ def evaluation_at(predictions: Binary, thresholds: Sequence[float]) -> Result[Mo
         label=predictions.label,
         positive=predictions.positive,
         part=predictions.part,
-        notes=list(map(str, data_check(predictions))) + bounds_notes(predictions),
+        notes=[note.with_option() for note in data_check(predictions)] + bounds_notes(predictions),
         models=models,
         tables=[TextTable.of(models, columns) for columns in columns_for(predictions.models[0].sweep)],
     )

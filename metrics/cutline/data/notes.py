@@ -29,6 +29,10 @@ class Note:
     def __str__(self) -> str:
         return f"{self.text} Look at {self.examples}." if self.examples else self.text
 
+    def with_option(self) -> str:
+        """For the command line and Python, where no button offers the remedy."""
+        return f"{self} The option “{self.remedy.option}” changes that." if self.remedy else str(self)
+
 
 @dataclass(frozen=True)
 class Question:

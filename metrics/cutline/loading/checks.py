@@ -216,6 +216,12 @@ def _check_scores(proposal: Proposal, samples: dict[BinaryModel, _Sample]) -> No
             cause, option="scores", candidates=chosen, suggested=[one for one in chosen if one not in turned]
         )
     unread = [column for column in scores.lone_numbers(draft) if column.is_fractional]
+    is_unnamed = not (proposal.rules["scores"].firm or any(names.says(name, names.OUTPUT) for name in chosen))
+    if is_unnamed:
+        leads = {one.name: abs(best.lead_as_score(one)) for one in scores.lone_numbers(draft)[:100]}
+        if better := sorted((name for name in leads if leads[name] > 2 * abs(best.lead)), key=lambda one: -leads[one]):
+            cause = f"{quoted(better[0])} follows the label far better than {listing(chosen)}. Which is the score?"
+            raise InputError(cause, option="scores", candidates=[*better, *chosen])
     plain = [
         one
         for one in unread

@@ -108,7 +108,9 @@ def agrees_with_a_score(draft: Draft) -> list[Column]:
     def agrees(column: Column) -> bool:
         about = names.subject(column.name)
         named = [one for one in outputs if one is not column and about and about <= set(names.words(one.name))]
-        return bool(named) and not _is_models_flag(draft, column) and not column.is_unique
+        # One probability, such as "prob_home", is not about a column of many classes, such as the team at "home".
+        is_too_wide = named and all(map(is_probability, named)) and len(main_classes(column)) > max(2, len(named))
+        return bool(named) and not (is_too_wide or _is_models_flag(draft, column) or column.is_unique)
 
     return candidates(draft, agrees)
 
@@ -228,7 +230,8 @@ def no_label(draft: Draft) -> InputError:
         cause = (
             f"The label {quoted(named[0].name)} is empty, holds measurements, or has over {limits.CLASSES:,} classes."
         )
-    likely = sorted(candidates(draft, lambda column: not column.is_unique), key=lambda column: len(column.classes))
+    likely = candidates(draft, lambda column: not column.is_unique)
+    likely.sort(key=lambda column: (len(column.classes) < 2, len(column.classes)))
     return InputError(
         f"{cause} If the labels are in a file of their own, add that file.",
         option="label",

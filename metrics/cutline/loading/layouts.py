@@ -47,6 +47,12 @@ def _sas(table: Table) -> Options | None:
     return Options(label=targets[0] if table.find(targets[0]) else f"F_{targets[0]}") if len(targets) == 1 else None
 
 
+def _spss(table: Table) -> Options | None:
+    """SPSS saves each fit's probability as PRE_1, PRE_2 and so on, and its answer as PGR_1."""
+    fits = [name for name in table.names if name.startswith("PRE_") and f"PGR_{name[4:]}" in table.names]
+    return Options(scores=tuple(fits)) if fits else None
+
+
 def _ml_net(table: Table) -> Options | None:
     is_known = {"Label", "Assigned", "#1 Score"} <= set(table.names)
     return Options(label="Label", scores=("Assigned", "#1 Score")) if is_known else None
@@ -57,6 +63,7 @@ LAYOUTS: dict[str, Callable[[Table], Options | None]] = {
     "OpenML": _openml,
     "PyCaret": _pycaret,
     "SAS": _sas,
+    "SPSS": _spss,
     "ML.NET": _ml_net,
 }
 

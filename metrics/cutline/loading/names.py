@@ -16,7 +16,7 @@ def _set(text: str) -> frozenset[str]:
 
 
 TRUTH = _set(
-    "truth true actual actuals gold gt groundtruth ground obs observed ytrue wahrheit tatsachlich reel verdadero"
+    "truth true actual actuals gold gt groundtruth ground obs observed ytrue wahrheit tatsachlich reel verdadero факт"
 )
 LABEL = TRUTH | _set("label labels target targets outcome etiqueta rotulo cible ziel zielvariable objetivo alvo")
 LOOSE_LABEL = _set(
@@ -30,15 +30,16 @@ FILLER = _set(
 )
 PREDICTED = _set(
     "pred preds predict predicted prediction predictions yhat hat estimate output outputs guess forecast scored fitted "
-    "assigned oof vorhersage prognose prediccion predicho predicao previsao previsto predit predite"
+    "assigned oof vorhersage prognose prediccion predicho predicao previsao previsto predit predite pgr mostlikely "
+    "прогноз"
 )
 PROBABILITY = _set(
     "p pr prob probs proba probas probability probabilities likelihood posterior softmax sigmoid phat "
-    "wahrscheinlichkeit probabilite probabilidad probabilidade probabilita"
+    "wahrscheinlichkeit probabilite probabilidad probabilidade probabilita вероятность xg"
 )
 LOGIT = _set("logit logits logodds logprob logprobs logp")
 CONFIDENCE = _set("confidence confidences conf certainty confianza konfidenz confiance")
-SCORE = _set("score scores decision propensity pd puntuacion puntaje")
+SCORE = _set("score scores scorecard decision propensity pd puntuacion puntaje")
 # A feature is named so as often as a score is.
 LOOSE_SCORE = _set("risk rating margin similarity distance")
 OUTPUT = PREDICTED | PROBABILITY | LOGIT | CONFIDENCE | SCORE
@@ -47,7 +48,8 @@ ALGORITHM = _set(
     "lightgbm catboost gbm gbdt gbt hgb adaboost boosting forest rf tree dt logreg logistic lr linear glm glmnet gam "
     "lasso ridge elasticnet svm svc knn lda bayes nb nn mlp ann dnn neural cnn rnn lstm gru bert roberta deberta "
     "distilbert transformer resnet densenet efficientnet vgg vit tabnet ensemble stacking automl llm gpt llama claude "
-    "gemini gemma mistral qwen deepseek"
+    "gemini gemma mistral qwen deepseek ai maxent brt bart nnet ranger rpart cart ctree qda extratrees tabpfn yolo "
+    "unet inception mobilenet convnext"
 )
 # These name a model only where nothing else stands beside them but a word for a score: "new_prob", and not "is_new".
 MODEL_TITLE = _set(

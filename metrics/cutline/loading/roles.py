@@ -35,6 +35,7 @@ def tally(draft: Draft) -> list[Column]:
         ):
             rest = [other for other in draft.table.columns if other is not column and other.is_plain]
             is_table_of_counts = len(rest) <= 4 and not any(map(is_named_id, rest)) and column.range[1] > 1
+            is_table_of_counts = is_table_of_counts and not (len(column) > 20 and counts_rows(column))
             is_table_of_counts = (
                 is_table_of_counts and len(column) <= 1000 and not any(one.is_unique and len(one) > 20 for one in rest)
             )
@@ -230,6 +231,20 @@ def _runs_question(columns: list[Column], opening: str) -> InputError:
     held = [column.name for column in columns]
     cause = f"{opening} {listing(held)}. Is each of its values a model to judge apart?"
     return InputError(cause, option="model_column", candidates=[*held, ""], suggested=held if len(held) > 1 else ())
+
+
+def refuse_classes_as_runs(draft: Draft) -> None:
+    """A row for each case and class looks like a row for each case and model."""
+    narrowed = {text.partition("=")[0].strip() for text in draft.options.where or ()}
+    for column in draft.roles["model_column"]:
+        are_classes = len(draft.classes) > 1 and set(draft.classes) <= set(column.classes)
+        is_numbering = column.is_number and not names.says(column.name, names.LOOSE_LABEL | names.LABEL)
+        if are_classes and not is_numbering and column.name not in narrowed:
+            cause = (
+                f"It has a row for each case and each class in {quoted(column.name)}. To judge all classes together, "
+                "save a score column for each. Otherwise, which class's rows are to be used?"
+            )
+            raise InputError(cause, option="where", candidates=[f"{column.name}={name}" for name in column.classes])
 
 
 def _is_unique_within(column: Column, others: list[Column]) -> bool:

@@ -160,6 +160,8 @@ def propose(scored: Table, options: Options, label_table: Table | None = None) -
     draft.roles["label"] = columns
     label = _read_label(draft, labels.label_of(columns, originals))
     _apply(RULES, draft, used)
+    if "model_column" in used:
+        roles.refuse_classes_as_runs(draft)
     if not draft.roles.get("scores"):
         raise scores.no_scores(draft)
     return Proposal(_schema(draft, label, join), table, draft, used)

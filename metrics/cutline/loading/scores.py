@@ -41,7 +41,8 @@ def is_feature(column: Column) -> bool:
 
 def _names_a_model(column: Column) -> bool:
     """As "xgboost" and "baseline_prob" do. "model_year" and "tree_height" don't."""
-    is_score = names.says(column.name, names.OUTPUT) or (column.is_fractional and not is_feature(column))
+    is_risk = names.says_only(column.name, names.ALGORITHM, names.LOOSE_SCORE)
+    is_score = names.says(column.name, names.OUTPUT) or (column.is_fractional and (is_risk or not is_feature(column)))
     # "V1" beside "V2" is a feature, unless it is a probability.
     is_firm = names.says(column.name, names.ALGORITHM | names.OUTPUT) or is_probability(column)
     return is_score and names.is_model_name(column.name) and is_firm
@@ -102,7 +103,7 @@ def class_scores(draft: Draft) -> list[Column]:
 def _answers(draft: Draft) -> list[Column]:
     """Beside the truth, a second column that is called "label", or is named after it, is the model's."""
     label = draft.column("label")
-    vocabulary = names.PREDICTED | names.ALGORITHM | {"decision"}
+    vocabulary = names.PREDICTED | names.ALGORITHM | {"decision", "classification"}
     is_joined = draft.table is not draft.scored
 
     def is_named(column: Column) -> bool:
@@ -196,7 +197,8 @@ def only_probabilities(draft: Draft) -> list[Column]:
     """The one column within 0 and 1 that is no feature, or all of them where the table holds no other fractions."""
     fractions = [column for column in lone_numbers(draft) if column.is_fractional]
     found = [column for column in fractions if is_probability(column) and not is_feature(column)]
-    return found if len(found) in (1, len(fractions)) else []
+    is_for_two = len(draft.classes) <= 2 or len(found) == 1
+    return found if is_for_two and len(found) in (1, len(fractions)) else []
 
 
 def same_classes(draft: Draft) -> list[Column]:
@@ -225,9 +227,13 @@ def only_number(draft: Draft) -> list[Column]:
 
 def no_scores(draft: Draft) -> InputError:
     likely = [one for one in candidates(draft) if one.is_number or one.is_vector or is_answer(one, draft.classes)]
-    likely.sort(
-        key=lambda one: (not names.says(one.name, names.OUTPUT), not is_probability(one), not one.is_fractional)
-    )
+
+    def doubt(column: Column) -> tuple[bool, ...]:
+        answers_many = len(draft.classes) > 2 and is_answer(column, draft.classes)
+        is_named = names.says(column.name, names.OUTPUT)
+        return not is_named, not answers_many, not is_probability(column), not column.is_fractional
+
+    likely.sort(key=doubt)
     likely = [column for column in likely if not names.says_only(column.name, names.LABEL)]
     cause = "Which columns hold a model's scores?" if likely else "It holds no scores, and no file takes its labels."
     return InputError(
