@@ -211,6 +211,7 @@ def test_labels_join_by_id_and_never_multiply_rows():
         ({"label": [0, 0, 1, 1], "rating": [1, 2, 1, 2], "count": [30, 4, 3, 9]}, "count", ["", "count"]),
         ({"label": LABEL, "method": np.where(NOISE > 0.3, "card", "wire"), "score": A}, "model_column", ["", "method"]),
         ({"id": range(200), "score": A}, "label", []),
+        ({"label": LABEL, "REVEL_score": A, "CADD": logit(B)}, "scores", ["CADD", "REVEL_score"]),
         ({"label": LABEL, "angle": NOISE, "x7": logit(B)}, "scores", ["angle", "x7"]),
         (
             {"id": np.arange(200) // 2, "label": YES_NO[:100].repeat(2).tolist(), "of": ["no", "yes"] * 100, "p": A},

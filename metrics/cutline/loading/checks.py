@@ -230,10 +230,14 @@ def _check_scores(proposal: Proposal, samples: dict[BinaryModel, _Sample]) -> No
     # Among many features, some are bound to follow the label.
     needed = 0.9 * abs(best.lead) if len(unread) - len(plain) > 2 or len(plain) > 4 else 0.2
     kept = [draft.table[name] for name in chosen if draft.table[name].is_number]
+    needs = dict.fromkeys(plain[:100], needed)
+    if not proposal.rules["scores"].firm and len(unread) <= 4:
+        # Beside a score that is known only by its maker's name, a marker on any scale may be its rival.
+        needs = {one: max(needed, 0.6 * abs(best.lead)) for one in unread if not scores.is_feature(one)} | needs
     missed = [
         column.name
-        for column in plain[:100]
-        if best.lead_as_score(column) > needed and not any(scores.restates(column, other) for other in kept)
+        for column, least in needs.items()
+        if best.lead_as_score(column) > least and not any(scores.restates(column, other) for other in kept)
     ]
     if all(model.hard for model in samples):
         label = proposal.schema.label

@@ -230,7 +230,7 @@ def no_scores(draft: Draft) -> InputError:
 
     def doubt(column: Column) -> tuple[bool, ...]:
         answers_many = len(draft.classes) > 2 and is_answer(column, draft.classes)
-        is_named = names.says(column.name, names.OUTPUT)
+        is_named = names.says(column.name, names.OUTPUT | {"risk"})
         return not is_named, not answers_many, not is_probability(column), not column.is_fractional
 
     likely.sort(key=doubt)
