@@ -233,7 +233,8 @@ def _check_scores(proposal: Proposal, samples: dict[BinaryModel, _Sample]) -> No
     needs = dict.fromkeys(plain[:100], needed)
     if not proposal.rules["scores"].firm and len(unread) <= 4:
         # Beside a score that is known only by its maker's name, a marker on any scale may be its rival.
-        needs = {one: max(needed, 0.6 * abs(best.lead)) for one in unread if not scores.is_feature(one)} | needs
+        markers = [one for one in unread if not (scores.is_feature(one) or one.name[-1:].isdigit())]
+        needs = dict.fromkeys(markers, max(needed, 0.6 * abs(best.lead))) | needs
     missed = [
         column.name
         for column, least in needs.items()
