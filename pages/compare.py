@@ -51,8 +51,8 @@ with verdict:
         say("There is only one model. Add another file or score column on the Data page to compare it with.")
     else:
         with st.spinner("Testing the differences…"):
-            headline, *remarks = dataset.memo("verdict", subject, lambda: comparison.verdict)
-        say(headline, "answer")
+            headline, *remarks = dataset.memo("verdict", comparison, lambda: comparison.verdict)
+        say(dataset.words.applied(headline) if comparison.decision else headline, "answer")
         say(" ".join(remarks), "quiet")
 
 with details:

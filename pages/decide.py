@@ -3,7 +3,8 @@
 import streamlit as st
 
 from cutline import wording
-from cutline.analysis.choosing import NEAR_BEST, Decision
+from cutline.analysis.choosing import NEAR_BEST
+from cutline.analysis.evidence import evidence_table
 from cutline.analysis.probabilities import calibration_table, calibrations, decision_curve, verdict_on_calibration
 from cutline.core.curves import gains, roc_curve
 from cutline.views.charts.curves import gain_chart, lift_chart
@@ -23,8 +24,10 @@ with wishes:
     goal = goal_form(dataset, models[0])
 
 with st.spinner("Searching every threshold…"):
-    decision = dataset.memo("decision", (subject, goal, production), lambda: Decision(subject, goal, production))
+    decision = dataset.decision(subject, goal, production)
 say(dataset.words.applied(decision.answer()), "answer")
+if remarks := decision.remarks():
+    say(dataset.words.applied(" ".join(remarks)), "quiet")
 
 choices = {choice.model.name: choice for choice in decision.choices}
 with st.container(horizontal=True, vertical_alignment="center"):
@@ -72,17 +75,16 @@ if topic == "hold":
         say(f"Shaded, from {low} to {high}: thresholds within {wording.percent(NEAR_BEST)} of the best.", "quiet")
     with right:
         with st.spinner("Resampling…"):
-            evidence = dataset.memo("evidence", choice, choice.evidence)
-        if evidence is None:
-            say(f"There are no intervals, because {choice.model.why_no_intervals}.")
-        else:
-            table(choice.evidence_table(evidence))
-            say(
-                "The range is how far each figure could move with another sample of this size. A threshold also looks "
-                "best on the rows that chose it, so “on unseen rows” chooses again many times, each time judging on "
-                "rows that were left out. Expect that figure in production.",
-                "quiet",
-            )
+            evidence = dataset.memo("evidence", choice, lambda: decision.evidence(choice))
+        table(evidence_table(choice, evidence))
+        if len(models) > 1:
+            say(dataset.words.applied(decision.verdict()))
+        say(
+            "The range is how far each figure could move with another sample of this size. A model and a threshold "
+            "look best on the rows that chose them, so “on unseen rows” chooses again many times, each time judging "
+            "on rows that were left out. Expect that figure in production.",
+            "quiet",
+        )
 elif topic == "gain":
     ranked = [model for model in scored if model.sweep.has_true_negatives and model.sweep.real_cases]
     if not ranked:

@@ -3,8 +3,9 @@
 import streamlit as st
 
 from cutline import wording
+from cutline.analysis.findings import findings, why_no_findings
 from cutline.analysis.rows import SHORTCUTS, outcomes_of, pick_rows, why_no_rows
-from cutline.analysis.slices import SLICE_COLUMNS, findings, slice_columns, slice_figures, why_no_findings
+from cutline.analysis.slices import SLICE_COLUMNS, slice_columns, slice_figures
 from cutline.analysis.text_table import TextTable
 from cutline.core.metrics import OUTCOMES
 from cutline.errors import InputError
@@ -89,4 +90,8 @@ else:
                 [words.applied(one.sentence) for one in found if one.is_weakness == weak][:30]
                 or ["None stands out beyond chance."]
             )
-    say("Every other column is searched. The chance that any of these is a fluke is under 5%.", "quiet")
+    say(
+        "Every other column is searched, but for any that could name a person. The chance that any of these is "
+        "a fluke is under 5%.",
+        "quiet",
+    )

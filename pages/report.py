@@ -1,13 +1,9 @@
 """One file to send after the meeting."""
 
-from contextlib import suppress
-
 import streamlit as st
 
-from cutline.analysis.choosing import Choice
 from cutline.analysis.rows import why_no_rows
 from cutline.core.goals import Production
-from cutline.errors import InputError
 from cutline.views.report.document import LONGEST_REMARKS, Brief, build_report
 from cutline.views.report.sections import summary
 from pages.state.visitors import workspace
@@ -21,14 +17,9 @@ focus, thresholds = dataset.focus(models), cut.thresholds(models)
 
 goal, production = None, Production()
 # A goal is named only while the threshold is still the one that it gives.
-if cut.goal:
-    chosen = cut.goal
-    with suppress(InputError):
-        best = dataset.memo(
-            "goal check", (focus, chosen, cut.production), lambda: Choice(focus, chosen, cut.production)
-        )
-        if focus.sweep.at(best.threshold).flagged == focus.sweep.at(thresholds[focus]).flagged:
-            goal, production = chosen, cut.production
+best = comparison.decision and comparison.decision.choice_for(focus)
+if best and focus.sweep.at(best.threshold).flagged == focus.sweep.at(thresholds[focus]).flagged:
+    goal, production = cut.goal, cut.production
 
 form, preview = st.columns(2, border=True)
 with form:

@@ -5,8 +5,9 @@ from dataclasses import replace
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
-from cutline.analysis.choosing import Decision, goal_from
+from cutline.analysis.choosing import goal_from
 from cutline.analysis.comparison import compare_models
+from cutline.analysis.decision import Decision
 from cutline.analysis.detection import evaluate_boxes
 from cutline.analysis.evaluation import evaluation_at, thresholds_for
 from cutline.analysis.multiclass import compare_classes, evaluate_classes
@@ -63,6 +64,7 @@ def _goal(given: Mapping[str, Any]) -> Goal | None:
         recall=given["min_recall"],
         confidence=given["confidence"],
         precision=given["min_precision"],
+        specificity=given["min_specificity"],
         budget=given["budget"],
         cost_of={outcome: given[f"cost_{outcome}"] for outcome in OUTCOMES},
         amount=given["amount"],
@@ -164,6 +166,7 @@ def choose(
     min_recall: float | None = None,
     confidence: float | None = None,
     min_precision: float | None = None,
+    min_specificity: float | None = None,
     budget: float | None = None,
     cost_fp: float | None = None,
     cost_fn: float | None = None,
@@ -201,10 +204,10 @@ def choose(
 ) -> ChoiceResult[ChosenModel]:
     """Each model's best threshold for one goal, searched over every distinct score, on validation rows if any.
 
-    The goal is `maximize` (a metric or a formula), `min_recall` (with `confidence` for a guarantee),
-    `min_precision`, `budget` (a count, or a share below 1), or `cost_fp` and `cost_fn` (with `cost_tp`, `cost_tn`
-    and an `amount` column). `prevalence` and `volume` describe production. The data is read as for `evaluate`, or
-    with `truth` as for `detection`.
+    The goal is `maximize` (a metric or a formula), `min_recall`, `min_precision` or `min_specificity` (each with
+    `confidence` for a guarantee), `budget` (a count, or a share below 1), or `cost_fp` and `cost_fn` (with
+    `cost_tp`, `cost_tn` and an `amount` column). `prevalence` and `volume` describe production. The data is read as
+    for `evaluate`, or with `truth` as for `detection`.
 
     >>> choose({"label": [1, 0, 1, 0], "score": [0.9, 0.6, 0.4, 0.1]}, min_recall=1).models[0].threshold
     0.4
@@ -212,7 +215,9 @@ def choose(
     given = dict(locals())
     goal, production = _goal(given), Production(prevalence, volume)
     if goal is None:
-        raise InputError("Give a goal: a metric to maximize, a least recall or precision, a budget, or costs.")
+        raise InputError(
+            "Give a goal: a metric to maximize, a least recall, precision or specificity, a budget, or costs."
+        )
     return Decision(_load(given, choosing=True).binary(_text(positive), iou), goal, production).result()
 
 
@@ -230,6 +235,7 @@ def report(
     min_recall: float | None = None,
     confidence: float | None = None,
     min_precision: float | None = None,
+    min_specificity: float | None = None,
     budget: float | None = None,
     cost_fp: float | None = None,
     cost_fn: float | None = None,
@@ -304,6 +310,7 @@ def summarize(
     weight: str | None = None,
     count: str | None = None,
     id: str | None = None,
+    unit: str | None = None,
     fold: str | None = None,
     split: str | None = None,
     on: str | None = None,

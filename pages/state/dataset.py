@@ -3,10 +3,13 @@
 import itertools
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from cutline.analysis.comparison import Comparison
+from cutline.analysis.decision import Decision
 from cutline.core.formula import formula_metric
+from cutline.core.goals import Goal, Production
 from cutline.core.metrics import Metric
 from cutline.core.parallel import side_by_side
 from cutline.data.predictions import AnyModel, Model, Predictions
@@ -104,8 +107,17 @@ class Dataset:
 
         return self.memo(f"subject {predictions.part}", (name, self.iou), sorted_once)
 
+    def decision(self, subject: Binary, goal: Goal, production: Production) -> Decision:
+        key = subject, goal, production
+        return self.memo(f"decision {subject.part}", key, lambda: Decision(*key))
+
     def comparison(self, subject: Binary) -> Comparison:
-        return self.memo("comparison", subject, lambda: Comparison(subject))
+        """Ranked by the goal in use, if there is one that some model meets."""
+        decision = None
+        if self.cut.goal:
+            with suppress(InputError):
+                decision = self.decision(subject, self.cut.goal, self.cut.production)
+        return self.memo("comparison", (subject, decision), lambda: Comparison(subject, decision))
 
     def cut_for(self, purpose: object) -> Cut:
         """A threshold outlives added and removed files, but not a change to other files altogether."""

@@ -6,7 +6,7 @@ from cutline.analysis.data_check import metrics_for
 from cutline.analysis.rows import why_no_rows
 from cutline.analysis.slices import slice_columns
 from cutline.core.formula import MAX_LENGTH, named_metric
-from cutline.core.goals import Budget, Goal, LowestCost, Maximize, MinPrecision, MinRecall, Production
+from cutline.core.goals import Budget, Goal, LowestCost, Maximize, MinPrecision, MinRecall, MinSpecificity, Production
 from cutline.core.metrics import fbeta
 from cutline.tasks.binary import BinaryModel
 from pages.state.dataset import Dataset
@@ -40,15 +40,24 @@ def _amount(label: str, dataset: Dataset, name: str, default: float | None, **op
     )
 
 
-def _recall(dataset: Dataset, _: BinaryModel) -> Goal:
-    recall = _share("Catch at least", dataset, "recall", 90.0) or 0
+def _confidence(dataset: Dataset) -> float | None:
     meaning = "A threshold that just reaches the goal here falls short on new data about half the time."
     sure = kept(st.checkbox, "Guarantee it on new data", dataset, "guarantee", False, help=meaning)
-    return MinRecall(recall, _share("With confidence", dataset, "confidence", 95.0) if sure else None)
+    return _share("With confidence", dataset, "confidence", 95.0) if sure else None
+
+
+def _recall(dataset: Dataset, _: BinaryModel) -> Goal:
+    return MinRecall(_share("Catch at least", dataset, "recall", 90.0) or 0, _confidence(dataset))
 
 
 def _precision(dataset: Dataset, _: BinaryModel) -> Goal:
-    return MinPrecision(_share("Flags that are right", dataset, "precision", 80.0) or 0)
+    return MinPrecision(_share("Flags that are right", dataset, "precision", 80.0) or 0, _confidence(dataset))
+
+
+def _specificity(dataset: Dataset, _: BinaryModel) -> Goal:
+    meaning = "Specificity: of the cases that should pass, the share that does."
+    level = _share("Correctly pass at least", dataset, "specificity", 95.0, help=meaning)
+    return MinSpecificity(level or 0, _confidence(dataset))
 
 
 def _budget(dataset: Dataset, model: BinaryModel) -> Goal:
@@ -144,6 +153,7 @@ def _metric(dataset: Dataset, model: BinaryModel) -> Goal:
 _GOALS = {
     "recall": ("Catch enough", _recall),
     "precision": ("Be right enough", _precision),
+    "specificity": ("Few false alarms", _specificity),
     "budget": ("Keep to a review budget", _budget),
     "cost": ("Lowest cost", _cost),
     "metric": ("Best of a metric", _metric),
@@ -151,7 +161,8 @@ _GOALS = {
 
 
 def goal_form(dataset: Dataset, model: BinaryModel) -> Goal:
-    kind = switch("What is the goal?", dataset, "goal", {key: text for key, (text, _) in _GOALS.items()})
+    offered = {key: text for key, (text, _) in _GOALS.items() if model.sweep.has_true_negatives or key != "specificity"}
+    kind = switch("What is the goal?", dataset, "goal", offered)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         return _GOALS[kind][1](dataset, model)
 

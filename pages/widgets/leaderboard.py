@@ -36,8 +36,11 @@ def leaderboard(dataset: Dataset, comparison: Comparison, thresholds: Mapping[Bi
     names = _areas(comparison) | {metric.key: metric.name for metric in metrics}
 
     def row(model: BinaryModel, areas: dict[str, Any]) -> dict[str, object]:
-        counts = model.sweep.at(thresholds[model])
-        figures = intervals_at(model, thresholds[model]) | areas | {metric.key: metric.of(counts) for metric in metrics}
+        judged = comparison.judged[model]
+        counts = judged.sweep.at(thresholds[model])
+        figures = (
+            intervals_at(judged, thresholds[model]) | areas | {metric.key: metric.of(counts) for metric in metrics}
+        )
         cells: dict[str, object] = {"Model": model.name}
         for key, name in names.items():
             cells[name] = figures[key]
@@ -48,7 +51,7 @@ def leaderboard(dataset: Dataset, comparison: Comparison, thresholds: Mapping[Bi
     with st.spinner("Ranking…"):
         board = dataset.memo(
             "leaderboard",
-            (thresholds, metrics),
+            (comparison, thresholds, metrics),
             lambda: pd.DataFrame(map(row, comparison.ranked, comparison.leaderboard)),
         )
     intervals = {f"{key}_interval": st.column_config.TextColumn("95% interval") for key in names}
@@ -60,15 +63,13 @@ def leaderboard(dataset: Dataset, comparison: Comparison, thresholds: Mapping[Bi
 
 
 def curves(dataset: Dataset, comparison: Comparison) -> None:
-    best = comparison.ranked[:MOST_MODELS]
+    best = [comparison.judged[model] for model in comparison.ranked[:MOST_MODELS]]
     banded = kept(st.toggle, "Show 95% confidence bands", dataset, "bands", False)
-    resampled = [
-        model for model in best if banded and model.sweep.real_cases and not (model.hard or model.why_no_intervals)
-    ]
+    resampled = [model for model in best if banded and model.sweep.real_cases and not model.hard]
 
     def drawn(key: str) -> Figure:
         draw, x, y = _CURVES[key]
-        return draw(best, {model: curve_band(model.sweep, x, y) for model in resampled})
+        return draw(best, {model: curve_band(model.sweep, x, y, model.effective_size) for model in resampled})
 
     legend(best)
     with st.spinner("Drawing…"):

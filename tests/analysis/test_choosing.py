@@ -21,6 +21,7 @@ GOALS = [
     ({"maximize": "5*tp - 2*fp"}, lambda tp, fp, fn, tn: 5 * tp - 2 * fp),
     ({"min_recall": 0.7}, lambda tp, fp, fn, tn: Fraction(tp, tp + fp) if 10 * tp >= 7 * (tp + fn) else None),
     ({"min_precision": 0.6}, lambda tp, fp, fn, tn: tp if tp and 10 * tp >= 6 * (tp + fp) else None),
+    ({"min_specificity": 0.7}, lambda tp, fp, fn, tn: tp if 10 * tn >= 7 * (tn + fp) else None),
     ({"min_recall": 0}, lambda tp, fp, fn, tn: Fraction(tp, tp + fp) if tp + fp else None),
     ({"cost_fp": 1, "cost_fn": 1, "cost_tn": 2}, lambda tp, fp, fn, tn: -fp - fn - 2 * tn),
     ({"maximize": "fp - tp"}, lambda tp, fp, fn, tn: fp - tp),
@@ -127,7 +128,7 @@ def test_the_same_rows_in_any_order_give_the_same_figures():
         ({"budget": -1}, "0 or more"),
         ({"budget": 5, "min_recall": 0.5}, "one goal"),
         ({"cost_fp": 1}, "both needed"),
-        ({"min_recall": 0.99, "confidence": 0.95}, "at least 299 real cases"),
+        ({"min_recall": 0.99, "confidence": 0.95}, "at least 368 real cases .* 2 models"),
         ({"budget": 5, "prevalence": 2}, "between 0 and 1"),
     ],
 )

@@ -7,7 +7,7 @@ from sklearn.metrics import roc_auc_score
 
 import cutline
 from cutline.analysis.lessons import same_auc_models
-from tests.made_up import predictions
+from tests.made_up import SAMPLES, predictions
 from tests.oracles import has_proc, run_r
 
 WIDE = predictions(600).round(2)
@@ -27,7 +27,7 @@ def test_intervals_and_tests_equal_proc(saved):
         "cat(ci.auc(a)[c(1, 3)], roc.test(a, b)$p.value, roc.test(a, part, paired=FALSE)$p.value)"
     )
     result, unpaired = cutline.compare(WIDE), pair([A.drop(columns="id"), B.drop(columns="id").head(400)])
-    found = [*result.models[0].roc_auc_interval, result.pairs[0].p_value, unpaired.p_value]
+    found = [*result.models[0].roc_auc_delong_interval, result.pairs[0].p_value, unpaired.p_value]
     assert found == pytest.approx(expected, rel=1e-9)
 
 
@@ -36,9 +36,9 @@ def test_files_pair_by_id_in_any_order():
 
 
 def test_only_shared_rows_are_compared():
-    found = pair([A.head(500), B.tail(500)])
-    assert "400 rows that both have" in found.compared
-    assert found.p_value == pytest.approx(pair(WIDE[100:500]).p_value)
+    found = cutline.compare([A.head(500), B.tail(500)])
+    assert "the 400 rows that they share" in found.verdict
+    assert found.pairs[0].p_value == pytest.approx(pair(WIDE[100:500]).p_value)
 
 
 @pytest.mark.parametrize(
@@ -94,3 +94,45 @@ def test_scores_on_other_scales_meet_at_a_fair_point(match, key):
     frame = predictions(5000)
     first, second = cutline.compare(frame.assign(model_b=logit(frame["model_b"]) * 7), match=match).models
     assert second[key] == pytest.approx(first[key], abs=0.002)
+
+
+def test_blank_scores_win_nothing():
+    frame = predictions(4000)
+    # The worse model has no score for its own worst mistakes, so on its own rows it looks the better one.
+    frame["model_a"] = frame["model_a"].mask((frame["model_a"] - frame["label"]).abs().rank(pct=True) > 0.97)
+    frame.loc[:1599, "model_a"] = np.nan
+    shared = frame.dropna()
+    compared, chosen = cutline.compare(frame), cutline.choose(frame, cost_fp=1, cost_fn=5)
+    assert compared.verdict.split(". ")[0] == cutline.compare(shared).verdict.split(". ")[0]
+    expected = cutline.choose(shared, cost_fp=1, cost_fn=5)
+    assert chosen.models[0].objective < chosen.models[1].objective
+    assert chosen.winner == expected.winner == "model_b"
+    assert [model.ranked_objective for model in chosen.models] == [model.objective for model in expected.models]
+    assert any("that they share" in note for note in chosen.notes)
+
+
+def test_costs_of_other_rows_are_ranked_at_equal_size():
+    frames = [predictions(500, seed=1)[["label", "model_a"]], predictions(5000, seed=2)[["label", "model_b"]]]
+    result = cutline.choose(frames, cost_fp=1, cost_fn=5)
+    assert result.winner == result.models[1].name
+    assert result.models[0].ranked_objective == pytest.approx(10 * result.models[0].objective)
+
+
+def test_where_the_areas_disagree_it_depends_and_a_goal_settles_it():
+    survey = SAMPLES / "pipeline_survey.csv"
+    result = cutline.compare(survey)
+    by_auc, by_precision = (max(result.models, key=lambda one: one[key]) for key in ("roc_auc", "average_precision"))
+    assert result.verdict.startswith(f"It depends on the goal. “{by_auc.name}” leads on ROC AUC")
+    assert f"“{by_precision.name}” leads on average precision" in result.verdict
+    assert " wins" not in result.verdict
+    chosen = cutline.choose(survey, min_recall=0.95)
+    assert chosen.verdict.startswith(f"“{chosen.winner}” wins for the goal")
+    assert "wins for the goal" in cutline.report(survey, min_recall=0.95).html
+
+
+@pytest.mark.parametrize("scores", [WIDE["model_a"], 0.0], ids=["twins", "all zero"])
+def test_a_tie_names_no_winner(scores):
+    frame = WIDE.assign(model_a=scores, model_b=scores)
+    assert " wins" not in cutline.compare(frame).verdict
+    chosen = cutline.choose(frame, maximize="f1")
+    assert (chosen.winner, chosen.verdict[:9]) == (None, "No winner")

@@ -10,6 +10,7 @@ from PIL import Image
 from sklearn.metrics import recall_score
 
 from cutline.analysis import rows, slices
+from cutline.analysis.findings import findings
 from cutline.analysis.threshold_table import threshold_table
 from cutline.formats.sources import Source, unpack
 from cutline.formats.writing import spreadsheet_csv
@@ -88,16 +89,14 @@ def test_slices_equal_a_group_by():
 
 def test_the_planted_weakness_is_found():
     [model] = load(SAMPLES / "pipeline_survey.csv", scores="Balanced").models
-    assert any(
-        one.is_weakness and "“light” is “dusk”, it catches" in one.sentence for one in slices.findings(model, 0.5)
-    )
+    assert any(one.is_weakness and "“light” is “dusk”, it catches" in one.sentence for one in findings(model, 0.5))
 
 
 def test_shuffled_columns_show_nothing_in_95_percent_of_runs():
     frame, random, empty = predictions(1500, 1), np.random.default_rng(0), []
     for _ in range(150):
         noise = pd.DataFrame({"town": random.choice(list("abcdef"), 1500), "age": random.integers(18, 90, 1500)})
-        empty.append(not slices.findings(load(frame.join(noise)).models[0], 0.5))
+        empty.append(not findings(load(frame.join(noise)).models[0], 0.5))
     assert np.mean(empty) >= 0.95
 
 
@@ -106,5 +105,32 @@ def test_no_finding_names_a_person_or_a_tiny_group():
     frame.loc[:9, ["label", "model_a", "town"]] = 0, 0.99, "tiny"
     frame.loc[100:199, ["label", "model_a", "customer_name"]] = 0, 0.99, "one"
     assert not [
-        one for one in slices.findings(load(frame).models[0], 0.5) if "tiny" in one.sentence or "“one”" in one.sentence
+        one for one in findings(load(frame).models[0], 0.5) if "tiny" in one.sentence or "“one”" in one.sentence
     ]
+
+
+@pytest.mark.parametrize(
+    ("column", "value"),
+    [
+        ("patient_number", "MRN-7000"),
+        ("ward", "MRN-7000"),
+        ("sent_to", "a@b.example"),
+        ("reviewed_by", "one"),
+        ("code", 70001),
+    ],
+)
+def test_no_finding_gives_a_value_that_could_identify(column, value):
+    frame = predictions(3000, 1, 0.5).assign(**{column: type(value)(80002) if column == "code" else "others"})
+    frame.loc[:99, ["label", "model_a", column]] = 1, 0.01, value
+    assert not findings(load(frame, unit="").models[0], 0.5)
+    assert findings(
+        load(frame.assign(**{column: frame[column] == value}).rename(columns={column: "dusk"})).models[0], 0.5
+    )
+
+
+@pytest.mark.parametrize("columns", [{}, {"sample_weight": 50}, {"patient_id": np.arange(3000) // 4}])
+def test_no_rate_is_over_fewer_than_20_cases_or_units(columns):
+    frame = predictions(3000, 1, 0.5).assign(town="large", **columns)
+    frame.loc[:299, ["label", "town"]] = 0, "small"
+    frame.loc[: 59 if "patient_id" in columns else 18, ["label", "model_a"]] = 1, 0.01
+    assert not [one for one in findings(load(frame).models[0], 0.5) if "catches" in one.sentence]

@@ -10,7 +10,8 @@ from statsmodels.stats.proportion import proportion_confint
 
 from cutline import Sweep
 from cutline.core.metrics import METRICS, Counts
-from cutline.core.stats import bootstrap, calibration, delong, significance
+from cutline.core.stats import areas, bootstrap, calibration, delong, significance
+from cutline.core.stats.design import Design
 from tests.made_up import predictions
 from tests.oracles import delong_by_pairs
 
@@ -23,7 +24,7 @@ def test_delong_equals_the_sum_over_pairs(digits, share):
     sweeps = [Sweep(labels, own) for own in scores]
     first, second = (delong.influences(sweep, labels == 1, own) for sweep, own in zip(sweeps, scores, strict=True))
     assert [delong.auc_variance(sweep) for sweep in sweeps] == pytest.approx(covariance.diagonal())
-    assert delong.variance_of(first - second) == pytest.approx([1, -1] @ covariance @ [1, -1])
+    assert Design(300).variance(first - second) == pytest.approx([1, -1] @ covariance @ [1, -1])
 
 
 def test_tests_on_counts_equal_other_libraries():
@@ -37,7 +38,7 @@ def test_tests_on_counts_equal_other_libraries():
 
 def test_calibration_equals_scikit_learn():
     labels, scores = predictions(2000, 1).to_numpy().T
-    found = calibration.calibration(labels == 1, scores)
+    found = calibration.calibration(labels == 1, scores, Design(2000))
     assert found.brier == pytest.approx(metrics.brier_score_loss(labels, scores))
     assert found.log_loss == pytest.approx(metrics.log_loss(labels, scores))
     np.testing.assert_allclose((found.observed, found.predicted), calibration_curve(labels, scores, n_bins=10))
@@ -73,11 +74,12 @@ def test_intervals_of_areas_and_differences_cover_95_percent():
     for _ in range(120):
         labels, scores = two_models(random, 600)
         sweeps = [Sweep(labels, own) for own in scores]
+        paired = bootstrap.PairedBootstrap(labels, Design(600), scores)
         intervals = [
-            delong.normal_interval(sweeps[0].roc_auc, delong.auc_variance(sweeps[0])),
-            bootstrap.average_precision_interval(sweeps[0]),
-            bootstrap.paired_average_precision(labels, None, scores, sweeps),
-            *bootstrap.paired_metrics(labels, None, scores, (1, 1), [METRICS["f1"].of]),
+            areas.roc_auc_interval(sweeps[0], delong.auc_variance(sweeps[0])),
+            areas.average_precision_interval(sweeps[0]),
+            paired.average_precision(sweeps),
+            *paired.metrics((1, 1), [METRICS["f1"].of]),
         ]
         covered.append([low <= truth <= high for (low, high), truth in zip(intervals, truths, strict=True)])
     assert np.mean(covered, axis=0).min() >= 0.89

@@ -160,11 +160,11 @@ def test_hard_predictions_have_a_matrix_and_no_curve():
     assert (model["tp"], model["fn"], model["roc_auc"], model["average_precision"]) == (1, 1, None, None)
 
 
-def test_whole_weights_are_repeated_rows():
+def test_counts_are_repeated_rows():
     times = np.arange(200) % 4
     weighted, repeated = (
-        cutline.evaluate(frame).models[0]
-        for frame in (WIDE.assign(sample_weight=times), WIDE.loc[WIDE.index.repeat(times)])
+        cutline.evaluate(frame, count=count).models[0]
+        for frame, count in ((WIDE.assign(times=times), "times"), (WIDE.loc[WIDE.index.repeat(times)], ""))
     )
     for key in ("tp", "fp", "roc_auc", "roc_auc_interval", "average_precision"):
         assert weighted[key] == pytest.approx(repeated[key])
@@ -234,7 +234,7 @@ def test_a_toss_up_is_asked_about(columns, option, candidates):
         ({"model_a": A.mask(A.index < 3)}, "Left out 3 rows for “model_a”"),
         ({"split": ["train", "test"] * 100}, "Set aside: 100 rows of “train”"),
         ({"weight": NOISE}, "“weight” is not used as a weight"),
-        ({"sample_weight": NOISE}, "no intervals"),
+        ({"sample_weight": NOISE}, "Weights add no evidence"),
         ({"label": (A.index < 4).astype(int)}, "Flagging nothing scores 98% accuracy"),
     ],
 )

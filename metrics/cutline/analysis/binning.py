@@ -59,23 +59,27 @@ def _binned(frame: nw.LazyFrame[Any], is_lower: bool) -> nw.LazyFrame[Any]:
     return frame.with_columns(bin=(thousandth * _THOUSANDTH + fine).cast(nw.Int64))
 
 
-def _counted(frame: nw.LazyFrame[Any], keys: list[str], weighted: bool) -> pd.DataFrame:
+def _counted(frame: nw.LazyFrame[Any], keys: list[str]) -> pd.DataFrame:
     figures = [nw.len().alias("rows"), nw.col("score").min().alias("lowest"), nw.col("score").max().alias("highest")]
+    held = frame.collect_schema()
+    weighted = "weight" in held
+    figures += [nw.col("square").sum().alias("squares")] if "square" in held else []
     figures += [nw.col("weight").sum().alias("mass"), nw.col("weight").min().alias("lightest")] if weighted else []
     groups = frame.group_by([*keys, "bin"]).agg(*figures).head(_MOST_GROUPS + 1).collect(backend="pyarrow").to_arrow()
     if len(groups) > _MOST_GROUPS:
         raise InputError("The label or the slices have too many distinct values to summarize.", option="slices")
     counts: pd.DataFrame = groups.to_pandas(integer_object_nulls=True)
-    return counts.astype({"bin": float}).assign(mass=counts["mass" if weighted else "rows"])
+    mass = counts["mass" if weighted else "rows"]
+    return counts.astype({"bin": float}).assign(mass=mass, squares=counts.get("squares", mass))
 
 
-def count_by_score(frame: nw.LazyFrame[Any], keys: list[str], *, weighted: bool, is_lower: bool) -> pd.DataFrame:
-    """For each bin and each value of the keys: `rows`, `mass`, and the `lowest` and `highest` score.
+def count_by_score(frame: nw.LazyFrame[Any], keys: list[str], *, is_lower: bool) -> pd.DataFrame:
+    """For each bin and each value of the keys: `rows`, `mass`, `squares`, and the `lowest` and `highest` score.
 
     `keys[0]` is the label. Rows with no score have no bin. Crowded bins are split in further passes.
     """
     frame = _binned(frame, is_lower)
-    fresh = _counted(frame, keys, weighted)
+    fresh = _counted(frame, keys)
     fresh["thousandth"] = np.round(fresh["bin"] / _THOUSANDTH)
     settled: list[pd.DataFrame] = []
     rows_of_label = fresh.groupby(keys[0], dropna=False)["rows"].transform("sum")
@@ -96,7 +100,7 @@ def count_by_score(frame: nw.LazyFrame[Any], keys: list[str], *, weighted: bool,
         frame = frame.filter(nw.col("bin").is_in(old)) if step == 1 else frame
         frame = frame.with_columns(part_of_bin=(nw.col("score") - low) / width * _SPLITS, base=base)
         frame = frame.with_columns(bin=(nw.col("base") + nw.col("part_of_bin").clip(0, _SPLITS).floor()).cast(nw.Int64))
-        fresh = _counted(frame, keys, weighted).query("bin >= 0").merge(label_shares, on=keys[0])
+        fresh = _counted(frame, keys).query("bin >= 0").merge(label_shares, on=keys[0])
         fresh["thousandth"] = crowded["thousandth"].to_numpy()[first.searchsorted(fresh["bin"], side="right") - 1]
     return pd.concat([*settled, fresh], ignore_index=True)
 
@@ -124,10 +128,10 @@ def to_edges(counts: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
             score=bins["lowest"].transform("min") + 0.0, highest_score=bins["highest"].transform("max") + 0.0
         )
         summary = edges.groupby(["score", "highest_score", *keys], dropna=False, as_index=False).agg(
-            sample_weight=("mass", "sum")
+            sample_weight=("mass", "sum"), squares=("squares", "sum")
         )
         if len(summary) <= _MOST_ROWS_A_MODEL:
-            return summary
+            return summary.assign(effective_cases=summary["sample_weight"].astype(float) ** 2 / summary["squares"])
     raise InputError(
         f"With these slices a model needs over {_MOST_ROWS_A_MODEL:,} rows. Choose fewer.", option="slices"
     )

@@ -53,12 +53,19 @@ def _remarks(model: BinaryModel) -> Iterator[str]:
         distinct = len(np.unique(model.scores))
         if distinct <= FEW_SCORES:
             yield f"With only {wording.plural(distinct, 'distinct score')}, there are few thresholds to choose from."
-    if not sweep.counts_are_whole:
-        yield "The weights are not whole numbers, so there are no intervals or tests."
-    elif model.rows.unit and model.rows.groups is not None:
-        yield (
-            f"Rows with the same {wording.quoted(model.rows.unit.name)} aren't independent: ROC AUC is tested by "
-            "it, and other figures have no interval."
+    if not model.rows.design.is_plain:
+        cases, unit = model.effective_size.of(sweep.at(np.inf)), model.rows.unit
+        is_grouped = unit and model.rows.groups is not None
+        cause = (
+            f"Rows with the same {wording.quoted(unit.name)} aren't independent"
+            if unit and is_grouped
+            else "Weights add no evidence"
         )
+        yield (
+            f"{cause}. For intervals, tests and guarantees, the rows are worth {round(cases.positives):,} positive and "
+            f"{round(cases.negatives):,} negative cases."
+        )
+    if model.rows.refit_factor > 1:
+        yield "Folds share their training rows, so a gap between models must be wider to count."
     if model.is_summary:
         yield "This is a summary. Counts are exact at its edges, and a threshold between two moves to the edge."

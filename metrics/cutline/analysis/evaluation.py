@@ -14,6 +14,7 @@ from cutline.core.arrays import Interval
 from cutline.core.metrics import AREA_METRICS, HEADLINE, METRICS, OUTCOMES
 from cutline.core.parallel import side_by_side
 from cutline.core.stats import delong
+from cutline.core.stats.areas import roc_auc_interval
 from cutline.core.sweep import Sweep
 from cutline.errors import InputError
 from cutline.tasks.binary import Binary, BinaryModel
@@ -34,9 +35,8 @@ def thresholds_for(predictions: Binary, threshold: float | None) -> list[float]:
 def auc_variance(model: BinaryModel) -> float:
     if model.hard:
         return math.nan
-    if model.rows.groups is None:
-        return delong.auc_variance(model.sweep)
-    return delong.variance_of(model.influences, model.rows.weights, model.rows.groups)
+    design = model.rows.design
+    return delong.auc_variance(model.sweep) if design.is_plain else design.variance(model.influences)
 
 
 def area_bounds(model: BinaryModel) -> tuple[Interval, Interval]:
@@ -56,11 +56,11 @@ def area_bounds(model: BinaryModel) -> tuple[Interval, Interval]:
 
 
 def auc_interval(model: BinaryModel) -> Interval | None:
-    return delong.normal_interval(model.roc_auc, auc_variance(model))
+    return roc_auc_interval(model.sweep, auc_variance(model), model.effective_size)
 
 
 def model_result(model: BinaryModel, threshold: float) -> ModelResult:
-    counts, interval = model.sweep.at(threshold), auc_interval(model)
+    counts, variance = model.sweep.at(threshold), auc_variance(model)
     bounds = area_bounds(model) if model.is_summary else (None, None)
     return ModelResult(
         name=model.name,
@@ -71,8 +71,8 @@ def model_result(model: BinaryModel, threshold: float) -> ModelResult:
         **vars(counts),
         **{key: float(metric.of(counts)) for key, metric in METRICS.items()},
         **{key: model.area(key) for key in AREA_METRICS},
-        roc_auc_interval=interval,
-        roc_auc_delong_interval=interval,
+        roc_auc_interval=roc_auc_interval(model.sweep, variance, model.effective_size),
+        roc_auc_delong_interval=delong.interval(model.roc_auc, variance),
         roc_auc_bounds=bounds[0],
         average_precision_bounds=bounds[1],
     )

@@ -2,19 +2,23 @@
 
 import numpy as np
 
-from cutline.core.goals import Budget, Goal, LowestCost, MinPrecision, MinRecall, Production, best_of
+from cutline.core.goals import Budget, Floor, Goal, LowestCost, MinPrecision, MinRecall, Production, best_of
 from cutline.core.metrics import Counts
 from cutline.wording import count, percent, plural, quoted
+
+_FLOORS = {
+    "recall": "catch at least {} of the real cases",
+    "precision": "be right at least {} of the time",
+    "specificity": "pass at least {} of the cases that should pass",
+}
 
 
 def describe(goal: Goal, production: Production) -> str:
     """To follow "The goal is to". With a daily volume, a budget is a day's."""
     match goal:
-        case MinRecall(recall, confidence):
+        case Floor(level, confidence):
             sure = "" if confidence is None else f", with {percent(confidence)} confidence"
-            return f"catch at least {percent(recall)} of the real cases{sure}"
-        case MinPrecision(precision):
-            return f"be right at least {percent(precision)} of the time"
+            return _FLOORS[goal.limited.key].format(percent(level)) + sure
         case Budget(flags) if goal.is_share:
             return f"review at most {percent(flags)} of all cases"
         case Budget(flags):
@@ -34,6 +38,11 @@ def shortfall(goal: Goal, counts: Counts) -> str:
             return f"No threshold reaches that recall. The best is {percent(counts.recall.max())}."
         case MinPrecision() if np.isnan(counts.precision + counts.recall).all():
             return "No precision can be reached, because there are no real cases or no scores."
+        case MinPrecision(precision, confidence) if confidence and goal.allows(counts).any():
+            return (
+                f"No threshold can be guaranteed a precision of {percent(precision)}. Some reach it on these rows, but "
+                "with too few flags to be sure. More cases are needed, or a lower precision or confidence."
+            )
         case MinPrecision(precision):
             best = best_of(np.nan_to_num(counts.precision, nan=-1))
             return (

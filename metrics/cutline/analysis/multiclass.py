@@ -7,13 +7,15 @@ from dataclasses import replace
 import numpy as np
 
 from cutline import wording
-from cutline.analysis.comparison import adjusted, paired_verdict
-from cutline.analysis.overview import CLASS_COLUMNS, Overview, has_independent_rows
-from cutline.analysis.pairing import pair
+from cutline.analysis.comparison import adjusted
+from cutline.analysis.overview import CLASS_COLUMNS, Overview
+from cutline.analysis.pairing import SharedRows, pair
 from cutline.analysis.records import MulticlassResult, Pair
 from cutline.analysis.results import ComparisonResult, Result
 from cutline.analysis.text_table import TableColumn, TextTable
-from cutline.core.stats.significance import mcnemar_p
+from cutline.analysis.verdict import paired_verdict
+from cutline.core.stats.significance import paired_p
+from cutline.data.predictions import Rows
 from cutline.tasks.classes import Multiclass
 
 _OVERALL = {
@@ -53,11 +55,14 @@ def accuracy_pairs(overviews: list[Overview]) -> list[Pair]:
     """McNemar's test on each pair of models that share their rows."""
     pairs = []
     for a, b in itertools.combinations(overviews, 2):
-        pairing, fixed, broken = pair(a.model, b.model), math.nan, math.nan
-        if pairing.indices and has_independent_rows(a.model) and has_independent_rows(b.model):
+        pairing, fixed, broken, p_value = pair(a.model, b.model), math.nan, math.nan, math.nan
+        if pairing.indices:
             lead = a.right[pairing.indices[0]].astype(np.int8) - b.right[pairing.indices[1]]
             weights = 1 if a.weights is None else a.weights[pairing.indices[0]]
             broken, fixed = (((lead == side) * weights).sum().item() for side in (1, -1))
+            side = int(a.model.rows.groups is None)
+            rows = (a, b)[side].model.take(pairing.indices[side]).rows
+            p_value = paired_p(lead, rows.design, max(a.model.rows.refit_factor, b.model.rows.refit_factor))
         pairs.append(
             Pair(
                 a=a.model.name,
@@ -68,22 +73,31 @@ def accuracy_pairs(overviews: list[Overview]) -> list[Pair]:
                 roc_auc_difference=a.figures.macro_roc_auc - b.figures.macro_roc_auc,
                 fixed=fixed,
                 broken=broken,
-                p_value=math.nan if math.isnan(fixed) else mcnemar_p(fixed, broken),
+                p_value=p_value,
             )
         )
     return adjusted(pairs)
 
 
+def _accuracy_on(overview: Overview, shared: Rows) -> float:
+    right = np.zeros(len(shared.table), dtype=bool)
+    right[overview.model.rows.in_table(np.flatnonzero(overview.right))] = True
+    return float(np.average(shared.of(right), weights=shared.weights))
+
+
 def accuracy_verdict(overviews: list[Overview], pairs: list[Pair]) -> str:
-    first, second = sorted((overview.figures for overview in overviews), key=lambda figures: -figures.accuracy)[:2]
-    top = next(figures for figures in pairs if {figures.a, figures.b} == {first.name, second.name})
+    shared = SharedRows([overview.model for overview in overviews])
+    accuracy = {model.name: _accuracy_on(one, model.rows) for one, model in zip(overviews, shared.models, strict=True)}
+    first, second = sorted(accuracy, key=lambda name: -accuracy[name])[:2]
+    top = next(figures for figures in pairs if {figures.a, figures.b} == {first, second})
     accuracies = (
-        f"Accuracy is {wording.percent(first.accuracy)} for {wording.quoted(first.name)} and "
-        f"{wording.percent(second.accuracy)} for {wording.quoted(second.name)}."
+        f"Accuracy is {wording.percent(accuracy[first])} for {wording.quoted(first)} and "
+        f"{wording.percent(accuracy[second])} for {wording.quoted(second)}."
     )
     if math.isnan(top.p_value):
-        return f"{accuracies} There is no test of that, which needs the same, independent rows. {top.compared}"
-    return f"{paired_verdict(top.a, top.b, top.broken, top.fixed, top.p_value_adjusted)} {accuracies} {top.compared}"
+        return f"{accuracies} There is no test of that, which needs the same rows. {top.compared}"
+    headline = paired_verdict(top.a, top.b, top.broken, top.fixed, top.p_value_adjusted)
+    return f"{headline} {accuracies} {shared.note or top.compared}"
 
 
 def _overviews(predictions: Multiclass, threshold: float | None) -> list[Overview]:

@@ -239,12 +239,13 @@ class Overview:
             figures["mcc"] = float(above_chance / math.sqrt(spread)) if spread > 1e-15 else math.nan
             figures["kappa"] = float(ratio(above_chance, 1 - real @ flagged))
             figures |= self._top_k() | {"most_confused": self.most_confused()}
+        size = model.rows.design.size([self.right])
         return MulticlassResult(
             name=model.name,
             rows=len(model.rows),
             dropped_rows=model.rows.dropped,
             accuracy=accuracy,
-            accuracy_interval=wilson(accuracy * self.total, self.total) if has_independent_rows(model) else None,
+            accuracy_interval=wilson(min(accuracy, 1) * size, size),
             mean_average_precision=figures["macro_average_precision"],
             classes=self.classes,
             **figures,
@@ -263,8 +264,3 @@ class Overview:
             labels=self.right,
             scores=model.confidence,
         )
-
-
-def has_independent_rows(model: ClassModel) -> bool:
-    weights = model.rows.weights
-    return model.rows.groups is None and (weights is None or bool((weights == np.floor(weights)).all()))

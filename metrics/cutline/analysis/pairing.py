@@ -1,6 +1,8 @@
 """Whether two models were scored on the same cases, and which row of one is which row of the other."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +15,8 @@ from cutline.loading import names
 from cutline.tasks.binary import BinaryModel
 from cutline.tasks.classes import ClassModel
 from cutline.wording import plural, quoted
+
+Paired = TypeVar("Paired", BinaryModel, ClassModel)
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,32 @@ def pair(a: BinaryModel | ClassModel, b: BinaryModel | ClassModel) -> Pairing:
     return Pairing(indices, f"{how}, on {plural(len(indices[0]), 'row')}.")
 
 
+class SharedRows(Generic[Paired]):
+    """`models` are on the cases that all of them have, in one order. If they can't be paired, they stay as they are."""
+
+    is_paired = False
+    note = ""
+
+    def __init__(self, models: Sequence[Paired]) -> None:
+        self.models: list[Paired] = list(models)
+        first, *others = models
+        found: list[tuple[Array, Array]] = [rows for other in others if (rows := pair(first, other).indices)]
+        if not found or len(found) < len(others):
+            return
+        is_shared: Array = np.bincount(np.concatenate([own for own, _ in found]), minlength=len(first.rows)) == len(
+            found
+        )
+        if not is_shared.any():
+            return
+        indices = [np.flatnonzero(is_shared), *(theirs[is_shared[own]] for own, theirs in found)]
+        self.models, self.is_paired = [model.take(rows) for model, rows in zip(models, indices, strict=True)], True
+        if (count := len(indices[0])) < (most := max(len(model.rows) for model in models)):
+            self.note = (
+                f"The models have different rows, so they are ranked on the {plural(count, 'row')} that they share, "
+                f"of up to {most:,}."
+            )
+
+
 def _offered_labels(rows: Rows) -> Array:
     return np.array([]) if rows.table_labels is None else rows.of_offered(rows.table_labels)
 
@@ -65,26 +95,30 @@ def _agree(a: BinaryModel | ClassModel, b: BinaryModel | ClassModel, indices: tu
 
 def _by_order(first: Rows, second: Rows) -> tuple[Array, Array]:
     """Among rows offered in the same order, those that neither model left out."""
-    kept = []
+    if first.index is second.index and first.offered is second.offered:
+        return np.arange(len(first)), np.arange(len(first))
+    places = []
     for rows in (first, second):
-        used = np.zeros(len(rows.table), dtype=bool)
-        used[rows.in_table(np.arange(len(rows)))] = True
-        kept.append(rows.of_offered(used))
-    return np.flatnonzero(kept[1][kept[0]]), np.flatnonzero(kept[0][kept[1]])
+        place = np.full(len(rows.table), -1)
+        place[rows.in_table(np.arange(len(rows)))] = np.arange(len(rows))
+        places.append(rows.of_offered(place))
+    kept = (places[0] >= 0) & (places[1] >= 0)
+    order = places[0][kept].argsort(kind="stable")
+    return places[0][kept][order], places[1][kept][order]
 
 
 def _by_id(first: Rows, second: Rows) -> tuple[Array, Array] | None:
     if first.id is None or second.id is None:
         return None
-    keys = [
-        _keys(rows, with_fold=bool(first.fold and second.fold and first.unit is first.id)) for rows in (first, second)
-    ]
-    if keys[0].equals(keys[1]):
-        return np.arange(len(first)), np.arange(len(first))
-    if any(len(pc.unique(ids.drop_null())) < len(ids) - ids.null_count for ids in keys):
-        return None
-    found = pc.index_in(keys[0], keys[1], skip_nulls=True).fill_null(-1).to_numpy()
-    return np.flatnonzero(found >= 0), found[found >= 0]
+    # In repeated cross-validation, an id comes once in each fold.
+    for with_fold in (False, True) if first.fold and second.fold else (False,):
+        keys = [_keys(rows, with_fold=with_fold) for rows in (first, second)]
+        if keys[0].equals(keys[1]):
+            return np.arange(len(first)), np.arange(len(first))
+        if all(len(pc.unique(ids.drop_null())) == len(ids) - ids.null_count for ids in keys):
+            found = pc.index_in(keys[0], keys[1], skip_nulls=True).fill_null(-1).to_numpy()
+            return np.flatnonzero(found >= 0), found[found >= 0]
+    return None
 
 
 def _keys(rows: Rows, *, with_fold: bool) -> pa.ChunkedArray:

@@ -13,8 +13,9 @@ from cutline.analysis.text_table import TextTable
 from cutline.core.arrays import Array, Interval, run_starts
 from cutline.core.lazy import cached_property
 from cutline.core.metrics import AREA_METRICS, METRICS
-from cutline.core.stats import bootstrap, delong
-from cutline.core.stats.significance import mcnemar_p
+from cutline.core.stats import delong
+from cutline.core.stats.bootstrap import PairedBootstrap
+from cutline.core.stats.significance import paired_p
 from cutline.tasks.binary import BinaryModel
 
 LEVEL = 0.05
@@ -37,8 +38,6 @@ class Changes:
             f"{wording.quoted(b)} fixes {wording.plural(self.fixed_count, 'mistake')} of {wording.quoted(a)}, and "
             f"makes {wording.plural(self.broken_count, 'new one')}."
         )
-        if math.isnan(self.p_value):
-            return counts
         chance = "is unlikely to be" if self.p_value < LEVEL else "could be"
         return f"{counts} The difference {chance} chance (McNemar’s test, {wording.p_value(self.p_value)})."
 
@@ -51,28 +50,50 @@ class Pairwise:
         self.paired = self.pairing.indices is not None
         self.a, self.b = map(BinaryModel.take, (a, b), self.pairing.indices) if self.pairing.indices else (a, b)
         self.auc_difference = self.a.roc_auc - self.b.roc_auc
-        self.can_resample = self.paired and not (self.a.why_no_intervals or self.b.why_no_intervals)
+        # Either file may be the one that names the units.
+        grouped = self.b if self.a.rows.groups is None else self.a
+        self._design, self._freedom = grouped.rows.design, grouped.effective_size.freedom
+        self._inflation = max(self.a.rows.refit_factor, self.b.rows.refit_factor)
+
+    @cached_property
+    def _delong(self) -> tuple[float, float]:
+        """The variance of the difference in ROC AUC, and its degrees of freedom."""
+        a, b = self.a, self.b
+        if math.isnan(self.auc_difference):
+            return math.nan, math.inf
+        if self.paired:
+            return self._design.variance(a.influences - b.influences), self._freedom
+        variances = auc_variance(a), auc_variance(b)
+        freedoms = [min(one.effective_size.of(one.sweep.at(0)).total - 1, one.effective_size.freedom) for one in (a, b)]
+        return sum(variances), delong.joint_freedom(variances, freedoms)
+
+    @property
+    def delong_p_value(self) -> float:
+        return delong.two_sided_p(self.auc_difference, *self._delong)
 
     @cached_property
     def auc_test(self) -> tuple[float, Interval | None]:
-        """DeLong's p-value, and the 95% interval of the difference."""
-        a, b, difference = self.a, self.b, self.auc_difference
-        if math.isnan(difference) or not (self.paired or a.rows.groups is b.rows.groups is None):
-            return math.nan, None
-        if self.paired:
-            groups = b.rows.groups if a.rows.groups is None else a.rows.groups
-            variance = delong.variance_of(a.influences - b.influences, a.rows.weights, groups)
-            return delong.normal_p(difference, variance), delong.normal_interval(difference, variance, -1)
-        variances = auc_variance(a), auc_variance(b)
-        p_value = delong.unpaired_p(difference, variances, (a.sweep.at(0).total, b.sweep.at(0).total))
-        return p_value, delong.normal_interval(difference, sum(variances), -1)
+        """The p-value and the 95% interval of the difference. DeLong's variance holds the fitted models fixed."""
+        variance, freedom = self._delong
+        variances, freedoms = [variance * self._inflation], [freedom]
+        gaps = [area - self.b.fold_areas[fold] for fold, area in self.a.fold_areas.items() if fold in self.b.fold_areas]
+        if len(gaps) > 1:
+            # Refitting can move the gap from fold to fold by more than the rows explain.
+            variances.append(max(0.0, float(np.var(gaps, ddof=1)) / len(gaps) - variance))
+            freedoms.append(len(gaps) - 1)
+        spread = sum(variances), delong.joint_freedom(variances, freedoms)
+        return delong.two_sided_p(self.auc_difference, *spread), delong.interval(self.auc_difference, *spread, -1)
+
+    @cached_property
+    def _bootstrap(self) -> PairedBootstrap:
+        scores = self.a.scores, self.b.scores
+        return PairedBootstrap(self.a.labels, self._design, scores, self._freedom, self._inflation)
 
     @cached_property
     def average_precision_interval(self) -> Interval | None:
-        a, b = self.a, self.b
-        if not self.can_resample or math.isnan(a.average_precision + b.average_precision):
+        if not self.paired or math.isnan(self.a.average_precision + self.b.average_precision):
             return None
-        return bootstrap.paired_average_precision(a.labels, a.rows.weights, (a.scores, b.scores), (a.sweep, b.sweep))
+        return self._bootstrap.average_precision((self.a.sweep, self.b.sweep))
 
     def differences(self, thresholds: tuple[float, float]) -> dict[str, Any]:
         """In average precision, and in F1, precision and recall at these thresholds, each with its interval."""
@@ -83,8 +104,8 @@ class Pairwise:
         }
         metrics = [METRICS[key].of for key in COMPARED]
         intervals: list[Interval | None] = [None] * len(metrics)
-        if self.can_resample:
-            intervals = bootstrap.paired_metrics(a.labels, a.rows.weights, (a.scores, b.scores), thresholds, metrics)
+        if self.paired:
+            intervals = self._bootstrap.metrics(thresholds, metrics)
         for key, metric, interval in zip(COMPARED, metrics, intervals, strict=True):
             figures[f"{key}_difference"] = float(metric(a.sweep.at(thresholds[0])) - metric(b.sweep.at(thresholds[1])))
             figures[f"{key}_difference_interval"] = interval
@@ -114,14 +135,15 @@ class Pairwise:
         masks, weights = (right_b & ~right_a, right_a & ~right_b), self.a.rows.weights
         fixed, broken = (mask.sum().item() if weights is None else weights[mask].sum().item() for mask in masks)
         in_a, in_b = self.pairing.indices
-        p_value = mcnemar_p(fixed, broken) if self.can_resample else math.nan
+        p_value = paired_p(right_a.astype(np.int8) - right_b, self._design, self._inflation)
         return Changes((in_a[masks[0]], in_b[masks[0]]), (in_a[masks[1]], in_b[masks[1]]), fixed, broken, p_value)
 
     def crossing(self) -> str | None:
         """Where each model needs clearly fewer false alarms for the same recall, if both do somewhere."""
         recalls = np.arange(1, 21) / 20
         rates, noise = [], []
-        for sweep in (self.a.sweep, self.b.sweep):
+        for model in (self.a, self.b):
+            sweep = model.sweep
             if not (sweep.positives.total and sweep.negatives.total) or self.a.hard or self.b.hard:
                 return None
             corners = sweep.corners
@@ -130,7 +152,7 @@ class Pairwise:
             ]
             size = sweep.negatives.total if sweep.has_true_negatives else 1
             rates.append(alarms / size)
-            noise.append(alarms / size**2)
+            noise.append(alarms / size**2 / model.effective_size.per_negative)
         gap = rates[1] - rates[0]
         # The last few positives are too few to place a curve by.
         clear = (np.abs(gap) > np.maximum(2 * np.sqrt(noise[0] + noise[1]), 0.1 * np.maximum(*rates))) & (recalls < 1)

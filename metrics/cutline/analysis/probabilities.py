@@ -39,7 +39,7 @@ def decision_curve(model: BinaryModel) -> tuple[Array, Array, Array]:
 def calibrations(models: Sequence[BinaryModel]) -> dict[BinaryModel, Calibration]:
     fitting = [model for model in models if not _why_not(model)]
     found = side_by_side(
-        lambda one: calibration(one.labels, one.scores.astype(float) + _offset(one), one.rows.weights), fitting
+        lambda one: calibration(one.labels, one.scores.astype(float) + _offset(one), one.rows.design), fitting
     )
     return dict(zip(fitting, found, strict=True))
 

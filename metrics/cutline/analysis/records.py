@@ -68,11 +68,19 @@ class Projection(Record):
     tn: float
     flagged: float
     precision: float
+    tp_interval: Interval | None
+    fp_interval: Interval | None
+    fn_interval: Interval | None
+    flagged_interval: Interval | None
+    # Whether the file has so few false alarms that `fp` is an upper bound.
+    fp_is_bound: bool
 
 
 @dataclass(frozen=True, kw_only=True)
 class ChosenModel(ModelResult):
     objective: float
+    # On the rows that the models share, which is what ranks them.
+    ranked_objective: float
     near_best_thresholds: Interval
     precision_interval: Interval | None
     recall_interval: Interval | None
@@ -93,6 +101,8 @@ class Pair(Record):
     roc_auc_difference_interval: Interval | None = None
     p_value: float
     p_value_adjusted: float = nan
+    # With no allowance for folds.
+    delong_p_value: float = nan
     average_precision_difference: float = nan
     average_precision_difference_interval: Interval | None = None
     f1_difference: float = nan

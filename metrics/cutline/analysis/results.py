@@ -70,7 +70,9 @@ class ComparisonResult(Result[AnyRecord]):
 class ChoiceResult(Result[AnyRecord]):
     goal: str
     objective: str
-    winner: str
+    # None where models tie.
+    winner: str | None
+    verdict: str | None
 
 
 def _plain(value: Any) -> Any:

@@ -108,7 +108,11 @@ class RoadScores:
             f"{wording.quoted(by_routes.name)} is best for finding a way, with an APLS of "
             f"{wording.figure(by_routes.apls)}."
         )
-        if by_overlap.f1 > by_routes.f1:
+        if len(tied := [model.name for model in models if model.apls == by_routes.apls]) > 1:
+            sentence = (
+                f"{wording.listing(tied)} tie for finding a way, with an APLS of {wording.figure(by_routes.apls)}."
+            )
+        elif by_overlap.f1 > by_routes.f1:
             sentence += (
                 f" Overlap F1 would pick {wording.quoted(by_overlap.name)}: it lies closer to the true roads, but "
                 "more of its routes break."

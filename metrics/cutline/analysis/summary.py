@@ -14,7 +14,7 @@ from cutline.analysis.binning import count_by_score, to_edges
 from cutline.analysis.summary_sources import Counted
 from cutline.data.files import File
 from cutline.data.options import Options
-from cutline.data.schema import HIGHEST_SCORE, SAMPLE_WEIGHT, SCORE_DIRECTION, TRAIN
+from cutline.data.schema import EFFECTIVE_CASES, HIGHEST_SCORE, SAMPLE_WEIGHT, SCORE_DIRECTION, TRAIN
 from cutline.data.table import Column, Table, free_name
 from cutline.errors import InputError, blaming
 from cutline.formats.columns import arrow_column
@@ -52,7 +52,7 @@ def summary_of(
     **files: Any,
 ) -> pd.DataFrame:
     """`files` are the `labels`, `test` and `sheet` of `open_files`."""
-    if clashes := [name for name in slices if name in (*_OWN_COLUMNS, SCORE_DIRECTION)]:
+    if clashes := [name for name in slices if name in (*_OWN_COLUMNS, SCORE_DIRECTION, EFFECTIVE_CASES)]:
         raise InputError(f"A slice can't be called {listing(clashes)}, which the summary uses itself.", option="slices")
     notes: list[str] = []
     with duckdb_connection(progress) as connection:
@@ -96,12 +96,10 @@ def _sources(
 
 
 def _counts(source: Counted, score: str) -> pd.DataFrame:
-    value = nw.col(source.scores[score])
-    frame = source.frame.with_columns(score=nw.when(nw.col("weight") > 0).then(value) if source.is_weighted else value)
-    counts = count_by_score(
-        frame, list(source.keys.values()), weighted=source.is_weighted, is_lower=score in source.lower
-    )
-    if source.is_weighted and ((counts["lightest"] < 0).any() or np.isinf(counts["mass"].astype(float)).any()):
+    value, is_weighted = nw.col(source.scores[score]), "weight" in source.frame.collect_schema()
+    frame = source.frame.with_columns(score=nw.when(nw.col("weight") > 0).then(value) if is_weighted else value)
+    counts = count_by_score(frame, list(source.keys.values()), is_lower=score in source.lower)
+    if is_weighted and ((counts["lightest"] < 0).any() or np.isinf(counts["mass"].astype(float)).any()):
         raise InputError("Weights can't be negative or infinite, and some are.")
     if not len(counts):
         raise InputError("It has no rows of data.")
@@ -134,7 +132,7 @@ def _pieces(source: Counted, score: str, slices: Sequence[str], notes: list[str]
             used = counts.iloc[model.rows.in_table(np.arange(len(model.rows)))].assign(
                 label=model.labels.astype(np.int8)
             )
-            rows = to_edges(used, ["label", *kept])[[*_OWN_COLUMNS[1:], *kept]].rename(columns=kept)
+            rows = to_edges(used, ["label", *kept])[[*_OWN_COLUMNS[1:], EFFECTIVE_CASES, *kept]].rename(columns=kept)
             yield _Piece(name, bool(schema.model_columns), part, rows.assign(**{SCORE_DIRECTION: model.direction}))
 
 
@@ -181,6 +179,8 @@ def _assembled(
                 frames.append(piece.rows.assign(model=title, **split))
     summary = pd.concat(frames, ignore_index=True)
     summary = summary.drop(columns=SCORE_DIRECTION) if (summary[SCORE_DIRECTION] == "higher").all() else summary
+    if np.allclose(summary[EFFECTIVE_CASES], summary[SAMPLE_WEIGHT], rtol=1e-9, atol=0):
+        summary = summary.drop(columns=EFFECTIVE_CASES)
     summary = summary[[*_OWN_COLUMNS, *(name for name in summary.columns if name not in _OWN_COLUMNS)]]
     summary.attrs["part"] = default_part(wanted, choosing=False)[0] if len(wanted) > 1 else None
     return summary

@@ -17,8 +17,9 @@ from cutline.data.table import Column, Table
 from cutline.errors import InputError
 from cutline.formats.engines import EngineTable
 from cutline.loading import names
-from cutline.loading.build import label_codes, positive_scores, row_weights
+from cutline.loading.build import label_codes, positive_scores
 from cutline.loading.reading import Reading
+from cutline.loading.roles import unit_candidates
 from cutline.loading.rules import condition_column
 from cutline.wording import quoted
 
@@ -29,18 +30,39 @@ _ONE_SCORE = "A summary needs one number a row, the score of one class. Pick or 
 class Counted:
     """`keys` and `scores` map real names to the frame's. The first key is the label, and `options` read the counts.
 
-    The frame has a column "weight" if `is_weighted`.
+    The frame has a column "weight" unless each row is one independent case. Where rows are weighted or share units,
+    it also has "square": each row's part in the variance of the total weight, if the rows of a unit are all alike.
     """
 
     path: str
     frame: nw.LazyFrame[Any]
     keys: dict[str, str]
     scores: dict[str, str]
-    is_weighted: bool
     options: Options
     lower: tuple[str, ...]
     # Some of the rows, in their order, where that is known.
     rows: Table | None = None
+
+
+def _with_weights(
+    frame: nw.LazyFrame[Any], weight: bool, count: bool, unit: str | None, apart: Sequence[str]
+) -> nw.LazyFrame[Any]:
+    """From the columns "importance" and "cases", where they exist. A unit is taken within each value of `apart`."""
+    importance, cases = nw.col("importance") if weight else nw.lit(1.0), nw.col("cases") if count else nw.lit(1.0)
+    frame = frame.with_columns(weight=importance * cases) if weight or count or unit else frame
+    shared = importance
+    if unit:
+        shared = nw.when(nw.col(unit).is_null()).then(importance).otherwise(nw.col("weight").sum().over(unit, *apart))
+    return frame.with_columns(square=nw.col("weight") * shared) if weight or unit else frame
+
+
+def _named_unit(table: Table, options: Options, found: str | None = None) -> Column | None:
+    """A sample can miss that a unit repeats, so its name is enough. One that never does changes nothing."""
+    if options.unit is not None:
+        return table.column(options.unit, "unit") if options.unit else None
+    named = [column for column in table.columns if names.is_unit(column.name) and column.is_plain]
+    named = [one for one in named if not len(table) or one in unit_candidates([one])]
+    return table[found] if found else min(named, key=lambda column: len(column.keys[1]), default=None)
 
 
 def _positive(reading: Reading) -> str:
@@ -94,14 +116,19 @@ def in_memory(connection: Any, reading: Reading, options: Options, slices: Seque
     scores = {output.name: f"score{index}" for index, output in enumerate(schema.outputs)}
     values = dict(zip(keys.values(), [truth, *(column.values for column in others)], strict=True))
     values |= {f"raw_{scores[one.name]}": positive_scores(table, one, positive) for one in schema.outputs}
-    if (weights := row_weights(table, schema)) is not None:
-        values["raw_weight"] = weights
+    factors = {alias: name for alias, name in (("importance", schema.weight), ("cases", schema.count)) if name}
+    values |= {f"raw_{alias}": table[name].numbers for alias, name in factors.items()}
+    if schema.unit:
+        codes = table[schema.unit].keys[0]
+        values["unit"] = pa.array(codes, mask=codes < 0)
     frame = nw.from_native(connection.from_arrow(pa.table(values)))
-    for name in [*scores.values(), *(["weight"] if weights is not None else [])]:
+    for name in [*scores.values(), *factors]:
         frame = as_number(frame, f"raw_{name}", name, thousands=False)
+    apart = [keys[name] for name in (label.name, *schema.model_columns, schema.split) if name]
+    frame = _with_weights(frame, bool(schema.weight), bool(schema.count), "unit" if schema.unit else None, apart)
     settled = _settled(reading, options, label.name)
     settled = settled if schema.task == "binary" else replace(settled, ignore_label=(), lower=())
-    return Counted(table.name, frame, keys, scores, weights is not None, settled, schema.lower, table)
+    return Counted(table.name, frame, keys, scores, settled, schema.lower, table)
 
 
 def _with_number(table: EngineTable, frame: nw.LazyFrame[Any], sample: Column, alias: str) -> nw.LazyFrame[Any]:
@@ -125,7 +152,9 @@ def _counted(
     table: EngineTable,
     keys: list[Column],
     scores: dict[str, Column],
-    weights: list[Column],
+    factors: tuple[Column | None, Column | None],
+    unit: Column | None,
+    slices: Sequence[str],
     options: Options,
     rows: Table | None,
 ) -> Counted:
@@ -134,11 +163,14 @@ def _counted(
         raise InputError(f"{quoted(unknown[0])} is inside a nested record. Save it as a column of its own.")
     for name, column in scores.items():
         frame = _with_number(table, frame, column, aliases[name])
-    for index, column in enumerate(weights):
-        frame = _with_number(table, frame, column, "factor")
-        frame = frame.with_columns(weight=nw.col("factor") * nw.col("weight") if index else nw.col("factor"))
+    for factor, alias in zip(factors, ("importance", "cases"), strict=True):
+        frame = _with_number(table, frame, factor, alias) if factor else frame
     named = {column.name: table.columns[column.name] for column in keys}
-    return Counted(table.name, frame, named, aliases, bool(weights), options, options.lower or (), rows)
+    apart = [alias for name, alias in named.items() if name.casefold() not in map(str.casefold, slices)]
+    frame = _with_weights(
+        frame, bool(factors[0]), bool(factors[1]), table.columns.get(unit.name) if unit else None, apart
+    )
+    return Counted(table.name, frame, named, aliases, options, options.lower or (), rows)
 
 
 def in_engine(table: EngineTable, reading: Reading, options: Options, slices: Sequence[str]) -> Counted:
@@ -151,8 +183,9 @@ def in_engine(table: EngineTable, reading: Reading, options: Options, slices: Se
             raise InputError(_ONE_SCORE)
         scores[output.name] = sample[output.columns[output.classes.index(positive) if output.classes else 0]]
     keys = _key_columns(sample, [schema.label.columns[0], *schema.model_columns, schema.split], options, slices)
-    weights = [sample[name] for name in (schema.weight, schema.count) if name]
-    return _counted(table, keys, scores, weights, _settled(reading, options, keys[0].name), sample)
+    weight, count = (sample[name] if name else None for name in (schema.weight, schema.count))
+    unit, settled = _named_unit(sample, options, schema.unit), _settled(reading, options, keys[0].name)
+    return _counted(table, keys, scores, (weight, count), unit, slices, settled, sample)
 
 
 def unseen(table: EngineTable, options: Options, slices: Sequence[str]) -> Counted:
@@ -175,5 +208,5 @@ def unseen(table: EngineTable, options: Options, slices: Sequence[str]) -> Count
         if options.weight is None
         else options.weight and header.column(options.weight, "weight")
     )
-    weights = list(filter(None, [weight or None, header.column(options.count, "count") if options.count else None]))
-    return _counted(table, keys, scores, weights, options, None)
+    factors = weight or None, header.column(options.count, "count") if options.count else None
+    return _counted(table, keys, scores, factors, _named_unit(header, options), slices, options, None)

@@ -76,8 +76,9 @@ def _goals(parser: Parser) -> None:
         "--maximize", metavar="METRIC", help="such as f1, f2, mcc, youden_j, or a formula: '500*tp - 20*fp'"
     )
     group.add_argument("--min-recall", metavar="R", type=float, help="catch at least this share")
-    group.add_argument("--confidence", metavar="C", type=float, help="guarantee that recall on new data, such as 0.95")
     group.add_argument("--min-precision", metavar="P", type=float, help="be right at least this share of the time")
+    group.add_argument("--min-specificity", metavar="S", type=float, help="pass at least this share of the negatives")
+    group.add_argument("--confidence", metavar="C", type=float, help="guarantee that share on new data, such as 0.95")
     group.add_argument("--budget", metavar="N", type=float, help="flag at most this many; below 1, this share")
     for key, outcome in (("fp", "false alarm"), ("fn", "miss"), ("tp", "catch"), ("tn", "correct pass")):
         group.add_argument(f"--cost-{key}", metavar="X", type=float, help=f"the cost of a {outcome}")
@@ -151,7 +152,7 @@ def build_parser() -> tuple[Parser, list[str]]:
     summarize.add_argument(
         "--slice", metavar="COLUMN", dest="slices", action="append", help="a column to keep; repeatable"
     )
-    _reading(summarize, {keyword: about for keyword, about in _READING.items() if keyword != "unit"})
+    _reading(summarize, _READING)
 
     detection = command("detection", "score object detectors", files=None, threshold=True)
     detection.add_argument("truth", metavar="TRUTH")

@@ -1,15 +1,14 @@
 """A client's goals. Each picks the best of a row of cuts, or of every row of a table of resampled cuts."""
 
-import math
 from abc import ABC, abstractmethod
-from bisect import bisect
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
 from cutline.core.arrays import Array, Values
 from cutline.core.metrics import METRICS, Counts, Metric
-from cutline.errors import InputError, require
+from cutline.errors import require
 
 # Rounding must neither break a tie nor fail a floor that is met exactly.
 _ROUNDING = 1e-13
@@ -26,12 +25,12 @@ class Goal(ABC):
         """Where they can't, the best threshold is a real case's score, and only those need searching."""
         return False
 
+    @property
+    def needs_true_negatives(self) -> bool:
+        return self.objective.needs_true_negatives
+
     def allows(self, counts: Counts) -> Values:
         return True
-
-    def for_sample(self, positives: float) -> "Goal":
-        """The goal to search with, given the number of real cases in the sample."""
-        return self
 
     def merit(self, counts: Counts) -> Array:
         """The objective, signed so that higher is better, and -inf where the goal isn't met."""
@@ -60,62 +59,41 @@ class Maximize(Goal):
 
 
 @dataclass(frozen=True)
-class MinRecall(Goal):
-    recall: float
+class Floor(Goal):
+    """The best of one metric, with another at `level` or above. With `confidence`, that must hold on new data."""
+
+    level: float
     confidence: float | None = None
+    limited: ClassVar[Metric]
+    maximized: ClassVar[Metric] = METRICS["recall"]
 
     def __post_init__(self) -> None:
-        require("recall", self.recall, 0, 1, ends=self.confidence is None)
+        require(self.limited.key, self.level, 0, 1, ends=self.confidence is None)
         if self.confidence is not None:
             require("confidence", self.confidence, 0, 1, ends=False)
 
     @property
     def objective(self) -> Metric:
-        return METRICS["precision"]
-
-    def allows(self, counts: Counts) -> Values:
-        return counts.recall >= self.recall - _ROUNDING
-
-    def for_sample(self, positives: float) -> Goal:
-        if self.confidence is None:
-            return self
-        from scipy.special import betainc
-
-        total, risk = int(positives), 1 - self.confidence
-        # The most misses whose binomial distribution function stays within the risk.
-        misses = (
-            bisect(range(total), risk * (1 + _ROUNDING), key=lambda k: float(betainc(total - k, k + 1, self.recall)))
-            - 1
-        )
-        if misses < 0:
-            needed = math.ceil(math.log(risk) / math.log(self.recall) - 1e-9)
-            raise InputError(
-                f"For that guarantee, at least {needed:,} real cases (positives) are needed. There are {total:,}."
-            )
-        return _FirstToReach((total - misses) / total)
-
-
-@dataclass(frozen=True)
-class _FirstToReach(MinRecall):
-    """The highest threshold with the recall. The guarantee is about that one, whatever its precision."""
-
-    def merit(self, counts: Counts) -> Array:
-        return np.where(self.allows(counts), -counts.flagged, -np.inf)
-
-
-@dataclass(frozen=True)
-class MinPrecision(Goal):
-    precision: float
-
-    def __post_init__(self) -> None:
-        require("precision", self.precision, 0, 1)
+        return self.maximized
 
     @property
-    def objective(self) -> Metric:
-        return METRICS["recall"]
+    def needs_true_negatives(self) -> bool:
+        return self.limited.needs_true_negatives
 
     def allows(self, counts: Counts) -> Values:
-        return counts.precision >= self.precision - _ROUNDING
+        return self.limited.of(counts) >= self.level - _ROUNDING
+
+
+class MinRecall(Floor):
+    limited, maximized = METRICS["recall"], METRICS["precision"]
+
+
+class MinPrecision(Floor):
+    limited = METRICS["precision"]
+
+
+class MinSpecificity(Floor):
+    limited = METRICS["specificity"]
 
 
 @dataclass(frozen=True)
@@ -169,17 +147,6 @@ class LowestCost(Goal):
     def _cost(self, counts: Counts) -> Values:
         missed = counts.missed_amount if self.amount else counts.fn
         return self.fp * counts.fp + self.fn * missed + self.tp * counts.tp + (self.tn * counts.tn if self.tn else 0)
-
-
-@dataclass(frozen=True)
-class PricedCounts(Counts):
-    """Counts with the summed amounts of the missed rows."""
-
-    missed_amount: Values
-
-    def scaled(self, positives: Values, negatives: Values) -> Counts:
-        plain = vars(super().scaled(positives, negatives))
-        return replace(self, **plain, missed_amount=self.missed_amount * positives)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """The four outcomes, and every metric of them. Tables, goals, the CLI and the live panel all read METRICS."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -56,6 +56,17 @@ class Counts:
 
 
 @dataclass(frozen=True)
+class PricedCounts(Counts):
+    """Counts with the summed amounts of the missed rows."""
+
+    missed_amount: Values
+
+    def scaled(self, positives: Values, negatives: Values) -> Counts:
+        plain = vars(super().scaled(positives, negatives))
+        return replace(self, **plain, missed_amount=self.missed_amount * positives)
+
+
+@dataclass(frozen=True)
 class Metric:
     key: str
     name: str
@@ -67,6 +78,12 @@ class Metric:
     # Within -1 and 1, unlike an amount such as a cost.
     bounded: bool = True
     is_formula: bool = False
+
+    @property
+    def is_total(self) -> bool:
+        """Whether it grows in step with the number of cases, as a cost does."""
+        once, twice = (PricedCounts(*np.array([3.0, 5, 7, 11, 13]) * times) for times in (1, 2))
+        return bool(np.isclose(self.of(twice), 2 * self.of(once)))
 
 
 def _mcc(c: Counts) -> Values:

@@ -100,7 +100,6 @@ class Sweep:
             raise InputError("Scores must not be NaN. Leave those rows out.")
         self.has_true_negatives = missed is None
         self.real_cases = self.positives.total + (missed or 0)
-        self.counts_are_whole = mass is None or bool((mass == np.floor(mass)).all())
 
     def at(self, threshold: ArrayLike) -> Counts:
         """The confusion matrix at one threshold, or at each of an array of them."""

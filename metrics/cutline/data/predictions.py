@@ -10,6 +10,7 @@ import numpy as np
 
 from cutline.core.arrays import Array
 from cutline.core.lazy import cached_property
+from cutline.core.stats.design import Design
 from cutline.data.notes import Note
 from cutline.data.table import Column, Origin, Table
 
@@ -37,6 +38,8 @@ class Rows:
     fold: Column | None = None
     # The names of the label, score and weight columns, which are no use as slices.
     roles: frozenset[str] = frozenset()
+    # For each row of the table: the independent cases that it stands for, where that isn't 1.
+    table_counts: Array | None = None
 
     def __len__(self) -> int:
         return len(self.table) if self.index is None else len(self.index)
@@ -68,6 +71,33 @@ class Rows:
         codes = self.of(codes)
         codes = np.where(codes < 0, len(units) + np.arange(len(codes)), codes)
         return codes if np.bincount(codes).max(initial=0) > 1 else None
+
+    @cached_property
+    def design(self) -> Design:
+        counts = self.weights if self.table_counts is self.table_weights else self.table_counts
+        counts = counts if counts is None or counts is self.weights else self.of(counts)
+        return Design(len(self), self.weights, counts, self.groups)
+
+    @cached_property
+    def folds(self) -> Array | None:
+        """Each row's fold as a number, where there are several."""
+        if self.fold is None or self.fold.categories is None:
+            return None
+        codes = self.of(self.fold.categories.codes) + 1
+        return codes if np.count_nonzero(np.bincount(codes)) > 1 else None
+
+    @cached_property
+    def refit_factor(self) -> float:
+        """How much more a gap between models varies because the folds share training rows (Nadeau and Bengio, 2003)."""
+        if self.folds is None:
+            return 1.0
+        count = np.count_nonzero(np.bincount(self.folds))
+        if self.groups is not None:
+            in_first = np.count_nonzero(np.bincount(self.groups[self.folds == self.folds[0]]))
+            if self.unit is self.id and in_first == np.count_nonzero(np.bincount(self.groups)):
+                # These are repeats of the same cases, and no cuts of them.
+                return 1.0
+        return float(1 + count / (count - 1))
 
 
 @dataclass(eq=False, kw_only=True)

@@ -7,6 +7,7 @@ TRAIN, VALIDATION, TEST = "train", "validation", "test"
 
 # A summary's own columns.
 SAMPLE_WEIGHT, HIGHEST_SCORE, SCORE_DIRECTION = "sample_weight", "highest_score", "score_direction"
+EFFECTIVE_CASES = "effective_cases"
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from cutline import limits
 from cutline.core.arrays import Array
 from cutline.data import cells
 from cutline.data.predictions import Rows
-from cutline.data.schema import HIGHEST_SCORE, SCORE_DIRECTION, Label, Output, Schema
+from cutline.data.schema import EFFECTIVE_CASES, HIGHEST_SCORE, SCORE_DIRECTION, Label, Output, Schema
 from cutline.data.table import Column, Table
 from cutline.errors import InputError
 from cutline.tasks.binary import Binary, BinaryModel
@@ -131,6 +131,19 @@ def row_weights(table: Table, schema: Schema) -> Array | None:
     return weights
 
 
+def _row_counts(table: Table, schema: Schema, weights: Array | None) -> Array | None:
+    """The independent cases in each row. They are the `weights` themselves where nothing else weighs the rows."""
+    if schema.count is None or weights is None:
+        return None
+    if schema.is_summary and (effective := table.find(EFFECTIVE_CASES)):
+        if not (effective.numbers > 0).all():
+            raise InputError(f"Each {quoted(EFFECTIVE_CASES)} must be above 0.")
+        return effective.numbers.astype(float)
+    counts = weights if schema.weight is None else table[schema.count].numbers.astype(float)
+    # A summary of weights that doesn't give its cases is known to hold only one for each of its rows.
+    return None if (counts > np.floor(counts)).any() else counts
+
+
 def _runs(table: Table, columns: tuple[str, ...]) -> dict[str, Array | None]:
     """Each run's name and rows, in the order in which they first appear."""
     runs: dict[tuple[str, ...], Array | None] = {(): None}
@@ -160,9 +173,10 @@ class _Selector:
         present = {"label": labels >= 0} | ({} if weights is None else {"weight": weights > 0})
         used = [*schema.label.columns, *(name for output in schema.outputs for name in output.used_columns)]
         used += [*schema.model_columns, *filter(None, (schema.weight, schema.count))]
-        used += [HIGHEST_SCORE, SCORE_DIRECTION] if schema.is_summary else []
+        used += [HIGHEST_SCORE, SCORE_DIRECTION, EFFECTIVE_CASES] if schema.is_summary else []
         row_id, unit, fold = (table[name] if name else None for name in (schema.id, schema.unit, schema.fold))
-        self.every = Rows(table, None, None, weights, labels, present, row_id, unit, fold, frozenset(used))
+        counts = _row_counts(table, schema, weights)
+        self.every = Rows(table, None, None, weights, labels, present, row_id, unit, fold, frozenset(used), counts)
 
     def models(self, output: Output, scored: Array) -> Iterator[tuple[str, str, Rows]]:
         """The name, the run and the rows of each model in this output. `scored` marks the rows that have a score."""

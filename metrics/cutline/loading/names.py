@@ -75,6 +75,22 @@ ENTITY = _set(
     "patient subject participant person customer client user account member case sample image img doc document "
     "instance item record transaction order loan name"
 )
+PERSON = _set(
+    "patient subject participant person customer client user account member student employee speaker author donor "
+    "applicant borrower pat subj mrn"
+)
+# What several rows can come from, so that they are not independent.
+UNIT = PERSON | _set(
+    "case study exam scan slide video recording session household family animal lesion cluster doc document"
+)
+_ROLES = _set(
+    "doctor physician clinician surgeon nurse radiologist reader rater reviewer annotator moderator agent operator "
+    "owner manager officer driver teacher player seller buyer holder contact sender recipient who staff worker"
+)
+_PERSONAL = _set(
+    "name surname firstname lastname username login email mail phone mobile address street zip postcode postal ssn nhs "
+    "passport iban card ip dob birth birthday birthdate mrn nom nombre nome vorname nachname"
+)
 FOLD = _set("fold folds resample cv cycle repeat repetition rep kfold")
 RERUN = _set("iteration iter seed epoch")
 SPLIT = _set("split partition partind")
@@ -160,6 +176,17 @@ def is_id(name: str) -> bool:
     if not parts or says(name, OUTPUT | LABEL | LOOSE_LABEL - {"reference"} | FOLD | MODEL_COLUMN | {"run"}):
         return False
     return parts[-1] in ID or parts[0] == "id" or (says(name, ENTITY) and parts[-1] in ("no", "nr", "number", "num"))
+
+
+def is_unit(name: str) -> bool:
+    """Such as "patient", "case_id" and "subject_no", though not "patient_age"."""
+    return says_only(name, UNIT, ID | _set("no nr num number code name hash"))
+
+
+def is_personal(name: str) -> bool:
+    """Whether a value of such a column could point to a person, as one of "patient_age" or "user_type" can't."""
+    parts = [word for word in words(name) if word not in ID | _set("no nr num number code hash ref")]
+    return says(name, _PERSONAL) or not (PERSON | _ROLES).isdisjoint(parts[-1:]) or parts[-1:] == ["by"]
 
 
 def is_about_a_score(name: str) -> bool:

@@ -1,6 +1,7 @@
 """The rules that find weights, splits, folds, runs, ids and units."""
 
 import itertools
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from cutline.wording import listing, quoted
 # The share of cases that a run may lack, and the share of rows that may be doubled or mislabelled.
 _MISSING_CASES, _ODD_ROWS = 0.25, 0.01
 _MOST_FACTORS = 12
+_FEWEST_UNITS = 8
 _DOUBTFUL_FLAGS = {(*start, word) for start in ((), ("is",)) for word in ("valid", "fit", "external", "tune")} | {
     ("test",)
 }
@@ -286,8 +288,17 @@ def row_labels(draft: Draft) -> list[Column]:
     return [one for one in _ids(draft) if one.name == INDEX and _is_unique_within(one, _runs(draft))]
 
 
-def repeated_id(draft: Draft) -> list[Column]:
-    return [column for column in draft.roles.get("id", ()) if not _is_unique_within(column, _runs(draft))]
+def unit_candidates(columns: Iterable[Column]) -> list[Column]:
+    """A "customer" with a few values is a kind of customer, where a "customer_id" is not."""
+    named = [one for one in columns if one.is_plain and names.is_unit(one.name) and not one.is_fractional]
+    return [one for one in named if len(one.keys[1]) >= (2 if len(names.words(one.name)) > 1 else _FEWEST_UNITS)]
+
+
+def repeated_unit(draft: Draft) -> list[Column]:
+    """Of the ids that repeat, the one with the fewest values: a patient holds its images."""
+    found = [*unit_candidates(draft.free), *draft.roles.get("id", ())]
+    repeated = [column for column in found if not _is_unique_within(column, _runs(draft))]
+    return sorted(repeated, key=lambda column: (len(column.keys[1]), column.name))[:1]
 
 
 def default_part(parts: list[str], *, choosing: bool) -> list[str]:

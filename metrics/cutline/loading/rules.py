@@ -68,7 +68,7 @@ RULES = (
     Rule("id", "no two cases share it", roles.unique_id),
     Rule("id", "it is named as an id", roles.repeating_id),
     Rule("id", "it labels the rows", roles.row_labels),
-    Rule("unit", "the id repeats", roles.repeated_id),
+    Rule("unit", "it is an id that repeats", roles.repeated_unit),
 )
 # fmt: on
 ROLES = tuple(dict.fromkeys(rule.role for rule in RULES))

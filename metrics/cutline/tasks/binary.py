@@ -8,6 +8,7 @@ import numpy as np
 from cutline.core.arrays import Array, Interval, Values
 from cutline.core.lazy import cached_property
 from cutline.core.stats.delong import influences
+from cutline.core.stats.design import EffectiveSize
 from cutline.core.sweep import Sweep, in_precision
 from cutline.core.thresholds import scale, shown_thresholds, starting_threshold
 from cutline.data.predictions import Rows, TableModel, TablePredictions
@@ -86,18 +87,24 @@ class BinaryModel(TableModel):
     @cached_property
     def influences(self) -> Array:
         """Each row's part in the variance of the ROC AUC. Every paired test of this model reuses it."""
-        return influences(self.sweep, self.labels, self.scores)
+        return influences(self.sweep, self.labels, self.scores, self.effective_size)
 
     @property
     def is_summary(self) -> bool:
         return self.highest_scores is not None
 
-    @property
-    def why_no_intervals(self) -> str | None:
-        """None where the rows can be resampled as independent cases."""
-        if not self.sweep.counts_are_whole:
-            return "the weights are not whole numbers"
-        return "units repeat, so the rows aren't independent" if self.rows.groups is not None else None
+    @cached_property
+    def effective_size(self) -> EffectiveSize:
+        return self.rows.design.effective_size(self.labels, self.scores)
+
+    @cached_property
+    def fold_areas(self) -> dict[int, float]:
+        """The ROC AUC within each fold that has both classes."""
+        folds = self.rows.folds
+        if folds is None:
+            return {}
+        areas = {fold: self.take(np.flatnonzero(folds == fold)).roc_auc for fold in np.flatnonzero(np.bincount(folds))}
+        return {int(fold): area for fold, area in areas.items() if not np.isnan(area)}
 
     @cached_property
     def _bins(self) -> tuple[Array, Array]:

@@ -1,11 +1,13 @@
 """Seeded resampling of counts, not rows: rows that no figure can tell apart are drawn as one Poisson count."""
 
+import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from cutline.core.arrays import Array, Interval, Values, ratio
 from cutline.core.metrics import Counts
+from cutline.core.stats.design import PLAIN, Z_95, Design, EffectiveSize, critical_value
 from cutline.core.stats.significance import middle_95
 from cutline.core.sweep import Sweep, in_precision
 from cutline.core.thresholds import landmarks
@@ -15,8 +17,11 @@ RESAMPLES = 1000
 _BINS = 100
 _BAND_POINTS = 400
 
+# The positives and the negatives in each bin of scores.
+Bins = tuple[Array, Array]
 
-def class_bins(sweep: Sweep, thresholds: Array) -> tuple[Array, Array]:
+
+def class_bins(sweep: Sweep, thresholds: Array) -> Bins:
     """The positives and the negatives that each falling threshold adds, and then those never flagged."""
     counts = sweep.at(thresholds)
     return (
@@ -40,22 +45,26 @@ def _corner_thresholds(sweep: Sweep) -> Array:
     return sweep.positives.quantiles(_BINS)[::-1]
 
 
-def _resampled(bins: tuple[Array, Array], resamples: int = RESAMPLES) -> list[Array]:
+def _resampled(bins: Bins, size: EffectiveSize, resamples: int = RESAMPLES) -> Bins:
     generator = np.random.default_rng(0)
-    return [generator.poisson(counts, size=(resamples, len(counts))) for counts in bins]
+    positives, negatives = (
+        generator.poisson(np.maximum(weights * share, 0).round(6), size=(resamples, len(weights))) / share
+        for weights, share in zip(bins, (size.per_positive, size.per_negative), strict=True)
+    )
+    return positives * generator.lognormal(0, math.sqrt(size.drift), (resamples, 1)), negatives
 
 
-def average_precision_interval(sweep: Sweep) -> Interval | None:
+def average_precision_interval(sweep: Sweep, size: EffectiveSize = PLAIN) -> Interval | None:
     bins = class_bins(sweep, _corner_thresholds(sweep))
     # Binning shifts every resample alike, so the draws are centred on the exact figure again.
-    draws = _average_precision(*_resampled(bins)) - _average_precision(*bins) + sweep.average_precision
+    draws = _average_precision(*_resampled(bins, size)) - _average_precision(*bins) + sweep.average_precision
     return middle_95(np.clip(draws, 0, 1))
 
 
-def curve_band(sweep: Sweep, x: str, y: str) -> tuple[Array, Array, Array]:
+def curve_band(sweep: Sweep, x: str, y: str, size: EffectiveSize = PLAIN) -> tuple[Array, Array, Array]:
     """A grid of metric `x`, and the pointwise 95% band of metric `y` on it."""
     grid = np.linspace(0.005, 1, 200)
-    counts = accumulate(*_resampled(class_bins(sweep, landmarks([sweep], _BAND_POINTS)[::-1]), resamples=300))
+    counts = accumulate(*_resampled(class_bins(sweep, landmarks([sweep], _BAND_POINTS)[::-1]), size, resamples=300))
     curves = []
     for xs, ys in zip(getattr(counts, x), getattr(counts, y), strict=True):
         if y == "precision":
@@ -68,43 +77,65 @@ def curve_band(sweep: Sweep, x: str, y: str) -> tuple[Array, Array, Array]:
     return grid[reached], low, high
 
 
-def _paired_bins(
-    labels: Array, weights: Array | None, scores: Sequence[Array], thresholds: Sequence[Array]
-) -> list[tuple[Array, Array]]:
-    """Each model's `class_bins`, as observed (row 0) and in each resample of the same rows."""
-    sizes = [len(cuts) + 1 for cuts in thresholds]
-    first, second = (
-        len(cuts) - in_precision(cuts[::-1], values.dtype).searchsorted(values, side="right")
-        for values, cuts in zip(scores, thresholds, strict=True)
-    )
-    joint = np.bincount((~labels * sizes[0] + first) * sizes[1] + second, weights, 2 * sizes[0] * sizes[1])
-    cells = np.flatnonzero(joint)
-    draws = np.vstack([joint[cells], np.random.default_rng(0).poisson(joint[cells], size=(RESAMPLES, len(cells)))])
-    side, *indices = np.unravel_index(cells, (2, *sizes))
-    result = []
-    for index, size in zip(indices, sizes, strict=True):
-        binned = np.array([np.bincount(side * size + index, draw, 2 * size) for draw in draws])
-        result.append((binned[:, :size], binned[:, size:]))
-    return result
+def _bin_of(scores: Array, thresholds: Array) -> Array:
+    return len(thresholds) - in_precision(thresholds[::-1], scores.dtype).searchsorted(scores, side="right")
 
 
-def paired_average_precision(
-    labels: Array, weights: Array | None, scores: Sequence[Array], sweeps: Sequence[Sweep]
-) -> Interval | None:
-    """The interval of the first model's average precision less the second's."""
-    first, second = _paired_bins(labels, weights, scores, [_corner_thresholds(sweep) for sweep in sweeps])
-    draws = _average_precision(*first) - _average_precision(*second)
-    return middle_95(draws[1:] - draws[0] + sweeps[0].average_precision - sweeps[1].average_precision)
+def bins_by_block(
+    labels: Array, weights: Array | None, scores: Array, thresholds: Array, blocks: tuple[Array, int]
+) -> Bins:
+    """`class_bins`, with a row for each block of rows."""
+    (codes, length), size = blocks, len(thresholds) + 1
+    cells = np.bincount((~labels * length + codes) * size + _bin_of(scores, thresholds), weights, 2 * length * size)
+    positives, negatives = cells.astype(float).reshape(2, length, size)
+    return positives, negatives
 
 
-def paired_metrics(
-    labels: Array,
-    weights: Array | None,
-    scores: Sequence[Array],
-    thresholds: Sequence[float],
-    metrics: Sequence[Callable[[Counts], Values]],
-) -> list[Interval | None]:
-    """The interval of the first model's figure less the second's, for each metric at the given thresholds."""
-    bins = _paired_bins(labels, weights, scores, [np.array([threshold]) for threshold in thresholds])
-    first, second = (accumulate(*both) for both in bins)
-    return [middle_95((metric(first) - metric(second))[1:, 0]) for metric in metrics]
+class PairedBootstrap:
+    """Intervals of a first model's figure less a second's. `inflation` multiplies their variance."""
+
+    def __init__(
+        self, labels: Array, design: Design, scores: Sequence[Array], freedom: float = math.inf, inflation: float = 1
+    ) -> None:
+        self._labels, self._design, self._scores = labels, design, scores
+        self._widening = math.sqrt(inflation) * critical_value(freedom) / Z_95
+
+    def _bins(self, thresholds: Sequence[Array]) -> list[Bins]:
+        """Each model's `class_bins`, as observed (row 0) and in each resample of the same rows."""
+        design, generator = self._design, np.random.default_rng(0)
+        if design.groups is not None:
+            blocks = design.blocks()
+            times = np.vstack([np.ones(blocks[1]), generator.poisson(size=(RESAMPLES, blocks[1]))])
+            held = (
+                bins_by_block(self._labels, design.weights, *model, blocks)
+                for model in zip(self._scores, thresholds, strict=True)
+            )
+            return [(times @ positives, times @ negatives) for positives, negatives in held]
+        sizes = [len(cuts) + 1 for cuts in thresholds]
+        first, second = map(_bin_of, self._scores, thresholds)
+        codes = (~self._labels * sizes[0] + first) * sizes[1] + second
+        joint = np.bincount(codes, design.weights)
+        cells = np.flatnonzero(joint)
+        # A cell is drawn as so many cases of one weight, with the mean and the variance of its own rows.
+        each = 1 if design.is_plain else np.bincount(codes, design.squares())[cells] / joint[cells]
+        draws = np.vstack([joint[cells], generator.poisson(joint[cells] / each, size=(RESAMPLES, len(cells))) * each])
+        side, *indices = np.unravel_index(cells, (2, *sizes))
+        result = []
+        for index, size in zip(indices, sizes, strict=True):
+            binned = np.array([np.bincount(side * size + index, draw, 2 * size) for draw in draws])
+            result.append((binned[:, :size], binned[:, size:]))
+        return result
+
+    def _interval(self, draws: Array, estimate: float) -> Interval | None:
+        return middle_95(np.clip((draws[1:] - draws[0]) * self._widening + estimate, -1, 1))
+
+    def average_precision(self, sweeps: Sequence[Sweep]) -> Interval | None:
+        first, second = self._bins([_corner_thresholds(sweep) for sweep in sweeps])
+        exact = sweeps[0].average_precision - sweeps[1].average_precision
+        return self._interval(_average_precision(*first) - _average_precision(*second), exact)
+
+    def metrics(self, at: Sequence[float], metrics: Sequence[Callable[[Counts], Values]]) -> list[Interval | None]:
+        """For each metric, with each model at its threshold."""
+        first, second = (accumulate(*bins) for bins in self._bins([np.array([threshold]) for threshold in at]))
+        differences = [(metric(first) - metric(second))[:, 0] for metric in metrics]
+        return [self._interval(draws, draws[0]) for draws in differences]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cutline.core.arrays import Array, ratio
+from cutline.core.stats.design import Design
 from cutline.core.stats.significance import wilson
 from cutline.core.sweep import Sweep
 
@@ -24,9 +25,9 @@ class Calibration:
     rows: Array
 
 
-def calibration(labels: Array, scores: Array, weights: Array | None = None) -> Calibration:
+def calibration(labels: Array, scores: Array, design: Design) -> Calibration:
     """For scores within [0, 1]. Log loss clips them to machine precision, so one sure mistake stays finite."""
-    mass = np.ones(len(labels)) if weights is None else weights
+    mass, weights = design.mass, design.weights
     given_to_truth = np.where(labels, scores, 1 - scores)
     brier = np.average((1 - given_to_truth) ** 2, weights=weights)
     log_loss = -np.average(np.log(np.maximum(given_to_truth, np.finfo(float).eps)), weights=weights)
@@ -34,7 +35,8 @@ def calibration(labels: Array, scores: Array, weights: Array | None = None) -> C
     rows, positives, summed = (np.bincount(bins, values, BINS) for values in (mass, mass * labels, mass * scores))
     used = rows > 0
     rows, positives = rows[used], positives[used]
-    low, high = wilson(positives, rows)
+    sizes = design.sizes_within(labels - scores, bins, BINS)[used]
+    low, high = wilson(np.minimum(positives / rows, 1) * sizes, sizes)
     return Calibration(float(brier), float(log_loss), summed[used] / rows, positives / rows, low, high, rows)
 
 

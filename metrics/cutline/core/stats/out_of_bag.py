@@ -1,14 +1,16 @@
 """How a chosen threshold fares on rows that had no say in choosing it."""
 
 import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from cutline.core.arrays import Array, Interval, ratio
-from cutline.core.goals import Goal, PricedCounts, Production, best_of
-from cutline.core.metrics import METRICS, Counts
-from cutline.core.stats.bootstrap import accumulate
+from cutline.core.goals import Goal, best_of
+from cutline.core.metrics import Counts, PricedCounts
+from cutline.core.stats.bootstrap import Bins, accumulate
+from cutline.core.stats.design import EffectiveSize
 
 RESAMPLES = 200
 # The chance that a resample holds a row 0, 1, 2... times. The last entry takes the rest.
@@ -17,7 +19,7 @@ _TIMES_DRAWN = np.array([math.exp(-1) / math.factorial(times) for times in range
 
 @dataclass(frozen=True)
 class OutOfBag:
-    """Means over the resamples, and the range of 95% of their thresholds."""
+    """The figures of the rows that the resamples left out, and the range of 95% of their thresholds."""
 
     objective: float
     precision: float
@@ -25,48 +27,69 @@ class OutOfBag:
     threshold_range: Interval
 
 
-def out_of_bag(
+@dataclass(frozen=True)
+class Rechosen:
+    """For each resample: its threshold, its objective (NaN where the goal is unmet), and the rows left out.
+
+    `left_out` has a row of tp, fp, fn, tn and missed amount for each, scaled to the whole sample.
+    """
+
+    thresholds: Array
+    values: Array
+    left_out: Array
+
+
+def pooled(left_out: Array) -> Counts:
+    """The mean counts. A mean of ratios would flatter precision, where few false alarms are left out."""
+    return PricedCounts(*ratio(np.nansum(left_out, axis=0), np.isfinite(left_out).sum(axis=0)))
+
+
+def split_counts(bins: Bins, size: EffectiveSize, seed: int = 0) -> tuple[Bins, Bins]:
+    """The cases of each bin that are inside each resample, and those outside."""
+    generator, drawn = np.random.default_rng(seed), []
+    for weights, share in zip(bins, (size.per_positive, size.per_negative), strict=True):
+        cases = np.diff((weights * share).cumsum().round(), prepend=0).astype(np.int64)
+        drawn.append(generator.multinomial(cases, _TIMES_DRAWN, (RESAMPLES, len(cases))))
+    positives, negatives = drawn
+    times = np.arange(len(_TIMES_DRAWN))
+    return (positives @ times, negatives @ times), (positives[..., 0], negatives[..., 0])
+
+
+def split_blocks(by_block: Sequence[Array]) -> tuple[Bins, Bins]:
+    """The same from each block's bins. Models with the same blocks get the same resamples."""
+    positives, negatives = by_block
+    times = np.random.default_rng(0).poisson(size=(RESAMPLES, len(positives))).astype(float)
+    left_out = (times == 0).astype(float)
+    return (times @ positives, times @ negatives), (left_out @ positives, left_out @ negatives)
+
+
+def choose_again(
     goal: Goal,
-    production: Production,
+    project: Callable[[Counts], Counts],
     thresholds: Array,
-    bins: tuple[Array, Array],
+    bins: Bins,
+    split: tuple[Bins, Bins],
     amounts: Array | None,
     *,
     has_true_negatives: bool,
-) -> OutOfBag | None:
-    """Choose again in each resample, and score that choice on the rows which the resample left out.
-
-    `bins` are `class_bins` at the falling `thresholds`, and `amounts` the summed amounts of each bin's positives.
-    """
-    generator = np.random.default_rng(0)
-    drawn = [
-        generator.multinomial(counts.round().astype(np.int64), _TIMES_DRAWN, (RESAMPLES, len(counts)))
-        for counts in bins
-    ]
+) -> Rechosen:
+    """`bins` are `class_bins` at the falling `thresholds`, and `amounts` the summed amounts of each bin's positives."""
 
     def at_full_size(positives: Array, negatives: Array) -> Counts:
         counts = accumulate(positives, negatives)
         counts = counts if has_true_negatives else replace(counts, tn=counts.tn * math.nan)
-        if amounts is not None:
-            priced = accumulate(positives * np.nan_to_num(ratio(amounts, bins[0])), negatives)
-            counts = PricedCounts(**vars(counts), missed_amount=priced.fn)
+        each = 0 if amounts is None else np.nan_to_num(ratio(amounts, bins[0]), posinf=0)
+        counts = PricedCounts(**vars(counts), missed_amount=accumulate(positives * each, negatives).fn)
         # Budgets and costs depend on the number of rows, so each part is scaled back to the whole.
         factors = [
             ratio(whole.sum(), part.sum(axis=1, keepdims=True))
             for whole, part in zip(bins, (positives, negatives), strict=True)
         ]
-        return production.project(counts.scaled(*(np.nan_to_num(factor, nan=1, posinf=np.nan) for factor in factors)))
+        return counts.scaled(*(np.nan_to_num(factor, nan=1, posinf=np.nan) for factor in factors))
 
-    inside = at_full_size(*(times @ np.arange(len(_TIMES_DRAWN)) for times in drawn))
-    outside = at_full_size(*(times[..., 0] for times in drawn))
+    inside, outside = project(at_full_size(*split[0])), at_full_size(*split[1])
     merit = goal.merit(inside)
-    met = np.flatnonzero(np.isfinite(merit.max(axis=1)))
-    if not len(met):
-        return None
-    chosen = best_of(merit[met])
-    means = []
-    for metric in (goal.objective, METRICS["precision"], METRICS["recall"]):
-        values = metric.of(outside)[met, chosen]
-        means.append(float(ratio(np.nansum(values), np.isfinite(values).sum())))
-    low, high = np.quantile(thresholds[chosen], [0.025, 0.975], method="nearest")
-    return OutOfBag(means[0], means[1], means[2], (float(low), float(high)))
+    chosen = np.arange(RESAMPLES), best_of(merit)
+    met = np.where(np.isfinite(merit[chosen]), 1, np.nan)
+    left_out = np.column_stack([cells[chosen] * met for cells in vars(outside).values()])
+    return Rechosen(thresholds[chosen[1]], goal.objective.of(inside)[chosen] * met, left_out)

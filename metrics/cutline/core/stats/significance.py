@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from cutline.core.arrays import Array, Interval, Values, ratio
 from cutline.core.metrics import Counts
-from cutline.core.stats.delong import Z_95
+from cutline.core.stats.design import PLAIN, Z_95, Design, EffectiveSize
 
 DRAWS = 4000
 
@@ -29,17 +30,23 @@ def middle_95(draws: Array) -> Interval | None:
     return float(low), float(high)
 
 
-def metric_interval(counts: Counts, metric: Callable[[Counts], Values]) -> Interval | None:
-    """The 95% Jeffreys interval of any metric, from seeded draws of the four cells' shares."""
+def metric_interval(counts: Counts, metric: Callable[[Counts], Values], size: EffectiveSize = PLAIN) -> Interval | None:
+    """The 95% interval of any metric, from seeded draws of the four cells' shares.
+
+    Half the draws add a case to the right cells and half to the wrong ones, which gives each rate its mid-p interval.
+    """
     estimate = float(metric(counts))
     if math.isnan(estimate):
         return None
-    cells = np.array([counts.tp, counts.fp, counts.fn, counts.tn], dtype=float)
-    draws = np.random.default_rng(0).gamma(np.nan_to_num(cells) + 0.5, size=(DRAWS, 4))
+    generator, cells = np.random.default_rng(0), np.array([counts.tp, counts.fp, counts.fn, counts.tn], dtype=float)
+    shares = np.array([size.per_positive, size.per_negative] * 2)
+    added = np.tile([[1, 0, 0, 1], [0, 1, 1, 0]], (DRAWS // 2, 1))
+    draws = generator.gamma(np.nan_to_num(cells * shares).round(6) + added) / shares
+    draws[:, ::2] *= generator.lognormal(0, math.sqrt(size.drift), (DRAWS, 1))
     draws[:, np.isnan(cells)] = np.nan
-    draws *= np.nansum(cells) / np.nansum(draws, axis=1, keepdims=True)
+    draws *= ratio(np.nansum(cells), np.nansum(draws, axis=1, keepdims=True))
     interval = middle_95(np.broadcast_to(metric(Counts(*draws.T)), DRAWS))
-    # With an empty cell the estimate is at the end of its range, where no draw reaches.
+    # With an empty cell the estimate is at the end of its range.
     return interval and (min(interval[0], estimate), max(interval[1], estimate))
 
 
@@ -50,6 +57,14 @@ def mcnemar_p(fixed: float, broken: float) -> float:
     if fixed == broken:
         return 1.0
     return min(1.0, 2 * float(betainc(max(fixed, broken), min(fixed, broken) + 1, 0.5)))
+
+
+def paired_p(lead: Array, design: Design, inflation: float = 1.0) -> float:
+    """McNemar's test of `lead`, which is 1, 0 or -1 for each row, on the cases that the rows are worth."""
+    ahead, behind = (float(design.mass[lead == side].sum()) for side in (1, -1))
+    # Rows that a unit's other rows cancel are still no more than independent.
+    variance = max(design.variance(lead), replace(design, groups=None).variance(lead)) * inflation
+    return mcnemar_p(*(cases * (ahead + behind) / (variance or 1) for cases in (ahead, behind)))
 
 
 def holm(p_values: Array) -> Array:

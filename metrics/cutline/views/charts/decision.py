@@ -65,9 +65,7 @@ def reliability_chart(found: Mapping[BinaryModel, Calibration]) -> Figure:
     traces = [guide("Perfect", [0, 1], [0, 1])]
     for model, bins in found.items():
         trace = model_line(model, bins.predicted, bins.observed, mode="lines+markers")
-        traces.append(
-            trace if model.why_no_intervals else trace | {"error_y": whiskers(bins.low, bins.observed, bins.high)}
-        )
+        traces.append(trace | {"error_y": whiskers(bins.low, bins.observed, bins.high)})
     return figure(traces, share_axis("Score"), share_axis("Share that were real cases"))
 
 

@@ -8,12 +8,13 @@ from datetime import date
 from typing import Any
 
 from cutline import __version__
-from cutline.analysis.choosing import Choice, Decision
 from cutline.analysis.comparison import Comparison
 from cutline.analysis.data_check import data_check
+from cutline.analysis.decision import Decision
 from cutline.analysis.evaluation import bounds_notes, thresholds_for
+from cutline.analysis.evidence import evidence_table
+from cutline.analysis.findings import findings, why_no_findings
 from cutline.analysis.operating_points import share_a_scale
-from cutline.analysis.slices import findings, why_no_findings
 from cutline.analysis.text_table import TextTable
 from cutline.core.goals import Goal, Production
 from cutline.core.metrics import Metric
@@ -71,17 +72,13 @@ def recommended(
 ) -> tuple[Comparison, Brief]:
     """The leading model at `threshold`, or the winner of a goal."""
     thresholds = dict(zip(predictions.models, thresholds_for(predictions, threshold), strict=True))
-    comparison, formulas = Comparison(predictions), []
+    decision = Decision(predictions, goal, production) if goal else None
+    comparison, formulas = Comparison(predictions, decision), []
     is_one_way = len({model.direction for model in predictions.models}) == 1
     focus, shared = comparison.ranked[0], (threshold is not None and is_one_way) or share_a_scale(predictions.models)
-    if goal:
-        decision = Decision(predictions, goal, production)
+    if decision:
         thresholds |= {choice.model: choice.threshold for choice in decision.choices}
-        focus, shared, formulas = (
-            decision.choices[0].model,
-            False,
-            [goal.objective] if goal.objective.is_formula else [],
-        )
+        shared, formulas = False, [decision.goal.objective] if decision.goal.objective.is_formula else []
     return comparison, Brief(focus, thresholds, shared, goal, production, formulas=formulas)
 
 
@@ -101,7 +98,7 @@ def build_report(comparison: Comparison, brief: Brief) -> str:
         version=__version__,
         predictions=predictions,
         summary=list(map(brief.words.applied, summary(focus, threshold, brief.goal, brief.production))),
-        evidence=_evidence(brief),
+        evidence=_evidence(comparison.decision, focus) if brief.goal else None,
         payload=Panel(models, shared=brief.shared, most_bytes=_PANEL_BYTES).payload(brief.thresholds, focus, look),
         shown=len(models),
         verdict=comparison.verdict if len(predictions.models) > 1 else [],
@@ -121,9 +118,6 @@ def build_report(comparison: Comparison, brief: Brief) -> str:
     return text.encode(errors="replace").decode()
 
 
-def _evidence(brief: Brief) -> TextTable | None:
-    if brief.goal is None:
-        return None
-    choice = Choice(brief.focus, brief.goal, brief.production)
-    found = choice.evidence()
-    return choice.evidence_table(found) if found else None
+def _evidence(decision: Decision | None, focus: BinaryModel) -> TextTable | None:
+    choice = decision and decision.choice_for(focus)
+    return evidence_table(choice, decision.evidence(choice)) if decision and choice else None

@@ -4,6 +4,7 @@ import math
 
 from cutline.analysis.comparison import LEADERBOARD_COLUMNS, Comparison
 from cutline.analysis.goal_sentences import describe
+from cutline.analysis.projection import Projector
 from cutline.analysis.rows import outcomes_of, pick_rows, rows_table, why_no_rows
 from cutline.analysis.text_table import TextTable
 from cutline.core.goals import Goal, Production
@@ -28,7 +29,8 @@ def summary(model: BinaryModel, threshold: float, goal: Goal | None, production:
         + ("." if math.isnan(counts.precision) else f": {percent(counts.precision)} of the flags are right."),
     ]
     if production and model.sweep.has_true_negatives:
-        expected = production.project(counts)
+        projector = Projector(model, production, goal)
+        expected = projector(counts)
         alerts, caught, missed = (
             count(production.written(number)) for number in (expected.flagged, expected.tp, expected.fn)
         )
@@ -38,6 +40,7 @@ def summary(model: BinaryModel, threshold: float, goal: Goal | None, production:
             f"{alerts} alerts, {caught} caught and {missed} missed"
             + (f", so {percent(expected.precision)} of the alerts will be right." if expected.flagged else ".")
         )
+        sentences.append(projector.ranges(threshold))
     return sentences
 
 

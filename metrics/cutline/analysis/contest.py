@@ -1,0 +1,69 @@
+"""Picking the best model for a goal, again in each resample: how much of its lead is luck, and whom it surely beats."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from cutline.analysis.choosing import Choice
+from cutline.analysis.evidence import unseen_figures
+from cutline.analysis.pairwise import LEVEL
+from cutline.core.arrays import Array
+from cutline.core.parallel import side_by_side
+from cutline.core.stats.delong import two_sided_p
+from cutline.core.stats.out_of_bag import Rechosen
+
+# A model this many standard errors behind never wins a resample, so its rows need no closer look.
+_OUT_OF_REACH = 4.5
+
+
+def _spread(values: Array) -> float:
+    known = values[~np.isnan(values)]
+    # A goal that is often unmet leaves the figure unknown.
+    return float(known.std()) if 2 * len(known) > len(values) else math.inf
+
+
+class Contest:
+    """`choices` come best first. If `is_paired`, they are of the same cases, in the same order."""
+
+    def __init__(self, choices: Sequence[Choice], *, is_paired: bool, models: int) -> None:
+        self.best, self._pairs = choices[0], models * (models - 1) / 2
+        spreads = side_by_side(lambda choice: _spread(choice.rechosen.values), choices)
+        self._inflation = math.sqrt(max(choice.model.rows.refit_factor for choice in choices))
+        self.contenders = [
+            choice
+            for choice, spread in zip(choices, spreads, strict=True)
+            if self._gap(choice) <= _OUT_OF_REACH * self._inflation * math.hypot(spread, spreads[0])
+        ]
+        self._rechosen = self._resampled(is_paired) if len(self.contenders) > 1 else [self.best.rechosen]
+
+    def _gap(self, choice: Choice) -> float:
+        return abs(self.best.value - choice.value)
+
+    def _resampled(self, is_paired: bool) -> list[Rechosen]:
+        model = self.best.model
+        if not is_paired or model.rows.design.counts is not None:
+            return side_by_side(lambda job: job[1].choose_again(seed=job[0]), list(enumerate(self.contenders)))
+        # By class and by score, so that the order of the file changes nothing.
+        order = model.scores.argsort()
+        blocks = model.rows.design.blocks(order[model.labels[order].argsort(kind="stable")])
+        return side_by_side(lambda choice: choice.choose_again(blocks), self.contenders)
+
+    def luck(self) -> dict[str, float]:
+        """On rows left out: the best model's figures, less those of whichever model each resample picks."""
+        sign = 1 if self.best.goal.objective.higher_is_better else -1
+        picked = np.nan_to_num([sign * one.values for one in self._rechosen], nan=-np.inf).argmax(axis=0)
+        left_out = np.array([one.left_out for one in self._rechosen])
+        own, fair = (
+            unseen_figures(self.best, rows) for rows in (left_out[0], left_out[picked, np.arange(len(picked))])
+        )
+        return {part: float(np.nan_to_num(own[part] - fair[part])) for part in own}
+
+    def unbeaten(self) -> list[Choice]:
+        """The others whose gap to the best could be chance, allowing for every pair of models."""
+        freedom, close = self.best.model.effective_size.freedom, []
+        for choice, rechosen in zip(self.contenders[1:], self._rechosen[1:], strict=True):
+            error = self._inflation * _spread(self._rechosen[0].values - rechosen.values)
+            if not two_sided_p(self._gap(choice), error**2, freedom) * self._pairs < LEVEL or not self._gap(choice):
+                close.append(choice)
+        return close

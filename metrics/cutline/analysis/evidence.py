@@ -1,0 +1,71 @@
+"""Whether a choice will hold: how far chance could have moved its figures, and what to expect of new rows."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from cutline import wording
+from cutline.analysis.choosing import Choice
+from cutline.analysis.text_table import TextTable
+from cutline.core.arrays import Array, Interval
+from cutline.core.metrics import METRICS, Metric
+from cutline.core.stats.out_of_bag import OutOfBag, pooled
+
+
+@dataclass(frozen=True)
+class Evidence:
+    precision: Interval | None
+    recall: Interval | None
+    objective: Interval | None
+    out_of_bag: OutOfBag | None
+
+
+def _metrics(choice: Choice) -> dict[str, Metric]:
+    return {"objective": choice.goal.objective, "precision": METRICS["precision"], "recall": METRICS["recall"]}
+
+
+def unseen_figures(choice: Choice, left_out: Array) -> dict[str, float]:
+    counts = choice.projector(pooled(left_out))
+    return {part: float(metric.of(counts)) for part, metric in _metrics(choice).items()}
+
+
+def evidence_for(choice: Choice, luck: Mapping[str, float] | None = None) -> Evidence:
+    """`luck` is how much of each figure comes from this model's having been picked among others."""
+    rechosen, intervals = choice.rechosen, dict[str, Interval | None]()
+    unseen = unseen_figures(choice, rechosen.left_out)
+    for part, metric in _metrics(choice).items():
+        ends = (-1 if metric.key in ("mcc", "youden_j") else 0, 1) if metric.bounded else (-math.inf, math.inf)
+        unseen[part] = float(np.clip(unseen[part] - (luck[part] if luck else 0), *ends))
+        # The spread of a cost in amounts is not that of the four counts.
+        found = (
+            None if choice.is_priced and part == "objective" else choice.projector.interval(choice.threshold, metric.of)
+        )
+        if found:
+            # The figure was picked for looking good, so its range reaches as far around the fairer one.
+            shift = float(np.nan_to_num(unseen[part] - metric.of(choice.counts)))
+            found = max(ends[0], found[0] + min(shift, 0)), min(ends[1], found[1] + max(shift, 0))
+        intervals[part] = found
+    thresholds, resampled = rechosen.thresholds[~np.isnan(rechosen.values)], None
+    if len(thresholds):
+        low, high = map(float, np.quantile(thresholds, [0.025, 0.975], method="nearest"))
+        resampled = OutOfBag(**unseen, threshold_range=choice.model.span_in_file_units((low, high)))
+    return Evidence(**intervals, out_of_bag=resampled)
+
+
+def evidence_table(choice: Choice, found: Evidence) -> TextTable:
+    rows = {
+        metric.key: [
+            metric.name,
+            wording.amount(metric.of(choice.counts)),
+            wording.span(getattr(found, part)),
+            wording.amount(getattr(found.out_of_bag, part, math.nan)),
+        ]
+        for part, metric in _metrics(choice).items()
+    }
+    if found.out_of_bag:
+        ends = " to ".join(map(wording.exact, found.out_of_bag.threshold_range))
+        rows[""] = ["Threshold", wording.exact(choice.file_threshold), ends, ""]
+    seen = "In production" if choice.production.prevalence else "On these rows"
+    return TextTable([choice.model.name, seen, "95% range", "On unseen rows"], list(rows.values()))

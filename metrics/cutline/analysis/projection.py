@@ -1,0 +1,102 @@
+"""A model's counts in production, without resting on a false alarm rate that the file is too small to show."""
+
+import math
+from bisect import bisect
+from collections.abc import Callable
+from dataclasses import replace
+from operator import attrgetter
+from typing import Any
+
+import numpy as np
+
+from cutline import wording
+from cutline.analysis.records import Projection
+from cutline.core.arrays import Array, Interval, Values, evenly
+from cutline.core.goals import Budget, Goal, Production
+from cutline.core.metrics import OUTCOMES, Counts
+from cutline.core.stats.significance import metric_interval
+from cutline.errors import InputError
+from cutline.tasks.binary import BinaryModel
+
+# Fewer false alarms than this don't pin their rate down.
+FEW_ALARMS = 20
+# Production may hold this many times the file's negatives before that matters.
+_STRETCH = 1.5
+_RANGED = {"flagged": "alerts", "tp": "caught", "fn": "missed", "fp": "false alarms"}
+
+
+def _bounded(alarms: Values, negatives: float) -> Values:
+    """Few false alarms become their one-sided 95% bound, but no more than `FEW_ALARMS`."""
+    from scipy.special import betaincinv
+
+    seen = np.arange(min(FEW_ALARMS, math.ceil(negatives)))
+    bounds = np.minimum(betaincinv(seen + 1, negatives - seen, 0.95) * negatives, FEW_ALARMS)
+    return np.maximum(alarms, np.interp(alarms, seen, bounds))
+
+
+class Projector:
+    """The bound is used where production has far more negatives for each positive, or for a budget, than the file."""
+
+    def __init__(self, model: BinaryModel, production: Production, goal: Goal | None = None) -> None:
+        self.model, self.production, sweep = model, production, model.sweep
+        if production and not sweep.has_true_negatives:
+            raise InputError("Detections have no total number of cases, so they can't be scaled to production.")
+        if production.prevalence and not (sweep.real_cases and sweep.negatives.total):
+            raise InputError("The rows are all of one class, so another share of positives can't be worked out.")
+        here = sweep.at(np.inf)
+        there, self.is_stretched = production.project(here), False
+        if production and here.positives and here.negatives:
+            beside = there.positives / here.positives
+            beside = min(beside, 1) if isinstance(goal, Budget) and not goal.is_share else beside
+            self.is_stretched = bool(there.negatives / here.negatives > _STRETCH * beside)
+
+    def __call__(self, counts: Counts, times: float = 1) -> Counts:
+        """`times` asks what a file with that many times the negatives, at the same rates, would show."""
+        if self.is_stretched:
+            share = self.model.effective_size.per_negative * times
+            alarms = _bounded(counts.fp * share, self.model.sweep.negatives.total * share) / share
+            counts = replace(counts, fp=alarms, tn=counts.negatives - alarms)
+        return self.production.project(counts)
+
+    def uses_bound(self, threshold: float) -> bool:
+        counts = self.model.sweep.at(threshold)
+        return bool(self(counts).fp > self.production.project(counts).fp * (1 + 1e-9))
+
+    def negatives_lacking(self, goal: Goal, thresholds: Array) -> int:
+        """How many more it takes to show a goal that these rates meet. It is 0 where that is not the obstacle."""
+        sweep = self.model.sweep
+        plain = goal.merit(self.production.project(sweep.at(thresholds)))
+        counts, held = sweep.at(evenly(thresholds[np.isfinite(plain)], 2000)), float(sweep.negatives.total)
+        lacking = bisect(
+            range(10**15), False, key=lambda more: bool(np.any(goal.allows(self(counts, 1 + more / held))))
+        )
+        return lacking % 10**15
+
+    def interval(self, threshold: float, figure: Callable[[Counts], Values]) -> Interval | None:
+        counts = self.model.sweep.at(threshold)
+        found = metric_interval(counts, lambda drawn: figure(self.production.project(drawn)), self.model.effective_size)
+        shown = float(figure(self(counts)))
+        return found and (min(found[0], shown), max(found[1], shown))
+
+    def record(self, threshold: float) -> Projection:
+        counts = self(self.model.sweep.at(threshold))
+        figures: dict[str, Any] = {key: getattr(counts, key) for key in (*OUTCOMES, "flagged", "precision")}
+        figures |= {f"{key}_interval": self.interval(threshold, attrgetter(key)) for key in _RANGED}
+        return Projection(**figures, fp_is_bound=self.uses_bound(threshold))
+
+    def ranges(self, threshold: float) -> str:
+        """A sentence on how far the expected figures could be off, if there is a production to expect them in."""
+        if not self.production:
+            return ""
+        record, written = self.record(threshold), self.production.written
+        spans = [
+            f"{' to '.join(wording.count(written(end)) for end in ends)} {name}"
+            for key, name in _RANGED.items()
+            if (ends := record[f"{key}_interval"])
+        ]
+        period = "An average day" if self.production.volume else "Production"
+        text = f"{period} could have {', '.join(spans[:-1])} and {spans[-1]} (95% ranges)."
+        if record.fp_is_bound:
+            seen = wording.plural(self.model.sweep.at(threshold).fp, "false alarm")
+            text += f" The file has only {seen} there, so the figures take an upper bound of their rate."
+        return text

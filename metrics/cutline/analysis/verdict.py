@@ -1,0 +1,88 @@
+"""Which model is better when there is no goal to judge by, in sentences."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from cutline.analysis.pairwise import LEVEL, Pairwise
+from cutline.analysis.records import Pair
+from cutline.tasks.binary import BinaryModel
+from cutline.wording import count, figure, listing, p_value, plural, quoted, span
+
+
+def on_areas(ranked: Sequence[BinaryModel], pairs: Sequence[Pair]) -> list[str | None]:
+    """The headline, then what qualifies it."""
+    first, second = ranked[:2]
+    pairwise = Pairwise(first, second)
+    if math.isnan(pairwise.auc_difference):
+        return [_without_auc(pairwise, len(pairs)), pairwise.crossing()]
+    against = {pair.b if pair.a == first.name else pair.a: pair for pair in pairs if first.name in (pair.a, pair.b)}
+    rival = max(ranked, key=lambda model: np.nan_to_num(model.average_precision))
+    if rival.average_precision > first.average_precision + 1e-12:
+        return _split(Pairwise(first, rival), against[rival.name], len(pairs))
+    return [_on_auc(pairwise, against, len(pairs)), pairwise.crossing()]
+
+
+def _evidence(pairwise: Pairwise, pair: Pair, pairs: int) -> str:
+    adjustment = ", adjusted for the number of pairs" if pairs > 1 else ""
+    return f"95% interval {span(pairwise.auc_test[1])}; {p_value(pair.p_value_adjusted)}{adjustment}"
+
+
+def _split(pairwise: Pairwise, pair: Pair, pairs: int) -> list[str | None]:
+    a, b = pairwise.a, pairwise.b
+    headline = (
+        f"It depends on the goal. {quoted(a.name)} leads on ROC AUC, {figure(a.roc_auc)} against {figure(b.roc_auc)}. "
+        f"{quoted(b.name)} leads on average precision, {figure(b.average_precision)} against "
+        f"{figure(a.average_precision)}."
+    )
+    meaning = (
+        "ROC AUC rewards ranking nearly every real case high. Average precision rewards being right at the top of the "
+        "list, which matters more when real cases are rare."
+    )
+    chance = "is unlikely to be" if pair.p_value_adjusted < LEVEL else "could be"
+    tested = f"The gap in ROC AUC {chance} chance ({_evidence(pairwise, pair, pairs)})."
+    return [headline, pairwise.crossing(), meaning, None if math.isnan(pair.p_value) else tested]
+
+
+def _on_auc(pairwise: Pairwise, against: dict[str, Pair], pairs: int) -> str:
+    first, second, pair = quoted(pairwise.a.name), quoted(pairwise.b.name), against[pairwise.b.name]
+    if abs(pairwise.auc_difference) < 1e-12:
+        return f"Too close to call. {first} and {second} tie, with a ROC AUC of {figure(pairwise.a.roc_auc)}."
+    scores = f"a ROC AUC of {figure(pairwise.a.roc_auc)} against {figure(pairwise.b.roc_auc)} for {second}"
+    if math.isnan(pair.p_value):
+        return f"{first} has {scores}. There is no test of that, because there are too few cases of one class."
+    evidence, gap = _evidence(pairwise, pair, pairs), f"The gap of {figure(abs(pairwise.auc_difference))}"
+    if pair.p_value_adjusted >= LEVEL:
+        return f"Too close to call. {first} has {scores}. {gap} could be chance ({evidence})."
+    if pairwise.auc_difference < 0:
+        return f"{second} wins on the rows that both have, where {first} has {scores} ({evidence})."
+    if close := [name for name, other in against.items() if other.p_value_adjusted >= LEVEL]:
+        return f"Too close to call between {first} and {listing(close)}, though {first} has {scores} ({evidence})."
+    return f"{first} wins, with {scores}. {gap} is unlikely to be chance ({evidence})."
+
+
+def _without_auc(pairwise: Pairwise, pairs: int) -> str:
+    a, b = pairwise.a, pairwise.b
+    if a.average_precision == b.average_precision:
+        return f"{quoted(a.name)} and {quoted(b.name)} tie, with an average precision of {figure(a.average_precision)}."
+    if not math.isnan(a.average_precision + b.average_precision):
+        return (
+            f"{quoted(a.name)} has an average precision of {figure(a.average_precision)} against "
+            f"{figure(b.average_precision)} for {quoted(b.name)}. With no true negatives there is no test of that."
+        )
+    changes = pairwise.changes((a.starting_threshold, b.starting_threshold))
+    if changes is None:
+        return "There is no verdict: these models have no curves to compare, and their rows can't be tested in pairs."
+    return paired_verdict(a.name, b.name, changes.broken_count, changes.fixed_count, min(1, changes.p_value * pairs))
+
+
+def paired_verdict(first: str, second: str, only_first: float, only_second: float, p: float) -> str:
+    """From the rows that only one of two models gets right."""
+    if only_second > only_first:
+        return paired_verdict(second, first, only_second, only_first, p)
+    opening = f"{quoted(first)} wins." if p < LEVEL else "Too close to call."
+    return (
+        f"{opening} Where they differ, {quoted(first)} is right on {plural(only_first, 'case')} and "
+        f"{quoted(second)} on {count(only_second)} ({p_value(p)})."
+    )

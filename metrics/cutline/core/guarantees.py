@@ -1,0 +1,98 @@
+"""Floors that hold on new data. Each becomes a stricter goal for the sample, by an exact binomial test."""
+
+import math
+from bisect import bisect
+from dataclasses import dataclass
+
+import numpy as np
+
+from cutline.core.arrays import Array, Values, ratio
+from cutline.core.goals import Floor, Goal, MinPrecision, MinRecall, MinSpecificity
+from cutline.core.metrics import Counts
+from cutline.core.stats.design import EffectiveSize
+from cutline.errors import InputError
+
+_STEPS = 2**50
+# The walk tests a cut each time the flags have grown by this factor.
+_STRIDE = 1.01
+# Each start is the later of a multiple of the fewest flags that can pass, and the flags that give this recall.
+_STARTS = ((1.5, 0.0), (2.5, 0.15), (4.0, 0.4))
+
+
+def for_sample(goal: Goal, counts: Counts, size: EffectiveSize, candidates: int = 1) -> Goal:
+    """The goal to search with. The risk is shared among the `candidates`, so it holds for whichever is picked."""
+    if not isinstance(goal, Floor) or goal.confidence is None:
+        return goal
+    risk, cases = (1 - goal.confidence) / candidates, size.of(counts)
+    if isinstance(goal, MinPrecision):
+        return PrecisionWalk(goal.level, risk=risk, cases=(cases.positives, cases.negatives), drift=size.drift)
+    is_recall = isinstance(goal, MinRecall)
+    total, weight = (cases.positives, counts.positives) if is_recall else (cases.negatives, counts.negatives)
+    share = least_share(float(total), goal.level, risk)
+    if share is None:
+        needed = math.ceil(math.log(risk) / math.log(goal.level) - 1e-9)
+        kind = "real cases (positives)" if is_recall else "cases that should pass (negatives)"
+        among = f", with {candidates:,} models to choose from" if candidates > 1 else ""
+        held = "There are" if math.isclose(total, weight) else "With their weights and units, the rows are worth"
+        raise InputError(
+            f"For that guarantee, at least {needed:,} {kind} are needed{among}. {held} {int(total + 1e-6):,}."
+        )
+    return FirstToReach(share) if is_recall else MinSpecificity(share)
+
+
+def least_share(total: float, floor: float, risk: float) -> float | None:
+    """The least share of `total` cases that a true rate of `floor` reaches with no more than this risk."""
+    from scipy.special import betainc
+
+    def passes(step: int) -> bool:
+        hits = total * step / _STEPS
+        return bool(hits > 0 and betainc(hits, total - hits + 1, floor) <= risk * (1 + 1e-12))
+
+    return bisect(range(_STEPS + 1), False, key=passes) / _STEPS if passes(_STEPS) else None
+
+
+@dataclass(frozen=True)
+class FirstToReach(MinRecall):
+    """The highest threshold with the recall. The guarantee is about that one, whatever its precision."""
+
+    def merit(self, counts: Counts) -> Array:
+        return np.where(self.allows(counts), -counts.flagged, -np.inf)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PrecisionWalk(MinPrecision):
+    """Walks down the cuts from each start until a test fails. Tests in a fixed order spend the risk only once.
+
+    `cases` are the effective positives and negatives, whatever the counts have been scaled to.
+    """
+
+    risk: float
+    cases: tuple[float, float]
+    drift: float
+
+    @property
+    def false_alarms_can_help(self) -> bool:
+        # Cuts that each end in a catch would flatter the tests.
+        return True
+
+    def allows(self, counts: Counts) -> Values:
+        from scipy.special import betainc
+
+        positives, negatives = self.cases
+        shrink = np.nan_to_num(1 / (1 + self.drift / (ratio(1, positives) + ratio(1, negatives))), nan=1)
+        per_positive, per_negative = (
+            shrink * np.nan_to_num(ratio(cases, weight[..., :1]), nan=1)
+            for cases, weight in ((positives, counts.positives), (negatives, counts.negatives))
+        )
+        hits, alarms = counts.tp * per_positive, counts.fp * per_negative
+        flags, odds = hits + alarms, self.level / (1 - self.level) * per_positive / per_negative
+        floor, risk = odds / (1 + odds), self.risk / len(_STARTS)
+        rungs = np.floor(np.log(np.maximum(flags, 0.5)) / math.log(_STRIDE))
+        tested = (np.diff(rungs, prepend=-np.inf) > 0) & (flags > 0)
+        passed = betainc(np.maximum(hits, 1e-9), alarms + 1, floor, out=np.ones(flags.shape), where=tested) <= risk
+        allowed = np.zeros(flags.shape, dtype=bool)
+        for multiple, recall in _STARTS:
+            start = np.maximum(multiple * math.log(risk) / np.log(floor), recall * shrink * positives / floor)
+            walked = flags >= start
+            allowed |= walked & passed & ~np.logical_or.accumulate(walked & tested & ~passed, axis=-1)
+        return allowed
