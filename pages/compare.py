@@ -57,7 +57,7 @@ with verdict:
 
 with details:
     if topic == "matrices":
-        points = [(model, thresholds[model], model.sweep.at(thresholds[model])) for model in comparison.ranked]
+        points = [(one, thresholds[one], comparison.judged[one].sweep.at(thresholds[one])) for one in comparison.ranked]
         st.html(piece("matrices", points, dataset.words))
     elif topic == "curves":
         curves(dataset, comparison)

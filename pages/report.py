@@ -17,7 +17,7 @@ focus, thresholds = dataset.focus(models), cut.thresholds(models)
 
 goal, production = None, Production()
 # A goal is named only while the threshold is still the one that it gives.
-best = comparison.decision and comparison.decision.choice_for(focus)
+best = comparison.decision.choice_for(focus) if comparison.decision else None
 if best and focus.sweep.at(best.threshold).flagged == focus.sweep.at(thresholds[focus]).flagged:
     goal, production = cut.goal, cut.production
 
@@ -46,7 +46,7 @@ brief = Brief(
 )
 with preview:
     st.header("It will say", anchor=False)
-    first, *rest = map(brief.words.applied, summary(focus, thresholds[focus], goal, production))
+    first, *rest = map(brief.words.applied, summary(focus, thresholds[focus], best if goal else None, goal, production))
     say(first, "answer")
     say(" ".join(rest))
     if goal is None:

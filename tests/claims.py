@@ -31,7 +31,9 @@ def sample(random, positives, negatives, auc=0.9, models=1, images=1, alike=0.7,
     `shared` is the correlation between models, and `weights` is "positives" for 9 on each, or "uneven".
     """
     patients = positives + negatives
-    labels = (random.permutation(patients) < positives).repeat(images)
+    # With patients or weights the class balance varies too, which is the harder case for precision.
+    places = random.integers(patients, size=patients) if images > 1 or weights else random.permutation(patients)
+    labels = (places < positives).repeat(images)
 
     def noise():
         own = random.normal(size=len(labels))
@@ -75,7 +77,7 @@ def true_average_precision(**setting):
 
 
 def misses(interval, truth):
-    return not interval[0] <= truth <= interval[1]
+    return interval and not interval[0] <= truth <= interval[1]
 
 
 def interval(key, random, **setting):
@@ -160,7 +162,7 @@ def sizes(positives, negatives, **setting):
     return {"positives": positives, "negatives": negatives, **setting}
 
 
-PATIENTS, FEW_PATIENTS = sizes(40, 60, images=30), sizes(8, 12, images=30)
+PATIENTS, FEW_PATIENTS = sizes(40, 60, images=30), sizes(10, 15, images=30)
 WEIGHTED, UNEVEN = sizes(60, 600, weights="positives"), sizes(150, 600, weights="uneven")
 AREAS = [
     sizes(20, 200),

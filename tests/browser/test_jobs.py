@@ -73,7 +73,7 @@ def test_a_client_demo_with_a_reload_in_the_middle(visitor):
 
 def test_a_formula_joins_the_live_panel_and_a_bad_goal_says_why(visitor):
     visitor.go("Decide").click("Guarantee it").fill("Catch at least (%)", 99)
-    assert "at least 299 real cases" in visitor.text
+    assert "at least 408 real cases" in visitor.text
     assert "overflows" in visitor.click("Best of a metric").fill("Or your own formula", "9**9**9").text
     visitor.fill("Or your own formula", "500*tp - 20*fp").click("Use this threshold").go("Explore")
     tp, fp, _, _ = visitor.counts
@@ -81,3 +81,14 @@ def test_a_formula_joins_the_live_panel_and_a_bad_goal_says_why(visitor):
         float(cell.get_attribute("data-value")) for cell in visitor.page.locator("td[data-metric=formula_0]").all()
     ]
     assert np.max(shown) == pytest.approx(500 * tp - 20 * fp)
+
+
+def test_a_guaranteed_goal_sets_the_verdict(arrive, saved):
+    frame = predictions(4000)
+    frame.loc[:999, "model_a"] = None
+    visitor = arrive().open().upload(saved(frame)).go("Decide").click("Few false alarms").click("Guarantee it")
+    best = cutline.choose(frame, min_specificity=0.95, confidence=0.95)
+    assert best.sentences[0] in visitor.text
+    assert "the 3,000 rows that they share" in visitor.text
+    assert "95% ranges" in visitor.fill("Cases a day in production", 50_000).text
+    assert "“model_b” wins for the goal" in visitor.click("Use this threshold").go("Compare").text

@@ -26,7 +26,7 @@ from cutline.core.guarantees import PrecisionWalk, for_sample
 from cutline.core.lazy import cached_property
 from cutline.core.metrics import Counts, PricedCounts
 from cutline.core.stats.bootstrap import bins_by_block, class_bins
-from cutline.core.stats.out_of_bag import Rechosen, choose_again, split_blocks, split_counts
+from cutline.core.stats.out_of_bag import Rechosen, choose_again, pooled, split_blocks, split_counts
 from cutline.core.sweep import Tally
 from cutline.core.thresholds import landmarks
 from cutline.errors import InputError
@@ -145,6 +145,14 @@ class Choice:
     @cached_property
     def rechosen(self) -> Rechosen:
         return self.choose_again()
+
+    @property
+    def unseen(self) -> Counts:
+        """The file's counts as the rows that were left out of each resample suggest them."""
+        return pooled(self.rechosen.left_out)
+
+    def ranges(self) -> str | None:
+        return self.projector.ranges(self.threshold, self.unseen) if self.production else None
 
     def choose_again(self, blocks: tuple[Array, int] | None = None, seed: int = 0) -> Rechosen:
         """On resamples of the counts, or of these blocks of rows."""

@@ -106,7 +106,7 @@ class Decision:
     def remarks(self) -> list[str]:
         """What qualifies the answer."""
         best = self.choices[0]
-        return list(filter(None, [best.projector.ranges(best.threshold), self.shared.note]))
+        return list(filter(None, [best.ranges(), self.shared.note]))
 
     def verdict(self) -> str:
         """Whether the best model's lead is more than chance."""
@@ -158,7 +158,7 @@ class Decision:
             recall_interval=found.recall,
             objective_interval=found.objective,
             out_of_bag=found.out_of_bag,
-            production=choice.projector.record(choice.threshold) if self.production else None,
+            production=choice.projector.record(choice.threshold, choice.unseen) if self.production else None,
         )
 
     def result(self) -> ChoiceResult[ChosenModel]:
@@ -179,6 +179,6 @@ class Decision:
             objective=self.goal.objective.key,
             winner=best.model.name if len(self.tied) == 1 else None,
             verdict=verdict,
-            sentences=list(filter(None, [self.answer(), best.projector.ranges(best.threshold), verdict])),
+            sentences=list(filter(None, [self.answer(), best.ranges(), verdict])),
             tables=[self.outcome_table(), evidence_table(best, evidence[best])],
         )

@@ -72,23 +72,27 @@ class Projector:
         )
         return lacking % 10**15
 
-    def interval(self, threshold: float, figure: Callable[[Counts], Values]) -> Interval | None:
-        counts = self.model.sweep.at(threshold)
-        found = metric_interval(counts, lambda drawn: figure(self.production.project(drawn)), self.model.effective_size)
-        shown = float(figure(self(counts)))
-        return found and (min(found[0], shown), max(found[1], shown))
+    def interval(
+        self, threshold: float, figure: Callable[[Counts], Values], unseen: Counts | None = None
+    ) -> Interval | None:
+        """A chosen threshold looks too good where it was chosen, so the range also covers its `unseen` counts."""
+        counts, size = self.model.sweep.at(threshold), self.model.effective_size
+        found = [
+            metric_interval(one, lambda drawn: figure(self.production.project(drawn)), size)
+            for one in filter(None, (counts, unseen))
+        ]
+        ends = [float(figure(self(counts))), *(end for interval in found for end in interval or ())]
+        return found[0] and (min(ends), max(ends))
 
-    def record(self, threshold: float) -> Projection:
+    def record(self, threshold: float, unseen: Counts | None = None) -> Projection:
         counts = self(self.model.sweep.at(threshold))
         figures: dict[str, Any] = {key: getattr(counts, key) for key in (*OUTCOMES, "flagged", "precision")}
-        figures |= {f"{key}_interval": self.interval(threshold, attrgetter(key)) for key in _RANGED}
+        figures |= {f"{key}_interval": self.interval(threshold, attrgetter(key), unseen) for key in _RANGED}
         return Projection(**figures, fp_is_bound=self.uses_bound(threshold))
 
-    def ranges(self, threshold: float) -> str:
-        """A sentence on how far the expected figures could be off, if there is a production to expect them in."""
-        if not self.production:
-            return ""
-        record, written = self.record(threshold), self.production.written
+    def ranges(self, threshold: float, unseen: Counts | None = None) -> str:
+        """A sentence on how far the expected figures could be off."""
+        record, written = self.record(threshold, unseen), self.production.written
         spans = [
             f"{' to '.join(wording.count(written(end)) for end in ends)} {name}"
             for key, name in _RANGED.items()

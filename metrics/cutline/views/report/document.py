@@ -15,7 +15,6 @@ from cutline.analysis.evaluation import bounds_notes, thresholds_for
 from cutline.analysis.evidence import evidence_table
 from cutline.analysis.findings import findings, why_no_findings
 from cutline.analysis.operating_points import share_a_scale
-from cutline.analysis.text_table import TextTable
 from cutline.core.goals import Goal, Production
 from cutline.core.metrics import Metric
 from cutline.errors import InputError
@@ -89,6 +88,8 @@ def build_report(comparison: Comparison, brief: Brief) -> str:
     threshold = focus.exact_threshold(brief.thresholds[focus])
     models = shown_models(predictions.models, focus)
     look = Look(words=brief.words, formulas=tuple(brief.formulas), beta=brief.beta)
+    decision = comparison.decision
+    choice = decision.choice_for(focus) if decision and brief.goal else None
     found = findings(focus, threshold)
     notes = [text[:500] for text in (*(note.text for note in data_check(predictions)), *bounds_notes(predictions))]
     text = render(
@@ -97,8 +98,8 @@ def build_report(comparison: Comparison, brief: Brief) -> str:
         today=date.today().isoformat(),
         version=__version__,
         predictions=predictions,
-        summary=list(map(brief.words.applied, summary(focus, threshold, brief.goal, brief.production))),
-        evidence=_evidence(comparison.decision, focus) if brief.goal else None,
+        summary=list(map(brief.words.applied, summary(focus, threshold, choice, brief.goal, brief.production))),
+        evidence=evidence_table(choice, decision.evidence(choice)) if decision and choice else None,
         payload=Panel(models, shared=brief.shared, most_bytes=_PANEL_BYTES).payload(brief.thresholds, focus, look),
         shown=len(models),
         verdict=comparison.verdict if len(predictions.models) > 1 else [],
@@ -116,8 +117,3 @@ def build_report(comparison: Comparison, brief: Brief) -> str:
     )
     # A name from a badly encoded command line can hold half a character, which UTF-8 can't.
     return text.encode(errors="replace").decode()
-
-
-def _evidence(decision: Decision | None, focus: BinaryModel) -> TextTable | None:
-    choice = decision and decision.choice_for(focus)
-    return evidence_table(choice, decision.evidence(choice)) if decision and choice else None

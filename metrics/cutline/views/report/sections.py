@@ -2,6 +2,7 @@
 
 import math
 
+from cutline.analysis.choosing import Choice
 from cutline.analysis.comparison import LEADERBOARD_COLUMNS, Comparison
 from cutline.analysis.goal_sentences import describe
 from cutline.analysis.projection import Projector
@@ -14,7 +15,9 @@ from cutline.wording import count, exact, percent, plural, quoted
 _MISTAKES, _COLUMNS, _LONGEST_CELL = 20, 12, 80
 
 
-def summary(model: BinaryModel, threshold: float, goal: Goal | None, production: Production) -> list[str]:
+def summary(
+    model: BinaryModel, threshold: float, choice: Choice | None, goal: Goal | None, production: Production
+) -> list[str]:
     """The threshold, the goal behind it, and the trade-off that it accepts."""
     counts = model.sweep.at(threshold)
     rule = "" if model.hard else f", and flag scores of {exact(model.to_file_units(threshold))} {model.flag_rule}"
@@ -40,7 +43,7 @@ def summary(model: BinaryModel, threshold: float, goal: Goal | None, production:
             f"{alerts} alerts, {caught} caught and {missed} missed"
             + (f", so {percent(expected.precision)} of the alerts will be right." if expected.flagged else ".")
         )
-        sentences.append(projector.ranges(threshold))
+        sentences.append(projector.ranges(threshold, choice.unseen if choice else None))
     return sentences
 
 
