@@ -28,7 +28,12 @@ _WORDS = {
 def title(setting):
     words = [f"{setting['positives']} + {setting['negatives']}"] if "positives" in setting else []
     words += [text.format(setting[key]) for key, text in _WORDS.items() if key in setting]
-    weights = {"positives": ["positives weighted 9"], "uneven": ["lognormal weights"], None: []}[setting.get("weights")]
+    weights = {
+        "positives": ["positives weighted 9"],
+        "uneven": ["lognormal weights"],
+        "by score": ["sampled by score"],
+        None: [],
+    }[setting.get("weights")]
     return ", ".join(words + weights)
 
 

@@ -15,7 +15,8 @@ import cutline
 from cutline.analysis.comparison import Comparison, intervals_at
 from cutline.analysis.decision import Decision
 from cutline.analysis.findings import findings
-from cutline.core.goals import MinPrecision, MinRecall, MinSpecificity, Production
+from cutline.core.goals import Maximize, MinPrecision, MinRecall, MinSpecificity, Production
+from cutline.core.metrics import METRICS
 from tests.reading import load
 
 FLOORS = {"recall": MinRecall, "precision": MinPrecision, "specificity": MinSpecificity}
@@ -28,7 +29,8 @@ def lead_for(auc):
 def sample(random, positives, negatives, auc=0.9, models=1, images=1, alike=0.7, shared=0.0, weights=None):
     """Equal models. With `images`, the sizes count patients, whose rows have the correlation `alike`.
 
-    `shared` is the correlation between models, and `weights` is "positives" for 9 on each, or "uneven".
+    `shared` is the correlation between models, and `weights` is "positives" for 9 on each, "uneven", or "by score"
+    for a sample of 30% of the high scores and 1% of the low.
     """
     patients = positives + negatives
     # With patients or weights the class balance varies too, which is the harder case for precision.
@@ -49,6 +51,9 @@ def sample(random, positives, negatives, auc=0.9, models=1, images=1, alike=0.7,
         )
     if images > 1:
         frame = frame.assign(image_id=np.arange(len(labels)), patient_id=np.arange(patients).repeat(images))
+    if weights == "by score":
+        chance = np.where(frame["model_a"] > 1.3, 0.3, 0.01)
+        return frame.assign(sample_weight=1 / chance)[random.random(len(frame)) < chance]
     if weights:
         frame["sample_weight"] = (
             np.where(labels, 9, 1) if weights == "positives" else random.lognormal(size=len(labels))
@@ -117,6 +122,15 @@ def win_for_goal(random, **setting):
     return " wins" in cutline.choose(sample(random, **setting), min_recall=0.8).verdict
 
 
+def win_on_uneven_folds(random, **setting):
+    """Each model's lead moves from fold to fold, around the same mean."""
+    frame = sample(random, models=2, **setting)
+    frame["fold"] = np.arange(len(frame)) % 5
+    for name in ("model_a", "model_b"):
+        frame[name] += frame["label"] * random.normal(0, 0.4, 5)[frame["fold"]]
+    return " wins" in Decision(load(frame), Maximize(METRICS["f1"]), Production()).verdict()
+
+
 def win_across_folds(random, rows, features):
     """Two regressions on equally telling features, each fitted again in five folds."""
     labels, folds = (random.random(rows) < 0.3).astype(int), KFold(5)
@@ -164,13 +178,14 @@ def sizes(positives, negatives, **setting):
 
 PATIENTS, FEW_PATIENTS = sizes(40, 60, images=30), sizes(10, 15, images=30)
 WEIGHTED, UNEVEN = sizes(60, 600, weights="positives"), sizes(150, 600, weights="uneven")
+BY_SCORE = sizes(800, 20_000, auc=0.95, weights="by score")
 AREAS = [
     sizes(20, 200),
     sizes(10, 500, auc=0.99),
     sizes(25, 25, auc=0.99),
     sizes(200, 2000, auc=0.99),
     sizes(200, 200),
-    *(WEIGHTED, UNEVEN, PATIENTS, FEW_PATIENTS),
+    *(WEIGHTED, UNEVEN, BY_SCORE, PATIENTS, FEW_PATIENTS),
 ]
 AT_A_THRESHOLD = [sizes(10, 500, auc=0.99), sizes(25, 25, auc=0.99), WEIGHTED, UNEVEN, PATIENTS]
 # Each claim fails 5% of the time at most. Its trial, and the settings that it is tried in.
@@ -181,7 +196,15 @@ CLAIMS = {
     "Precision interval": (partial(interval, "precision"), AT_A_THRESHOLD),
     "Recall of 0.9 guaranteed": (
         partial(guarantee, "recall", 0.9),
-        [sizes(100, 500), sizes(150, 500, models=10), WEIGHTED, UNEVEN, PATIENTS, PATIENTS | {"summarized": True}],
+        [
+            sizes(100, 500),
+            sizes(150, 500, models=10),
+            WEIGHTED,
+            UNEVEN,
+            BY_SCORE,
+            PATIENTS,
+            PATIENTS | {"summarized": True},
+        ],
     ),
     "Precision of 0.6 guaranteed": (
         partial(guarantee, "precision", 0.6),
@@ -196,8 +219,9 @@ CLAIMS = {
         win_across_folds,
         [{"rows": 300, "features": 20}, {"rows": 1000, "features": 5}],
     ),
-    "A win": (win, [sizes(50, 500, models=5), WEIGHTED | {"hard": True}, PATIENTS | {"hard": True}]),
+    "A win": (win, [sizes(10, 200), sizes(50, 500, models=5), WEIGHTED | {"hard": True}, PATIENTS | {"hard": True}]),
     "A win for a goal": (win_for_goal, [sizes(100, 500, models=2, shared=0.5), PATIENTS | {"models": 2}]),
+    "A win for a goal, on uneven folds": (win_on_uneven_folds, [sizes(1500, 3500)]),
     "F1 range of the winner": (range_of_winner, [sizes(50, 450), sizes(50, 450, models=20)]),
     "Precision range in production": (
         range_in_production,

@@ -13,7 +13,7 @@ from cutline.core.metrics import METRICS, Counts
 from cutline.core.stats.areas import newcombe_interval
 from cutline.core.stats.design import Design
 from cutline.core.stats.significance import metric_interval
-from tests.claims import CLAIMS, PATIENTS, UNEVEN, WEIGHTED, optimism, outcomes, sample, sizes
+from tests.claims import BY_SCORE, CLAIMS, PATIENTS, UNEVEN, WEIGHTED, optimism, outcomes, sample, sizes
 from tests.made_up import ROOT, predictions
 from tests.reading import load
 
@@ -119,8 +119,9 @@ def test_a_unit_is_found_however_late_it_repeats(name):
 def test_a_summary_grants_nothing_that_its_rows_are_refused(setting, lazy):
     frame = made(**setting)
     summary = cutline.summarize(pl.from_pandas(frame).lazy() if lazy else frame, label="label", scores="model_a")
+    cases = frame["label"].sum() // setting.get("images", 1)
     for data in (frame, summary):
-        with pytest.raises(cutline.InputError, match=f"worth {setting['positives']}"):
+        with pytest.raises(cutline.InputError, match=f"worth {cases}"):
             guaranteed(data)
 
 
@@ -147,3 +148,36 @@ def test_no_false_alarm_in_the_file_is_not_none_in_production():
     assert (model.fp, model.production.fp_is_bound) == (0, True)
     assert model.production.fp == pytest.approx(49_900 * beta.ppf(0.95, 1, 500))
     assert "95% ranges" in result.sentences[1]
+
+
+def test_misses_that_thin_sampling_could_hide_are_allowed_for():
+    frame = made(**BY_SCORE)
+    with pytest.raises(cutline.InputError, match="the rows are worth"):
+        guaranteed(frame[(frame["label"] == 0) | (frame["sample_weight"] < 10)])
+
+
+def test_a_summary_keeps_the_folds():
+    frame = predictions(2000).round(2).assign(cv_fold=np.arange(2000) % 5)
+    summary = cutline.summarize(frame)
+    assert [one.mean for one in cutline.compare(summary).folds] == pytest.approx(
+        [one.mean for one in cutline.compare(frame).folds]
+    )
+    found = cutline.compare(summary).pairs[0]
+    assert found.p_value > found.delong_p_value
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (lambda: made(**sizes(3, 200, models=2)), "fewer than 10 independent cases"),
+        (lambda: predictions(2000).assign(patient_id=np.arange(2000) % 2), "fewer than 5 units"),
+        (
+            lambda: cutline.summarize(predictions(2000).assign(model_b=lambda frame: frame["model_b"][100:])),
+            "different rows",
+        ),
+    ],
+)
+def test_no_winner_is_named_where_a_test_cannot_be_trusted(data, cause):
+    for result in (cutline.compare(data()), cutline.choose(data(), maximize="f1")):
+        assert result.verdict.startswith("No winner can be named")
+        assert cause in result.verdict

@@ -116,6 +116,7 @@ def test_no_finding_names_a_person_or_a_tiny_group():
         ("ward", "MRN-7000"),
         ("sent_to", "a@b.example"),
         ("reviewed_by", "one"),
+        ("seen", "Ada King"),
         ("code", 70001),
     ],
 )

@@ -79,7 +79,7 @@ class Choice:
 
     def __init__(self, model: BinaryModel, goal: Goal, production: Production, candidates: int = 1) -> None:
         self.model, self.production, sweep = model, production, model.sweep
-        self.projector = Projector(model, production, goal)
+        self.projector = Projector(model, production)
         if goal.needs_true_negatives and not sweep.has_true_negatives:
             raise InputError("That goal needs true negatives, and detections have none.")
         self.goal = for_sample(goal, sweep.at(np.inf), model.effective_size, candidates)

@@ -7,14 +7,14 @@ import numpy as np
 
 from cutline.analysis.choosing import Choice
 from cutline.analysis.evidence import unseen_figures
-from cutline.analysis.pairwise import LEVEL
+from cutline.analysis.pairwise import LEVEL, Pairwise
 from cutline.core.arrays import Array
 from cutline.core.parallel import side_by_side
 from cutline.core.stats.delong import two_sided_p
 from cutline.core.stats.out_of_bag import Rechosen
 
-# A model this many standard errors behind never wins a resample, so its rows need no closer look.
-_OUT_OF_REACH = 4.5
+# A model this surely behind, even unpaired, never wins a resample, so its rows need no closer look.
+_OUT_OF_REACH = 1e-4
 
 
 def _spread(values: Array) -> float:
@@ -29,16 +29,25 @@ class Contest:
     def __init__(self, choices: Sequence[Choice], *, is_paired: bool, models: int) -> None:
         self.best, self._pairs = choices[0], models * (models - 1) / 2
         spreads = side_by_side(lambda choice: _spread(choice.rechosen.values), choices)
-        self._inflation = math.sqrt(max(choice.model.rows.refit_factor for choice in choices))
+        allowances = side_by_side(lambda choice: Pairwise(self.best.model, choice.model).fold_allowance, choices)
+        # For each model: the factor on the standard error of its gap, and its degrees of freedom.
+        self._allowed = {
+            one: (math.sqrt(factor), free) for one, (factor, free) in zip(choices, allowances, strict=True)
+        }
         self.contenders = [
             choice
             for choice, spread in zip(choices, spreads, strict=True)
-            if self._gap(choice) <= _OUT_OF_REACH * self._inflation * math.hypot(spread, spreads[0])
+            if choice is self.best
+            or self._p_value(choice, math.hypot(spread, spreads[0])) * self._pairs > _OUT_OF_REACH
         ]
         self._rechosen = self._resampled(is_paired) if len(self.contenders) > 1 else [self.best.rechosen]
 
     def _gap(self, choice: Choice) -> float:
         return abs(self.best.value - choice.value)
+
+    def _p_value(self, choice: Choice, error: float) -> float:
+        widening, freedom = self._allowed[choice]
+        return two_sided_p(self._gap(choice), (widening * error) ** 2, freedom)
 
     def _resampled(self, is_paired: bool) -> list[Rechosen]:
         model = self.best.model
@@ -61,9 +70,8 @@ class Contest:
 
     def unbeaten(self) -> list[Choice]:
         """The others whose gap to the best could be chance, allowing for every pair of models."""
-        freedom, close = self.best.model.effective_size.freedom, []
-        for choice, rechosen in zip(self.contenders[1:], self._rechosen[1:], strict=True):
-            error = self._inflation * _spread(self._rechosen[0].values - rechosen.values)
-            if not two_sided_p(self._gap(choice), error**2, freedom) * self._pairs < LEVEL or not self._gap(choice):
-                close.append(choice)
-        return close
+        return [
+            choice
+            for choice, rechosen in zip(self.contenders[1:], self._rechosen[1:], strict=True)
+            if not self._p_value(choice, _spread(self._rechosen[0].values - rechosen.values)) * self._pairs < LEVEL
+        ]

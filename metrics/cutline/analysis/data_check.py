@@ -55,12 +55,9 @@ def _remarks(model: BinaryModel) -> Iterator[str]:
             yield f"With only {wording.plural(distinct, 'distinct score')}, there are few thresholds to choose from."
     if not model.rows.design.is_plain:
         cases, unit = model.effective_size.of(sweep.at(np.inf)), model.rows.unit
-        is_grouped = unit and model.rows.groups is not None
-        cause = (
-            f"Rows with the same {wording.quoted(unit.name)} aren't independent"
-            if unit and is_grouped
-            else "Weights add no evidence"
-        )
+        cause = "The summarized rows had weights or units" if model.is_summary else "Weights add no evidence"
+        if unit and model.rows.groups is not None:
+            cause = f"Rows with the same {wording.quoted(unit.name)} aren't independent"
         yield (
             f"{cause}. For intervals, tests and guarantees, the rows are worth {round(cases.positives):,} positive and "
             f"{round(cases.negatives):,} negative cases."

@@ -10,7 +10,7 @@ from cutline.analysis.contest import Contest
 from cutline.analysis.evaluation import evaluation_at
 from cutline.analysis.evidence import Evidence, evidence_for, evidence_table
 from cutline.analysis.goal_sentences import describe
-from cutline.analysis.pairing import SharedRows
+from cutline.analysis.pairing import SharedRows, why_no_winner
 from cutline.analysis.records import ChosenModel, ModelResult
 from cutline.analysis.results import ChoiceResult
 from cutline.analysis.text_table import TableColumn, TextTable
@@ -120,6 +120,8 @@ class Decision:
             f"{self.goal.objective.name} is {first} for {best} and {second} for "
             f"{wording.quoted(self.choices[1].model.name)}"
         )
+        if why := why_no_winner([choice.model for choice in self._judged.values()]):
+            return f"No winner can be named, because {why}. {figures}."
         if close := [choice.model.name for choice in self._contest.unbeaten()]:
             return (
                 f"Too close to call for the goal, which is to {goal}. {figures}, but its lead over "

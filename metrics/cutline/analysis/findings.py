@@ -40,6 +40,12 @@ def why_no_findings(model: BinaryModel) -> str | None:
     return None if _searched(model) else "the data has no other columns to search, besides any that could name a person"
 
 
+def _is_full_name(text: str) -> bool:
+    """Such as "Ada King", "King, A." and "Dr de la Cruz"."""
+    parts = re.findall(r"[^\W\d_]+", text)
+    return 1 < len(parts) <= 5 and parts[0][0].isupper() and parts[-1][0].isupper() and not re.search(r"\d", text)
+
+
 def _could_identify(column: Column) -> bool:
     if names.is_id(column.name) or names.is_personal(column.name):
         return True
@@ -48,8 +54,11 @@ def _could_identify(column: Column) -> bool:
     if column.is_number:
         # A few long whole numbers are codes.
         return not column.is_fractional and column.range[0] >= 10_000 and len(column.classes) <= MOST_SLICES
-    values = column.keys[1] if len(set(column.sample)) <= 2 * MOST_SLICES else None
-    return values is None or len(values) > 2 * MOST_SLICES or any(map(_IDENTIFIER.search, values.to_pylist()))
+    if column.sample_distinct > 2 * MOST_SLICES or len(column.keys[1]) > 2 * MOST_SLICES:
+        return True
+    values = column.keys[1].to_pylist()
+    are_names = 2 * sum(map(_is_full_name, values)) >= len(values) and not names.says(column.name, names.NOT_PEOPLE)
+    return are_names or any(map(_IDENTIFIER.search, values))
 
 
 def _searched(model: BinaryModel) -> list[Column]:

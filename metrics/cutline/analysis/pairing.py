@@ -16,6 +16,9 @@ from cutline.tasks.binary import BinaryModel
 from cutline.tasks.classes import ClassModel
 from cutline.wording import plural, quoted
 
+_FEWEST_CASES, _FEWEST_UNITS = 10, 5
+# The share of a class by which two summaries may differ, and still be of the same rows.
+_NEGLIGIBLE = 0.001
 Paired = TypeVar("Paired", BinaryModel, ClassModel)
 
 
@@ -127,3 +130,17 @@ def _keys(rows: Rows, *, with_fold: bool) -> pa.ChunkedArray:
     if with_fold and rows.fold:
         keys = pc.binary_join_element_wise(keys, rows.fold.text, pa.scalar("\0", pa.large_string()))
     return keys if rows.index is None else keys.take(rows.index)
+
+
+def why_no_winner(models: Sequence[BinaryModel]) -> str | None:
+    """Where a test can't be trusted, whatever its p-value."""
+    counts = [model.sweep.at(np.inf) for model in models]
+    sizes = np.array([(one.positives, one.negatives) for one in counts])
+    if any(model.is_summary for model in models) and not np.allclose(sizes, sizes[0], rtol=_NEGLIGIBLE):
+        return "they were scored on different rows, which a summary can't match up"
+    if any(model.effective_size.freedom + 1 < _FEWEST_UNITS for model in models):
+        return f"a class has fewer than {_FEWEST_UNITS} units"
+    cases = [model.effective_size.of(one) for model, one in zip(models, counts, strict=True)]
+    if any(round(one.positives) < _FEWEST_CASES or np.round(one.negatives) < _FEWEST_CASES for one in cases):
+        return f"a class has fewer than {_FEWEST_CASES} independent cases"
+    return None

@@ -53,7 +53,6 @@ class Pairwise:
         # Either file may be the one that names the units.
         grouped = self.b if self.a.rows.groups is None else self.a
         self._design, self._freedom = grouped.rows.design, grouped.effective_size.freedom
-        self._inflation = max(self.a.rows.refit_factor, self.b.rows.refit_factor)
 
     @cached_property
     def _delong(self) -> tuple[float, float]:
@@ -72,22 +71,25 @@ class Pairwise:
         return delong.two_sided_p(self.auc_difference, *self._delong)
 
     @cached_property
-    def auc_test(self) -> tuple[float, Interval | None]:
-        """The p-value and the 95% interval of the difference. DeLong's variance holds the fitted models fixed."""
-        variance, freedom = self._delong
-        variances, freedoms = [variance * self._inflation], [freedom]
+    def fold_allowance(self) -> tuple[float, float]:
+        """What refitting multiplies the variance of any gap by, and the degrees of freedom of the result."""
+        factor = max(self.a.rows.refit_factor, self.b.rows.refit_factor)
         gaps = [area - self.b.fold_areas[fold] for fold, area in self.a.fold_areas.items() if fold in self.b.fold_areas]
-        if len(gaps) > 1:
-            # Refitting can move the gap from fold to fold by more than the rows explain.
-            variances.append(max(0.0, float(np.var(gaps, ddof=1)) / len(gaps) - variance))
-            freedoms.append(len(gaps) - 1)
-        spread = sum(variances), delong.joint_freedom(variances, freedoms)
+        if len(gaps) < 2 or not (variance := self._delong[0]) > 0:
+            return factor, self._freedom
+        # Refitting can move the gap in ROC AUC from fold to fold by more than the rows explain.
+        excess = max(0.0, float(np.var(gaps, ddof=1)) / len(gaps) / variance - 1)
+        return factor + excess, delong.joint_freedom([factor, excess], [self._freedom, len(gaps) - 1])
+
+    @cached_property
+    def auc_test(self) -> tuple[float, Interval | None]:
+        """The p-value and the 95% interval of the difference."""
+        spread = self._delong[0] * self.fold_allowance[0], min(self._delong[1], self.fold_allowance[1])
         return delong.two_sided_p(self.auc_difference, *spread), delong.interval(self.auc_difference, *spread, -1)
 
     @cached_property
     def _bootstrap(self) -> PairedBootstrap:
-        scores = self.a.scores, self.b.scores
-        return PairedBootstrap(self.a.labels, self._design, scores, self._freedom, self._inflation)
+        return PairedBootstrap(self.a.labels, self._design, (self.a.scores, self.b.scores), *self.fold_allowance)
 
     @cached_property
     def average_precision_interval(self) -> Interval | None:
@@ -135,7 +137,7 @@ class Pairwise:
         masks, weights = (right_b & ~right_a, right_a & ~right_b), self.a.rows.weights
         fixed, broken = (mask.sum().item() if weights is None else weights[mask].sum().item() for mask in masks)
         in_a, in_b = self.pairing.indices
-        p_value = paired_p(right_a.astype(np.int8) - right_b, self._design, self._inflation)
+        p_value = paired_p(right_a.astype(np.int8) - right_b, self._design, self.fold_allowance[0])
         return Changes((in_a[masks[0]], in_b[masks[0]]), (in_a[masks[1]], in_b[masks[1]]), fixed, broken, p_value)
 
     def crossing(self) -> str | None:

@@ -12,7 +12,7 @@ import numpy as np
 from cutline import wording
 from cutline.analysis.records import Projection
 from cutline.core.arrays import Array, Interval, Values, evenly
-from cutline.core.goals import Budget, Goal, Production
+from cutline.core.goals import Goal, Production
 from cutline.core.metrics import OUTCOMES, Counts
 from cutline.core.stats.significance import metric_interval
 from cutline.errors import InputError
@@ -35,9 +35,9 @@ def _bounded(alarms: Values, negatives: float) -> Values:
 
 
 class Projector:
-    """The bound is used where production has far more negatives for each positive, or for a budget, than the file."""
+    """The bound is used where production has far more negatives than the file, in all or for each positive."""
 
-    def __init__(self, model: BinaryModel, production: Production, goal: Goal | None = None) -> None:
+    def __init__(self, model: BinaryModel, production: Production) -> None:
         self.model, self.production, sweep = model, production, model.sweep
         if production and not sweep.has_true_negatives:
             raise InputError("Detections have no total number of cases, so they can't be scaled to production.")
@@ -46,9 +46,9 @@ class Projector:
         here = sweep.at(np.inf)
         there, self.is_stretched = production.project(here), False
         if production and here.positives and here.negatives:
-            beside = there.positives / here.positives
-            beside = min(beside, 1) if isinstance(goal, Budget) and not goal.is_share else beside
-            self.is_stretched = bool(there.negatives / here.negatives > _STRETCH * beside)
+            self.is_stretched = bool(
+                there.negatives / here.negatives > _STRETCH * min(there.positives / here.positives, 1)
+            )
 
     def __call__(self, counts: Counts, times: float = 1) -> Counts:
         """`times` asks what a file with that many times the negatives, at the same rates, would show."""
@@ -101,6 +101,5 @@ class Projector:
         period = "An average day" if self.production.volume else "Production"
         text = f"{period} could have {', '.join(spans[:-1])} and {spans[-1]} (95% ranges)."
         if record.fp_is_bound:
-            seen = wording.plural(self.model.sweep.at(threshold).fp, "false alarm")
-            text += f" The file has only {seen} there, so the figures take an upper bound of their rate."
+            text += " The file has too few false alarms there to show their rate, so the figures take its upper bound."
         return text

@@ -14,7 +14,7 @@ from cutline.analysis.binning import count_by_score, to_edges
 from cutline.analysis.summary_sources import Counted
 from cutline.data.files import File
 from cutline.data.options import Options
-from cutline.data.schema import EFFECTIVE_CASES, HIGHEST_SCORE, SAMPLE_WEIGHT, SCORE_DIRECTION, TRAIN
+from cutline.data.schema import EFFECTIVE_CASES, FOLD, HIGHEST_SCORE, SAMPLE_WEIGHT, SCORE_DIRECTION, TRAIN
 from cutline.data.table import Column, Table, free_name
 from cutline.errors import InputError, blaming
 from cutline.formats.columns import arrow_column
@@ -119,6 +119,8 @@ def _pieces(source: Counted, score: str, slices: Sequence[str], notes: list[str]
         f"The label is {quoted(schema.label.name)}, and {quoted(schema.label.positive)} is the positive class."
     )
     kept = {source.keys[column.name]: column.name for column in map(table.column, slices)}
+    if source.fold and FOLD not in kept.values():
+        kept.setdefault(source.keys[source.fold], FOLD)
     for part, predictions in split_up(table, schema).items():
         for model in _in_file_order(predictions.binary().models, source, schema.model_columns):
             name = f"{model.name} {score}" if schema.model_columns and len(source.scores) > 1 else model.name

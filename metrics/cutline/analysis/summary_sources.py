@@ -12,7 +12,7 @@ import pyarrow as pa
 from cutline.analysis.binning import as_number
 from cutline.data.cells import THOUSANDS, is_text
 from cutline.data.options import Options
-from cutline.data.schema import SAMPLE_WEIGHT
+from cutline.data.schema import FOLD, SAMPLE_WEIGHT
 from cutline.data.table import Column, Table
 from cutline.errors import InputError
 from cutline.formats.engines import EngineTable
@@ -24,6 +24,9 @@ from cutline.loading.rules import condition_column
 from cutline.wording import quoted
 
 _ONE_SCORE = "A summary needs one number a row, the score of one class. Pick or work that out first."
+
+# More would crowd the scores out of a summary.
+_MOST_FOLDS = 20
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,8 @@ class Counted:
     lower: tuple[str, ...]
     # Some of the rows, in their order, where that is known.
     rows: Table | None = None
+    # The key that holds the folds, which a comparison must allow for.
+    fold: str | None = None
 
 
 def _with_weights(
@@ -63,6 +68,11 @@ def _named_unit(table: Table, options: Options, found: str | None = None) -> Col
     named = [column for column in table.columns if names.is_unit(column.name) and column.is_plain]
     named = [one for one in named if not len(table) or one in unit_candidates([one])]
     return table[found] if found else min(named, key=lambda column: len(column.keys[1]), default=None)
+
+
+def _fold(reading: Reading) -> str | None:
+    name = reading.schema.fold
+    return name if name and len(reading.table[name].classes) <= _MOST_FOLDS else None
 
 
 def _positive(reading: Reading) -> str:
@@ -106,7 +116,7 @@ def _settled(reading: Reading, options: Options, label: str) -> Options:
 def in_memory(connection: Any, reading: Reading, options: Options, slices: Sequence[str]) -> Counted:
     table, schema, positive = reading.table, reading.schema, _positive(reading)
     label, *others = _key_columns(
-        table, [schema.label.columns[0], *schema.model_columns, schema.split], options, slices
+        table, [schema.label.columns[0], *schema.model_columns, schema.split, _fold(reading)], options, slices
     )
     truth = label.values
     if schema.label.form != "class" or schema.task != "binary":
@@ -128,7 +138,7 @@ def in_memory(connection: Any, reading: Reading, options: Options, slices: Seque
     frame = _with_weights(frame, bool(schema.weight), bool(schema.count), "unit" if schema.unit else None, apart)
     settled = _settled(reading, options, label.name)
     settled = settled if schema.task == "binary" else replace(settled, ignore_label=(), lower=())
-    return Counted(table.name, frame, keys, scores, settled, schema.lower, table)
+    return Counted(table.name, frame, keys, scores, settled, schema.lower, table, _fold(reading))
 
 
 def _with_number(table: EngineTable, frame: nw.LazyFrame[Any], sample: Column, alias: str) -> nw.LazyFrame[Any]:
@@ -182,10 +192,13 @@ def in_engine(table: EngineTable, reading: Reading, options: Options, slices: Se
         if not is_column or schema.label.form != "class":
             raise InputError(_ONE_SCORE)
         scores[output.name] = sample[output.columns[output.classes.index(positive) if output.classes else 0]]
-    keys = _key_columns(sample, [schema.label.columns[0], *schema.model_columns, schema.split], options, slices)
+    keys = _key_columns(
+        sample, [schema.label.columns[0], *schema.model_columns, schema.split, _fold(reading)], options, slices
+    )
     weight, count = (sample[name] if name else None for name in (schema.weight, schema.count))
     unit, settled = _named_unit(sample, options, schema.unit), _settled(reading, options, keys[0].name)
-    return _counted(table, keys, scores, (weight, count), unit, slices, settled, sample)
+    kept = [*slices, *filter(None, [_fold(reading)])]
+    return replace(_counted(table, keys, scores, (weight, count), unit, kept, settled, sample), fold=_fold(reading))
 
 
 def unseen(table: EngineTable, options: Options, slices: Sequence[str]) -> Counted:
@@ -201,7 +214,9 @@ def unseen(table: EngineTable, options: Options, slices: Sequence[str]) -> Count
     named = [
         one.name for one in header.columns if names.says_only(one.name, telling, names.FILLER | {"version", "type"})
     ]
-    roles = [header.column(options.label, "label").name, *(options.model_column or ()), options.split]
+    folds = header.column(options.fold, "fold") if options.fold else header.find(FOLD) if options.fold is None else None
+    fold = folds.name if folds else None
+    roles = [header.column(options.label, "label").name, *(options.model_column or ()), options.split, fold]
     keys = _key_columns(header, [*roles, *(name for name in named if name not in scores)], options, slices)
     weight = (
         header.find(SAMPLE_WEIGHT)
@@ -209,4 +224,5 @@ def unseen(table: EngineTable, options: Options, slices: Sequence[str]) -> Count
         else options.weight and header.column(options.weight, "weight")
     )
     factors = weight or None, header.column(options.count, "count") if options.count else None
-    return _counted(table, keys, scores, factors, _named_unit(header, options), slices, options, None)
+    kept = [*slices, *filter(None, [fold])]
+    return replace(_counted(table, keys, scores, factors, _named_unit(header, options), kept, options, None), fold=fold)

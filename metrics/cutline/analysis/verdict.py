@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from cutline.analysis.pairing import why_no_winner
 from cutline.analysis.pairwise import LEVEL, Pairwise
 from cutline.analysis.records import Pair
 from cutline.tasks.binary import BinaryModel
@@ -18,6 +19,11 @@ def on_areas(ranked: Sequence[BinaryModel], pairs: Sequence[Pair]) -> list[str |
     if math.isnan(pairwise.auc_difference):
         return [_without_auc(pairwise, len(pairs)), pairwise.crossing()]
     against = {pair.b if pair.a == first.name else pair.a: pair for pair in pairs if first.name in (pair.a, pair.b)}
+    if why := why_no_winner([first, second]):
+        areas = (
+            f"{figure(first.roc_auc)} for {quoted(first.name)} and {figure(second.roc_auc)} for {quoted(second.name)}"
+        )
+        return [f"No winner can be named, because {why}. ROC AUC is {areas}."]
     rival = max(ranked, key=lambda model: np.nan_to_num(model.average_precision))
     if rival.average_precision > first.average_precision + 1e-12:
         return _split(Pairwise(first, rival), against[rival.name], len(pairs))
@@ -42,7 +48,7 @@ def _split(pairwise: Pairwise, pair: Pair, pairs: int) -> list[str | None]:
     )
     chance = "is unlikely to be" if pair.p_value_adjusted < LEVEL else "could be"
     tested = f"The gap in ROC AUC {chance} chance ({_evidence(pairwise, pair, pairs)})."
-    return [headline, pairwise.crossing(), meaning, None if math.isnan(pair.p_value) else tested]
+    return [headline, pairwise.crossing(), meaning, tested]
 
 
 def _on_auc(pairwise: Pairwise, against: dict[str, Pair], pairs: int) -> str:
@@ -50,14 +56,12 @@ def _on_auc(pairwise: Pairwise, against: dict[str, Pair], pairs: int) -> str:
     if abs(pairwise.auc_difference) < 1e-12:
         return f"Too close to call. {first} and {second} tie, with a ROC AUC of {figure(pairwise.a.roc_auc)}."
     scores = f"a ROC AUC of {figure(pairwise.a.roc_auc)} against {figure(pairwise.b.roc_auc)} for {second}"
-    if math.isnan(pair.p_value):
-        return f"{first} has {scores}. There is no test of that, because there are too few cases of one class."
     evidence, gap = _evidence(pairwise, pair, pairs), f"The gap of {figure(abs(pairwise.auc_difference))}"
-    if pair.p_value_adjusted >= LEVEL:
+    if not pair.p_value_adjusted < LEVEL:
         return f"Too close to call. {first} has {scores}. {gap} could be chance ({evidence})."
     if pairwise.auc_difference < 0:
         return f"{second} wins on the rows that both have, where {first} has {scores} ({evidence})."
-    if close := [name for name, other in against.items() if other.p_value_adjusted >= LEVEL]:
+    if close := [name for name, other in against.items() if not other.p_value_adjusted < LEVEL]:
         return f"Too close to call between {first} and {listing(close)}, though {first} has {scores} ({evidence})."
     return f"{first} wins, with {scores}. {gap} is unlikely to be chance ({evidence})."
 

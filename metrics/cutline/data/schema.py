@@ -7,7 +7,7 @@ TRAIN, VALIDATION, TEST = "train", "validation", "test"
 
 # A summary's own columns.
 SAMPLE_WEIGHT, HIGHEST_SCORE, SCORE_DIRECTION = "sample_weight", "highest_score", "score_direction"
-EFFECTIVE_CASES = "effective_cases"
+EFFECTIVE_CASES, FOLD = "effective_cases", "fold"
 
 
 @dataclass(frozen=True)

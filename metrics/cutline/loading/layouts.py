@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from cutline.data.options import Options
-from cutline.data.schema import HIGHEST_SCORE, SAMPLE_WEIGHT
+from cutline.data.schema import FOLD, HIGHEST_SCORE, SAMPLE_WEIGHT
 from cutline.data.table import Column, Table
 from cutline.formats.geojson import HEADERS
 from cutline.loading.names import words
@@ -18,8 +18,9 @@ def is_summary(table: Table) -> bool:
 def _summary(table: Table) -> Options | None:
     if not is_summary(table):
         return None
+    fold = FOLD if FOLD in table.names else ""
     return Options(
-        label="label", scores=("score",), model_column=("model",), count=SAMPLE_WEIGHT, weight="", id="", fold=""
+        label="label", scores=("score",), model_column=("model",), count=SAMPLE_WEIGHT, weight="", id="", fold=fold
     )
 
 

@@ -77,19 +77,28 @@ ENTITY = _set(
 )
 PERSON = _set(
     "patient subject participant person customer client user account member student employee speaker author donor "
-    "applicant borrower pat subj mrn"
+    "applicant borrower pat subj mrn pt ptid pid eid subjid usubjid"
 )
 # What several rows can come from, so that they are not independent.
 UNIT = PERSON | _set(
-    "case study exam scan slide video recording session household family animal lesion cluster doc document"
+    "case study exam scan slide video recording session household family animal lesion cluster group groups "
+    "doc document"
 )
 _ROLES = _set(
     "doctor physician clinician surgeon nurse radiologist reader rater reviewer annotator moderator agent operator "
-    "owner manager officer driver teacher player seller buyer holder contact sender recipient who staff worker"
+    "owner manager officer driver teacher player seller buyer holder contact sender recipient who staff worker "
+    "cardholder technician provider attending inspector analyst rep representative assignee advisor adviser consultant "
+    "underwriter adjuster therapist engineer supervisor cashier caller guest tenant candidate labeler labeller"
 )
 _PERSONAL = _set(
     "name surname firstname lastname username login email mail phone mobile address street zip postcode postal ssn nhs "
     "passport iban card ip dob birth birthday birthdate mrn nom nombre nome vorname nachname"
+)
+# Titles under which two capitalised words are no person's name.
+NOT_PEOPLE = _set(
+    "region country state city town county province continent area zone site location branch store hospital type "
+    "category class kind segment group channel product plan tier department industry sector status method source "
+    "language race ethnicity education occupation purpose reason device model brand species terrain"
 )
 FOLD = _set("fold folds resample cv cycle repeat repetition rep kfold")
 RERUN = _set("iteration iter seed epoch")
@@ -180,13 +189,13 @@ def is_id(name: str) -> bool:
 
 def is_unit(name: str) -> bool:
     """Such as "patient", "case_id" and "subject_no", though not "patient_age"."""
-    return says_only(name, UNIT, ID | _set("no nr num number code name hash"))
+    return says_only(name, UNIT, ID | _set("no nr nbr num number code name hash"))
 
 
 def is_personal(name: str) -> bool:
     """Whether a value of such a column could point to a person, as one of "patient_age" or "user_type" can't."""
-    parts = [word for word in words(name) if word not in ID | _set("no nr num number code hash ref")]
-    return says(name, _PERSONAL) or not (PERSON | _ROLES).isdisjoint(parts[-1:]) or parts[-1:] == ["by"]
+    parts = [word for word in words(name) if word not in ID | _set("no nr nbr num number code hash ref")]
+    return says(name, _PERSONAL) or not (PERSON | _ROLES).isdisjoint(parts[-1:]) or parts[-1:] in (["by"], ["to"])
 
 
 def is_about_a_score(name: str) -> bool:

@@ -17,7 +17,7 @@ from cutline.wording import listing, quoted
 # The share of cases that a run may lack, and the share of rows that may be doubled or mislabelled.
 _MISSING_CASES, _ODD_ROWS = 0.25, 0.01
 _MOST_FACTORS = 12
-_FEWEST_UNITS = 8
+_FEWEST_UNITS, _FEWEST_GROUPS = 8, 20
 _DOUBTFUL_FLAGS = {(*start, word) for start in ((), ("is",)) for word in ("valid", "fit", "external", "tune")} | {
     ("test",)
 }
@@ -290,8 +290,14 @@ def row_labels(draft: Draft) -> list[Column]:
 
 def unit_candidates(columns: Iterable[Column]) -> list[Column]:
     """A "customer" with a few values is a kind of customer, where a "customer_id" is not."""
+
+    def fewest(name: str) -> int:
+        if names.says(name, frozenset(["group", "groups"])):
+            return _FEWEST_GROUPS
+        return 2 if len(names.words(name)) > 1 and names.says(name, names.PERSON) else _FEWEST_UNITS
+
     named = [one for one in columns if one.is_plain and names.is_unit(one.name) and not one.is_fractional]
-    return [one for one in named if len(one.keys[1]) >= (2 if len(names.words(one.name)) > 1 else _FEWEST_UNITS)]
+    return [one for one in named if len(one.keys[1]) >= fewest(one.name)]
 
 
 def repeated_unit(draft: Draft) -> list[Column]:

@@ -42,6 +42,7 @@ def _on_readings(readings: list[Reading]) -> list[str]:
         "Low {} is flagged.": [name for schema in schemas for name in schema.lower],
         "Weighted by {}.": [schema.weight for schema in of_rows],
         "Counted by {}.": [schema.count for schema in of_rows],
+        "One unit for each {}.": [schema.unit for schema in of_rows],
         "Only {}.": [f"{name}={value}" for schema in schemas for name, value in schema.where],
     }
     named = {phrase: dict.fromkeys(filter(None, held)) for phrase, held in phrases.items()}

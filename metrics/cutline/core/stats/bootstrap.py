@@ -95,7 +95,7 @@ class PairedBootstrap:
     """Intervals of a first model's figure less a second's. `inflation` multiplies their variance."""
 
     def __init__(
-        self, labels: Array, design: Design, scores: Sequence[Array], freedom: float = math.inf, inflation: float = 1
+        self, labels: Array, design: Design, scores: Sequence[Array], inflation: float = 1, freedom: float = math.inf
     ) -> None:
         self._labels, self._design, self._scores = labels, design, scores
         self._widening = math.sqrt(inflation) * critical_value(freedom) / Z_95

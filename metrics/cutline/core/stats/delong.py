@@ -15,7 +15,7 @@ def _cases(sweep: Sweep, size: EffectiveSize) -> tuple[float, float]:
 
 
 def _has_variance(sweep: Sweep, size: EffectiveSize) -> bool:
-    return min(_cases(sweep, size)) > 1 + 1e-6 and sweep.has_true_negatives
+    return min(_cases(sweep, size)) > 1 + 1e-6 and size.freedom > 1e-6 and sweep.has_true_negatives
 
 
 def _placements(sweep: Sweep, size: EffectiveSize) -> tuple[Array, Array]:

@@ -14,6 +14,7 @@ Z_95 = NormalDist().inv_cdf(0.975)
 # Units can be alike in the middle of a class or only in its tails, so each is looked at.
 _QUANTILES = (0.05, 0.2, 0.5, 0.8, 0.95)
 _MOST_BLOCKS = 1000
+_FEWEST_BESIDE = 10
 
 
 def critical_value(freedom: float) -> float:
@@ -115,15 +116,32 @@ class Design:
             squares += correlation * (np.bincount(codes, replace(self, groups=cells).squares(), length) - squares)
         return np.asarray(np.nan_to_num(ratio(mass**2, squares)).round(6))
 
+    def _tail_weight(self, in_class: Array, scores: Array) -> float:
+        """What a case of this class would weigh among the lowest scores, going by the other class's weights.
+
+        Where low scores were sampled thinly, the misses weigh most and may all be absent from the file.
+        """
+
+        def each(rows: Array) -> float:
+            return float(self.mass[rows].sum() / (len(rows) if self.counts is None else self.counts[rows].sum()))
+
+        own, other = (rows[scores[rows].argsort()] for rows in map(np.flatnonzero, (in_class, ~in_class)))
+        upper = own[len(own) // 2 :]
+        beside = max(_FEWEST_BESIDE, int(np.count_nonzero(scores[other] >= scores[upper[0]])))
+        return each(upper) * each(other[: max(_FEWEST_BESIDE, len(other) // 5)]) / each(other[-beside:])
+
     def effective_size(self, labels: Array, scores: Array) -> EffectiveSize:
         if self.is_plain:
             return PLAIN
         sizes, totals, units = [], [], []
-        for in_class in (labels, ~labels):
+        for in_class, sign in ((labels, 1), (~labels, -1)):
             design, values = self.take(in_class), scores[in_class]
             cuts: Values = np.quantile(evenly(values, 100_000), _QUANTILES, method="nearest") if design.rows else []
-            sizes.append(design.size(values >= cut for cut in cuts))
             totals.append(float(design.mass.sum()))
+            size = design.size(values >= cut for cut in cuts)
+            if self.weights is not self.counts and 0 < design.rows < self.rows:
+                size = min(size, round(totals[-1] / self._tail_weight(in_class, sign * scores), 6))
+            sizes.append(size)
             units.append(design.kish_size if design.rows else math.inf)
         per_positive, per_negative = (size / total if total else 1.0 for size, total in zip(sizes, totals, strict=True))
         drift = 0.0

@@ -32,7 +32,7 @@ def summary(
         + ("." if math.isnan(counts.precision) else f": {percent(counts.precision)} of the flags are right."),
     ]
     if production and model.sweep.has_true_negatives:
-        projector = Projector(model, production, goal)
+        projector = Projector(model, production)
         expected = projector(counts)
         alerts, caught, missed = (
             count(production.written(number)) for number in (expected.flagged, expected.tp, expected.fn)
