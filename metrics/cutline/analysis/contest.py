@@ -29,7 +29,7 @@ class Contest:
     def __init__(self, choices: Sequence[Choice], *, is_paired: bool, models: int) -> None:
         self.best, self._pairs = choices[0], models * (models - 1) / 2
         spreads = side_by_side(lambda choice: _spread(choice.rechosen.values), choices)
-        allowances = side_by_side(lambda choice: Pairwise(self.best.model, choice.model).fold_allowance, choices)
+        allowances = side_by_side(self._allowance, choices)
         # For each model: the factor on the standard error of its gap, and its degrees of freedom.
         self._allowed = {
             one: (math.sqrt(factor), free) for one, (factor, free) in zip(choices, allowances, strict=True)
@@ -41,6 +41,12 @@ class Contest:
             or self._p_value(choice, math.hypot(spread, spreads[0])) * self._pairs > _OUT_OF_REACH
         ]
         self._rechosen = self._resampled(is_paired) if len(self.contenders) > 1 else [self.best.rechosen]
+
+    def _allowance(self, choice: Choice) -> tuple[float, float]:
+        best, model = self.best.model, choice.model
+        if best.rows.folds is None and model.rows.folds is None:
+            return 1.0, min(best.effective_size.freedom, model.effective_size.freedom)
+        return Pairwise(best, model).fold_allowance
 
     def _gap(self, choice: Choice) -> float:
         return abs(self.best.value - choice.value)

@@ -63,8 +63,11 @@ class SharedRows(Generic[Paired]):
     def __init__(self, models: Sequence[Paired]) -> None:
         self.models: list[Paired] = list(models)
         first, *others = models
+        if all(other.rows.table is first.rows.table and other.rows.index is first.rows.index for other in others):
+            self.is_paired = True
+            return
         found: list[tuple[Array, Array]] = [rows for other in others if (rows := pair(first, other).indices)]
-        if not found or len(found) < len(others):
+        if len(found) < len(others):
             return
         is_shared: Array = np.bincount(np.concatenate([own for own, _ in found]), minlength=len(first.rows)) == len(
             found

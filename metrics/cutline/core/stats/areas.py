@@ -42,13 +42,9 @@ def _hull(base: Interval, score: Interval, cases: float, usual_width: float) -> 
     return base[0] - share * below, base[1] + share * above
 
 
-def _cases(sweep: Sweep, size: EffectiveSize) -> tuple[float, float]:
-    return float(sweep.real_cases * size.per_positive), float(sweep.negatives.total * size.per_negative)
-
-
 def roc_auc_interval(sweep: Sweep, variance: float, size: EffectiveSize = PLAIN) -> Interval | None:
     """From DeLong's `variance` on the logit scale, and Newcombe's score interval."""
-    auc, cases = min(max(sweep.roc_auc, 0.0), 1.0), _cases(sweep, size)
+    auc, cases = min(max(sweep.roc_auc, 0.0), 1.0), size.cases(sweep)
     if math.isnan(sweep.roc_auc + variance):
         return None
     margin, base = critical_value(size.freedom) * math.sqrt(variance), (auc, auc)
@@ -63,7 +59,7 @@ def average_precision_interval(sweep: Sweep, size: EffectiveSize = PLAIN) -> Int
     base = bootstrap.average_precision_interval(sweep, size)
     if base is None:
         return None
-    positives, negatives = _cases(sweep, size)
+    positives, negatives = size.cases(sweep)
     low, high = wilson(min(sweep.average_precision, 1.0) * positives, positives)
     cases = min(positives, negatives) if sweep.has_true_negatives else positives
     return _hull(base, (float(low), float(high)), cases, base[1] - base[0])

@@ -10,12 +10,8 @@ from cutline.core.stats.design import PLAIN, EffectiveSize, critical_value
 from cutline.core.sweep import Sweep
 
 
-def _cases(sweep: Sweep, size: EffectiveSize) -> tuple[float, float]:
-    return float(sweep.positives.total * size.per_positive), float(sweep.negatives.total * size.per_negative)
-
-
 def _has_variance(sweep: Sweep, size: EffectiveSize) -> bool:
-    return min(_cases(sweep, size)) > 1 + 1e-6 and size.freedom > 1e-6 and sweep.has_true_negatives
+    return min(size.cases(sweep)) > 1 + 1e-6 and size.freedom > 1e-6 and sweep.has_true_negatives
 
 
 def _placements(sweep: Sweep, size: EffectiveSize) -> tuple[Array, Array]:
@@ -27,7 +23,7 @@ def _placements(sweep: Sweep, size: EffectiveSize) -> tuple[Array, Array]:
     _, gained, tp, fp, fp_above = sweep.corners
     of_positives = 1 - (fp + fp_above) / (2 * negatives)
     of_negatives = np.append(_alternating(tp, tp - gained / 2), 0) / positives
-    unbiased = [math.sqrt(cases / (cases - 1)) for cases in _cases(sweep, size)]
+    unbiased = [math.sqrt(cases / (cases - 1)) for cases in size.cases(sweep)]
     return (
         (of_positives - sweep.roc_auc) * (unbiased[0] / positives),
         (of_negatives - sweep.roc_auc) * (unbiased[1] / negatives),

@@ -9,6 +9,7 @@ import numpy as np
 
 from cutline.core.arrays import Array, Values, evenly, ratio
 from cutline.core.metrics import Counts
+from cutline.core.sweep import Sweep
 
 Z_95 = NormalDist().inv_cdf(0.975)
 # Units can be alike in the middle of a class or only in its tails, so each is looked at.
@@ -41,6 +42,10 @@ class EffectiveSize:
 
     def of(self, counts: Counts) -> Counts:
         return Counts.scaled(counts, self.per_positive, self.per_negative)
+
+    def cases(self, sweep: Sweep) -> tuple[float, float]:
+        """The effective positives and negatives."""
+        return float(sweep.real_cases * self.per_positive), float(sweep.negatives.total * self.per_negative)
 
 
 PLAIN = EffectiveSize()
