@@ -87,7 +87,8 @@ def beside_mapie(job):
         return [0 if at is None else true_rates(at, **setting)["recall"] for at in thresholds]
 
     own, *others = np.mean(outcomes(recalls, setting, RUNS // 8), axis=0)
-    return title(setting), floor, f"{own:.2f}", f"{max(others):.2f}", f"{own / max(others) - 1:+.0%}"
+    cells = [f"{peer:.2f} ({own / peer - 1:+.0%})" for peer in (max(others[:6]), max(others[6:]))]
+    return title(setting), floor, f"{own:.2f}", *cells
 
 
 def run(_):
@@ -99,7 +100,14 @@ def run(_):
         winners = [sizes(50, 450), sizes(50, 450, models=20), sizes(50, 450, models=20, shared=0.9)]
         for cells in pool.map(unseen, winners):
             row(*cells)
-        heading("True recall under a guarantee of precision", "Setting", "Floor", "Cutline", "MAPIE's best", "Gain")
+        heading(
+            "True recall under a guarantee of precision",
+            "Setting",
+            "Floor",
+            "Cutline",
+            "MAPIE, Bonferroni or Holm",
+            "MAPIE, fixed sequence",
+        )
         floors = [
             (0.8, sizes(200, 1800, auc=0.96)),
             (0.8, sizes(150, 350, auc=0.92)),

@@ -112,3 +112,9 @@ def test_models_are_tested_in_pairs():
     result = cutline.compare([FRAME, class_scores(300, 4, lead=0.5)])
     assert result.pairs[0].paired
     assert result.verdict.startswith("“frame 1” wins")
+
+
+def test_scores_of_zero_for_every_class_name_no_winner():
+    zeros = {"label": list("xyz") * 30, **{f"prob_{name}": [0.0] * 90 for name in "xyz"}}
+    result = cutline.compare([zeros, zeros])
+    assert (result.task, result.verdict[:17]) == ("multiclass", "Too close to call")

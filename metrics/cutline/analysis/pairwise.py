@@ -78,7 +78,7 @@ class Pairwise:
         if len(gaps) < 2 or not (variance := self._delong[0]) > 0:
             return factor, self._freedom
         # Refitting can move the gap in ROC AUC from fold to fold by more than the rows explain.
-        excess = max(0.0, float(np.var(gaps, ddof=1)) / len(gaps) / variance - 1)
+        excess = factor * max(0.0, float(np.var(gaps, ddof=1)) / len(gaps) / variance - 1)
         return factor + excess, delong.joint_freedom([factor, excess], [self._freedom, len(gaps) - 1])
 
     @cached_property

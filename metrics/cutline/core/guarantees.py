@@ -3,6 +3,7 @@
 import math
 from bisect import bisect
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -63,6 +64,7 @@ class FirstToReach(MinRecall):
 class PrecisionWalk(MinPrecision):
     """Walks down the cuts from each start until a test fails. Tests in a fixed order spend the risk only once.
 
+    A walk that reaches the next start hands its share of the risk on (Wiens' fallback procedure).
     `cases` are the effective positives and negatives, whatever the counts have been scaled to.
     """
 
@@ -89,10 +91,13 @@ class PrecisionWalk(MinPrecision):
         floor, risk = odds / (1 + odds), self.risk / len(_STARTS)
         rungs = np.floor(np.log(np.maximum(flags, 0.5)) / math.log(_STRIDE))
         tested = (np.diff(rungs, prepend=-np.inf) > 0) & (flags > 0)
-        passed = betainc(np.maximum(hits, 1e-9), alarms + 1, floor, out=np.ones(flags.shape), where=tested) <= risk
-        allowed = np.zeros(flags.shape, dtype=bool)
-        for multiple, recall in _STARTS:
-            start = np.maximum(multiple * math.log(risk) / np.log(floor), recall * shrink * positives / floor)
-            walked = flags >= start
-            allowed |= walked & passed & ~np.logical_or.accumulate(walked & tested & ~passed, axis=-1)
+        p_values = betainc(np.maximum(hits, 1e-9), alarms + 1, floor, out=np.ones(flags.shape), where=tested)
+        fewest, all_caught = math.log(risk) / np.log(floor), shrink * positives / floor
+        starts = [np.maximum(multiple * fewest, recall * all_caught) for multiple, recall in _STARTS]
+        allowed, carried = np.zeros(flags.shape, dtype=bool), np.zeros(1)
+        for start, end in pairwise([*starts, np.inf]):
+            level, stretch = risk + carried, tested & (flags >= start) & (flags < end)
+            failed = np.logical_or.accumulate(stretch & (p_values > level), axis=-1)
+            allowed |= stretch & ~failed
+            carried = np.where(failed[..., -1:], 0, level)
         return allowed

@@ -48,7 +48,7 @@ def _class_scores(name: str, columns: Sequence[Column], classes: Sequence[str] =
 def is_ranked(columns: Sequence[Column]) -> bool:
     """Whether they hold the best score, the second best and so on, and not a score for each class."""
     matrix = sample_matrix(columns) if len(columns) > 2 else np.zeros((0, 0))
-    return matrix.shape[1] >= 10 and bool((np.diff(matrix, axis=0) <= 0).all())
+    return matrix.shape[1] >= 10 and bool((np.diff(matrix, axis=0) <= 0).all() and np.ptp(matrix, axis=1).any())
 
 
 def _named_sets(draft: Draft, numeric: list[Column], known: list[str]) -> list[Output]:
