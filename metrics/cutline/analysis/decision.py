@@ -124,7 +124,7 @@ class Decision:
             return f"No winner can be named, because {why}. {figures}."
         if close := [choice.model.name for choice in self._contest.unbeaten()]:
             return (
-                f"Too close to call for the goal, which is to {goal}. {figures}, but its lead over "
+                f"Too close to call for the goal, which is to {goal}. {figures}, but the lead over "
                 f"{wording.listing(close)} could be chance."
             )
         return f"{best} wins for the goal, which is to {goal}. {figures}, and that is unlikely to be chance."
