@@ -116,14 +116,19 @@ def scan(connection: Any, name: str, files: Sequence[Path], root: Path | None) -
         added = [
             key for key in dict.fromkeys(key for found in constants for key in found) if key.casefold() not in taken
         ]
-        values = {f"p{index}": [found.get(key) for found in constants] for index, key in enumerate(added)}
-        known = connection.from_arrow(pa.table({"path": paths, **values})).set_alias("known")
-        kept = [
-            f"#{index + 1}" for index in (*range(len(headers)), *range(len(headers) + 2, len(headers) + 2 + len(added)))
-        ]
-        relation = relation.set_alias("data").join(known, "data.filename = known.path").project(", ".join(kept))
+        relation = _with_constants(relation, paths, [[found.get(key) for found in constants] for key in added])
         headers = [*headers, *added]
     return engine_table(name, relation, headers, decimal_comma=delimiter == ";")
+
+
+def _with_constants(relation: Any, paths: list[str], columns: list[list[str | None]]) -> Any:
+    """Swaps the last column, each row's file, for that file's values. A join would lose the order of the rows."""
+    from duckdb import ConstantExpression, FunctionExpression, SQLExpression
+
+    *kept, path = (SQLExpression(f"#{index + 1}") for index in range(len(relation.columns)))
+    position = FunctionExpression("list_position", ConstantExpression(paths), path)
+    added = [FunctionExpression("list_extract", ConstantExpression(values), position) for values in columns]
+    return relation.project(*kept, *added)
 
 
 @contextmanager
