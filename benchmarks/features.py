@@ -18,6 +18,19 @@ def with_slices(rows, models):
     )
 
 
+def policies(folder, frames):
+    bands = {"review": True, "cost_fp": 10, "cost_fn": 40, "cost_review": 2, "budget": 0.05}
+    for name, goal in {"choose, bands by costs": bands, "choose, by region": {"by": "region", "budget": 0.05}}.items():
+        row(name, "Python", *(shown(seconds(partial(cutline.choose, frame, **goal), 2)) for frame in frames.values()))
+    policy = cutline.choose(frames[SIZES[0]], min_recall=0.1, output=(path := folder / "policy.json")).policy
+    for name, call, words in [
+        ("apply", policy.apply, lambda file: ("apply", path, file, "-o", folder / "decisions.parquet")),
+        ("check", partial(cutline.check, policy=policy), lambda file: ("check", file, "--require", "auc >= 0.5")),
+    ]:
+        row(name, "Python", *(shown(seconds(partial(call, frame), 2)) for frame in frames.values()))
+        row(name, "CLI", *(shown(cutline_process(*words(folder / f"{size}.parquet"))[0]) for size in SIZES))
+
+
 def run(folder):
     frames = {size: with_slices(size, 3) for size in SIZES}
     for size, frame in frames.items():
@@ -37,4 +50,5 @@ def run(folder):
             *(shown(seconds(partial(getattr(cutline, name), frame, **options), 2)) for frame in frames.values()),
         )
         row(name, "CLI", *(shown(cutline_process(name, folder / f"{size}.parquet", *flags)[0]) for size in SIZES))
+    policies(folder, frames)
     row("--help", "CLI", shown(cutline_process("--help", repeats=5)[0]), "", "")

@@ -74,6 +74,12 @@ def visit(visitor, path, rows, results):
         before,
     )
     timed("A changed goal, answer / A changed goal, resampled figures", lambda: box.press("Enter"), answered, resampled)
+    says = "(text) => document.querySelector('.cl-answer')?.textContent.includes(text)"
+    visitor.click("Three bands").click("By costs").fill("Most reviews", rows // 20)
+    (box := page.get_by_label("A review costs")).fill("0.25")
+    timed("Changed bands by costs, with a budget, answer", lambda: box.press("Enter"), (says, "review costs 0.25"))
+    visitor.click("Use these bands").go("Explore")
+    results["Slider to paint with bands and costs, 95th percentile"].append(np.quantile(page.evaluate(PAINT), 0.95))
 
 
 def other_kinds(browser, folder):

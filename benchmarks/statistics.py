@@ -10,8 +10,8 @@ import cutline
 from benchmarks.timing import heading, row, seconds, shown, times, write_csv
 from cutline.analysis.choosing import Choice
 from cutline.analysis.comparison import Comparison
-from cutline.core.goals import Maximize, Production
-from cutline.core.metrics import METRICS
+from cutline.core.goals import Goal
+from cutline.core.production import Production
 from cutline.core.stats.bootstrap import average_precision_interval
 from tests.made_up import class_scores, predictions
 from tests.oracles import has_proc, run_r
@@ -36,7 +36,7 @@ def versus(title, own, name, peer):
 def thresholds():
     frame = predictions(1_000_000, 1, 0.05, seed=21)
     labels, scores = frame["label"].to_numpy(), frame[["model_a"]].to_numpy()
-    own = seconds(lambda: Choice(load(frame).models[0], Maximize(METRICS["f1"]), Production()))
+    own = seconds(lambda: Choice(load(frame).models[0], Goal(maximize="f1"), Production()))
     search = TunedThresholdClassifierCV(Given().fit(scores, labels), scoring="f1", cv="prefit", refit=False)
     versus(
         "Best F1, 1M rows",

@@ -15,6 +15,7 @@ from cutline.views.words import Words
 from pages.state.visitors import workspace
 from pages.widgets.context import does_not_apply, top_bar
 from pages.widgets.controls import model_picker, one_of, switch
+from pages.widgets.label_table import label_table
 from pages.widgets.live_panel import live_panel
 from pages.widgets.rows_browser import rows_browser
 from pages.widgets.text import chart, say, sortable, table
@@ -29,10 +30,12 @@ models = loaded.models
 with bar:
     model = model_picker(dataset, models)
 
-# Each label's threshold is the one that was set for it on Explore or Decide.
-moved = [dataset.moved(other.name) if loaded.task == "multilabel" else {} for other in models]
+moved = [
+    {label.name: label.threshold for label in dataset.label_rule(other).labels} if other.is_multilabel else {}
+    for other in models
+]
 with st.spinner("Scoring every class…"):
-    overviews = dataset.memo("overviews", moved, lambda: list(map(Overview, models, moved)))
+    overviews = dataset.memo("overviews", (loaded, moved), lambda: list(map(Overview, models, moved)))
     overall = dataset.memo("overall", overviews, lambda: overall_table(overviews))
 overview = overviews[models.index(model)]
 if len(overviews) > 1:
@@ -54,13 +57,12 @@ say(
 )
 
 topics = {"matrix": "Confusion matrix", "classes": "By class", "sure": "Answer only when sure"}
-topic = (
-    "classes"
-    if overview.is_multilabel
-    else switch("Look at", dataset, "classes topic", topics, label_visibility="collapsed")
-)
+topics = {"thresholds": "Thresholds", "classes": "By class"} if overview.is_multilabel else topics
+topic = switch("Look at", dataset, "classes topic", topics, label_visibility="collapsed")
 
-if topic == "matrix":
+if topic == "thresholds":
+    label_table(dataset, loaded, model)
+elif topic == "matrix":
     left, right = st.columns([3, 2], gap="large")
     with left:
         shares = switch(

@@ -16,7 +16,7 @@ from pages.widgets.context import sample_button, top_bar, words_form
 from pages.widgets.controls import bound, button
 from pages.widgets.file_card import file_card
 from pages.widgets.text import bullets, say
-from pages.widgets.uploader import uploader
+from pages.widgets.uploader import results_page, uploader
 
 space = workspace()
 dataset = space.dataset
@@ -26,8 +26,8 @@ with top_bar("Data"):
     if space.sample and space.uploaded.project.files:
         button("Back to my files", partial(setattr, space, "sample", None), "back")
     st.button("Clear my data", on_click=clear_my_data, help="Frees your files and choices from the server’s memory.")
-    if predictions and st.button("See the results", type="primary"):
-        st.switch_page("roads.py" if predictions.task == "roads" else "explore.py")
+    if (predictions or dataset.project.policy) and st.button("See the results", type="primary"):
+        st.switch_page(results_page(dataset.project))
 
 drop_zone, samples = st.columns(2, border=True)
 with drop_zone:
@@ -35,7 +35,7 @@ with drop_zone:
         st.rerun()
     say(
         "CSV, Parquet, Excel, JSON, ARFF or NumPy, plain or zipped; COCO, VOC or YOLO boxes; GeoJSON roads; a "
-        "zip of images. "
+        "zip of images; a policy to check. "
         f"Files stay in this server’s memory, until {wording.plural(VISITORS.idle_seconds / 3600, 'hour')} without "
         "use.",
         "quiet",

@@ -1,123 +1,49 @@
-"""From a client's goal to a threshold, and whether that will hold."""
+"""From a client's goal to a rule, and whether that holds."""
+
+from functools import partial
 
 import streamlit as st
 
-from cutline import wording
-from cutline.analysis.choosing import NEAR_BEST
-from cutline.analysis.evidence import evidence_table
-from cutline.analysis.probabilities import calibration_table, calibrations, decision_curve, verdict_on_calibration
-from cutline.core.curves import gains, roc_curve
-from cutline.views.charts.curves import gain_chart, lift_chart
-from cutline.views.charts.decision import decision_chart, goal_chart, reliability_chart
-from pages.widgets.context import open_page
-from pages.widgets.controls import button, one_of, switch
+from cutline.analysis.segment_decision import SegmentDecision
+from cutline.analysis.slices import group_columns
+from cutline.cli.repeat import choose_command
+from cutline.tasks.classes import Multiclass
+from pages.state.visitors import workspace
+from pages.widgets.answers import one_threshold, several_thresholds
+from pages.widgets.context import class_picker, top_bar
+from pages.widgets.controls import one_of, switch
 from pages.widgets.goal_form import goal_form, production_form
-from pages.widgets.text import bullets, chart, legend, link, say, table
 
-dataset, subject = open_page("Decide", at_threshold=False, choosing=True)
-models, cut = subject.models, dataset.cut
+dataset = workspace().dataset
+with top_bar("Decide", choosing=True):
+    scopes = {"all": "All labels", "one": "One label"}
+    for_all = dataset.project.task == "multilabel" and switch("Set", dataset, "labels", scopes) == "all"
+    if not for_all:
+        class_picker(dataset)
+    with st.spinner("Sorting the scores…"):
+        subject = dataset.subject(choosing=True)
+project, cut, first = dataset.project, dataset.cut, subject.models[0]
 
 wishes, setting = st.columns([4, 1.2], border=True)
 with setting:
-    production = production_form(dataset, models[0])
+    production = production_form(dataset, first, None if for_all else cut)
+    columns = {} if for_all else {column.name: f"One for each {column.name}" for column in group_columns(first)}
+    by = one_of("Thresholds", cut, "by", {"": "One for all rows", **columns}) if columns else ""
 with wishes:
-    goal = goal_form(dataset, models[0])
+    goal = goal_form(dataset, next((model for model in subject.models if not model.hard), first), production)
+cut.terms = goal.costs, production
 
+command = partial(choose_command, project, goal, production, iou=project.task == "detection" and dataset.iou)
 with st.spinner("Searching every threshold…"):
-    decision = dataset.decision(subject, goal, production)
-say(dataset.words.applied(decision.answer()), "answer")
-if remarks := decision.remarks():
-    say(dataset.words.applied(" ".join(remarks)), "quiet")
-
-choices = {choice.model.name: choice for choice in decision.choices}
-with st.container(horizontal=True, vertical_alignment="center"):
-    action = st.container(width="content")
-    choice = decision.choices[0]
-    if len(choices) > 1:
-        others = {"": "The best model"} | {name: name for name in choices}
-        choice = choices.get(
-            one_of("For", dataset, "decided model", others, width=260, label_visibility="collapsed"), choice
-        )
-
-    def use() -> None:
-        if len(models) > 1:
-            cut.share(models, choice.model, shared=False)
-        cut.moved |= {name: best.threshold for name, best in choices.items()}
-        cut.goal, cut.production = goal, production
-        dataset.settings["model"] = choice.model.name
-
-    with action:
-        button("Use this threshold", use, "use", type="primary")
-    if (
-        cut.goal == goal
-        and dataset.focus(models) is choice.model
-        and cut.thresholds(models)[choice.model] == choice.threshold
-    ):
-        say(
-            f"Every page now uses {wording.quoted(choice.model.name)} at {wording.exact(choice.file_threshold)}.",
-            "done",
-        )
-        link("explore.py", "See it on Explore")
-        link("report.py", "Make the report")
-table(decision.outcome_table())
-if decision.unmet:
-    bullets(decision.unmet)
-
-topics = {"hold": "Will it hold?", "gain": "Gain and lift", "probabilities": "Are the scores probabilities?"}
-topic = switch("Evidence", dataset, "evidence", topics, label_visibility="collapsed")
-key, (left, right) = st.container(), st.columns(2, gap="large")
-scored = [model for model in models if not model.hard]
-
-if topic == "hold":
-    with left:
-        chart(dataset.memo("goal chart", choice, lambda: goal_chart(choice)))
-        low, high = map(wording.exact, choice.model.span_in_file_units(choice.near_best))
-        say(f"Shaded, from {low} to {high}: thresholds within {wording.percent(NEAR_BEST)} of the best.", "quiet")
-    with right:
-        with st.spinner("Resampling…"):
-            evidence = dataset.memo("evidence", choice, lambda: decision.evidence(choice))
-        table(evidence_table(choice, evidence))
-        if len(models) > 1:
-            say(dataset.words.applied(decision.verdict()))
-        say(
-            "The range is how far each figure could move with another sample of this size. A model and a threshold "
-            "look best on the rows that chose them, so “on unseen rows” chooses again many times, each time judging "
-            "on rows that were left out. Expect that figure in production.",
-            "quiet",
-        )
-elif topic == "gain":
-    ranked = [model for model in scored if model.sweep.has_true_negatives and model.sweep.real_cases]
-    if not ranked:
-        say("Gain and lift need scores, real cases, and a total number of cases.")
-        st.stop()
-    found = dataset.memo(
-        "gains",
-        (subject, production),
-        lambda: {model: gains(production.project(roc_curve(model.sweep).counts)) for model in ranked},
-    )
-    with key:
-        legend(found)
-    with left:
-        chart(gain_chart(found))
-        say("Gain: review the highest scores first, and this is how much you catch.", "quiet")
-    with right:
-        chart(lift_chart(found))
-        say("Lift: how many times more real cases that finds than picking at random.", "quiet")
+    if for_all:
+        labels, test_labels = project.predictions(choosing=True), project.test_rows()
+        assert isinstance(labels, Multiclass) and isinstance(test_labels, Multiclass | None)
+        search = partial(SegmentDecision, labels, goal, production, test_labels)
+    else:
+        search = partial(SegmentDecision, subject, goal, production, dataset.test_subject(), (by,))
+    several = dataset.memo("segments", search.args, search) if for_all or by else None
+    decision = several or dataset.decision(goal, production)
+if isinstance(decision, SegmentDecision):
+    several_thresholds(dataset, decision, command(by=by, positive=not for_all and dataset.picked_class))
 else:
-    with st.spinner("Counting…"):
-        bins = dataset.memo("calibration", subject, lambda: calibrations(models))
-    if bins:
-        with key:
-            legend(bins)
-        with left:
-            # More than a few sets of whiskers would hide each other.
-            few = bins if len(bins) <= 4 or choice.model not in bins else {choice.model: bins[choice.model]}
-            chart(reliability_chart(few))
-            say("Of the cases scored near 70%, about 70% should be real. Whiskers are 95% intervals.", "quiet")
-        with right:
-            chart(decision_chart({model: decision_curve(model) for model in bins}))
-            say(
-                "A model is worth using at thresholds where it lies above both flagging all and flagging none.", "quiet"
-            )
-        table(calibration_table(bins))
-    bullets(verdict_on_calibration(model, bins.get(model)) for model in models)
+    one_threshold(dataset, decision, command(positive=dataset.picked_class))

@@ -1,16 +1,22 @@
 """Drag the threshold, and watch everything follow."""
 
+from functools import partial
+
 import streamlit as st
 
 from cutline.analysis.data_check import data_check
 from cutline.analysis.evaluation import bounds_notes
+from cutline.analysis.shipping import why_no_policy
 from cutline.analysis.threshold_table import MOST_ROWS, threshold_table
 from cutline.formats.writing import spreadsheet_csv
+from cutline.policy.rule import Rule
 from cutline.views.panel.payload import MOST_MODELS, Look
+from pages.state.cut import can_have_bands
 from pages.state.visitors import workspace
 from pages.widgets.context import class_picker, top_bar, words_form
 from pages.widgets.controls import bound, download, model_picker
 from pages.widgets.live_panel import live_panel
+from pages.widgets.shipping import policy_download
 from pages.widgets.text import bullets
 from pages.widgets.uploader import upload_and_show
 
@@ -18,7 +24,9 @@ space = workspace()
 dataset = space.dataset
 
 if space.settings.get("presenting"):
-    live_panel(dataset, dataset.subject().models, dataset.cut, Look("present", dataset.words, editable=True))
+    costs, production = dataset.cut.terms
+    look = Look("present", dataset.words, editable=True, costs=costs, production=production)
+    live_panel(dataset, dataset.subject().models, dataset.cut, look)
     st.button("Leave the presentation", type="tertiary", on_click=space.settings.pop, args=("presenting", None))
     st.stop()
 
@@ -42,20 +50,27 @@ with choices:
                 lambda shared: cut.share(models, dataset.focus(models), shared),
                 "shared",
             )
+        if can_have_bands(models):
+            bound(st.toggle, "Three bands: pass, review, flag", cut.has_bands, partial(cut.show_bands, models), "bands")
         words_form(dataset)
     st.button("Present", on_click=space.settings.update, kwargs={"presenting": True}, help="Large, for a projector")
 
-look = Look("explore", dataset.words, dataset.beta, dataset.formulas, editable=True)
+costs, production = cut.terms
+look = Look("explore", dataset.words, dataset.beta, dataset.formulas, editable=True, costs=costs, production=production)
 if cell := live_panel(dataset, models, cut, look):
     dataset.settings |= {"rows": cell, "inspect": "rows"}
     st.switch_page("detection.py" if subject.task == "detection" else "inspect_rows.py")
 
-formulas = dataset.formulas
-download(
-    "Download the threshold table (CSV)",
-    lambda: spreadsheet_csv(threshold_table(models, formulas)),
-    "thresholds.csv",
-    help=f"Every metric at each distinct score, thinned evenly past {MOST_ROWS:,} rows.",
-)
+formulas, focus = dataset.formulas, dataset.focus(models)
+with st.container(horizontal=True):
+    download(
+        "Download the threshold table (CSV)",
+        lambda: spreadsheet_csv(threshold_table(models, formulas)),
+        "thresholds.csv",
+        help=f"Every metric at each distinct score, thinned evenly past {MOST_ROWS:,} rows.",
+    )
+    if not why_no_policy(focus):
+        rule = Rule(direction=focus.direction, overall=cut.cutoff(models, focus))
+        policy_download(lambda: dataset.policy(focus.name, rule, [cut]), "Download this threshold as a policy")
 st.header("Data check", anchor=False)
 bullets(dataset.memo("notes", subject, lambda: [*map(str, data_check(subject)), *bounds_notes(subject)]))

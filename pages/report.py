@@ -2,9 +2,10 @@
 
 import streamlit as st
 
+from cutline.analysis.counting import Counter
 from cutline.analysis.rows import why_no_rows
-from cutline.core.goals import Production
-from cutline.views.report.document import LONGEST_REMARKS, Brief, build_report
+from cutline.views.report.brief import Brief
+from cutline.views.report.document import LONGEST_REMARKS, build_report
 from cutline.views.report.sections import summary
 from pages.state.visitors import workspace
 from pages.widgets.context import open_page, words_form
@@ -15,11 +16,13 @@ dataset, subject = open_page("Report", choosing=workspace().dataset.cut.goal is 
 models, cut, comparison = subject.models, dataset.cut, dataset.comparison(subject)
 focus, thresholds = dataset.focus(models), cut.thresholds(models)
 
-goal, production = None, Production()
+goal, (costs, production) = None, cut.terms
 # A goal is named only while the threshold is still the one that it gives.
 best = comparison.decision.choice_for(focus) if comparison.decision else None
-if best and focus.sweep.at(best.threshold).flagged == focus.sweep.at(thresholds[focus]).flagged:
-    goal, production = cut.goal, cut.production
+reviews = cut.reviews(models)
+now = Counter(focus).at(thresholds[focus], reviews[focus] if reviews else None)
+if best and (now.flagged, now.kept.flagged) == (best.sample_counts.flagged, best.sample_counts.kept.flagged):
+    goal, production, costs = cut.goal, cut.production, best.goal.costs
 
 form, preview = st.columns(2, border=True)
 with form:
@@ -43,10 +46,12 @@ brief = Brief(
     dataset.formulas,
     dataset.beta,
     with_rows,
+    reviews,
+    costs,
 )
 with preview:
     st.header("It will say", anchor=False)
-    first, *rest = map(brief.words.applied, summary(focus, thresholds[focus], best if goal else None, goal, production))
+    first, *rest = map(brief.words.applied, summary(brief, comparison.decision))
     say(first, "answer")
     say(" ".join(rest))
     if goal is None:

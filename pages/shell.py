@@ -27,6 +27,7 @@ page = st.navigation(
     [
         st.Page("explore.py", title="Explore", default=True),
         st.Page("decide.py", title="Decide"),
+        st.Page("check.py", title="Check", visibility="visible" if space.dataset.project.policy else "hidden"),
         st.Page("compare.py", title="Compare"),
         st.Page("inspect_rows.py", title="Inspect", url_path="inspect"),
         st.Page(
@@ -46,7 +47,7 @@ if (page.title != "Explore" or not task) and space.settings.pop("presenting", Fa
 # The last script to run stays in memory as __main__, and must not keep an idle visitor's data there.
 del space
 try:
-    if task or page.title in ("Data", "Learn"):
+    if task or page.title in ("Data", "Learn", "Check"):
         page.run()
     else:
         top_bar(page.title)

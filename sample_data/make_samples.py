@@ -94,6 +94,28 @@ def pipeline_survey(folder: Path) -> None:
     pd.DataFrame(survey).to_csv(folder / "pipeline_survey.csv", index=False)
 
 
+def card_payments(folder: Path) -> None:
+    """Two months to choose on and two to confirm on. Fraud by phone is harder to see, and so is later fraud."""
+    random, size = np.random.default_rng(5), 16_000
+    day = np.sort(random.integers(0, 120, size))
+    channel = random.choice(["shop", "web", "app", "phone"], size, p=[0.4, 0.3, 0.2, 0.1])
+    label = random.random(size) < np.where(channel == "shop", 0.025, 0.055)
+    signal = label * (np.where(channel == "phone", 1.7, 2.7) - 0.002 * day) + random.normal(size=size)
+    pd.DataFrame(
+        {
+            "id": np.arange(1, size + 1),
+            "date": np.datetime64("2026-01-01") + day,
+            "split": np.where(day < 59, "validation", "test"),
+            "channel": channel,
+            "region": random.choice(["north", "east", "south", "west"], size),
+            "amount": random.lognormal(3.6 + 0.9 * label, 1).round(2),
+            "label": label.astype(int),
+            "New model": expit(2.2 * signal - 5.6).round(4),
+            "Old model": expit(1.5 * (signal + random.normal(0, 0.7, size)) - 4.9).round(4),
+        }
+    ).to_csv(folder / "card_payments.csv", index=False)
+
+
 def three_models(folder: Path) -> None:
     """At 0.5, precision and recall are (0.5, 0.4), (0.7, 0.1) and (0.02, 1)."""
     random = np.random.default_rng(2)
@@ -178,5 +200,5 @@ def town_roads(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    for make in (digits, pipeline_survey, three_models, site_photos, town_roads):
+    for make in (digits, pipeline_survey, card_payments, three_models, site_photos, town_roads):
         make(Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent)

@@ -15,11 +15,9 @@ import cutline
 from cutline.analysis.comparison import Comparison, intervals_at
 from cutline.analysis.decision import Decision
 from cutline.analysis.findings import findings
-from cutline.core.goals import Maximize, MinPrecision, MinRecall, MinSpecificity, Production
-from cutline.core.metrics import METRICS
+from cutline.core.goals import Goal, Limit
+from cutline.core.production import Production
 from tests.reading import load
-
-FLOORS = {"recall": MinRecall, "precision": MinPrecision, "specificity": MinSpecificity}
 
 
 def lead_for(auc):
@@ -102,10 +100,23 @@ def guarantee(key, level, random, prevalence=None, summarized=False, **setting):
     frame = sample(random, **setting)
     frame = cutline.summarize(frame) if summarized else frame
     try:
-        best = Decision(load(frame), FLOORS[key](level, 0.95), Production(prevalence)).choices[0]
+        best = Decision(
+            load(frame), Goal(limits=(Limit(key, ">=", level),), confidence=0.95), Production(prevalence)
+        ).choices[0]
     except cutline.InputError:
         return None
     return true_rates(best.threshold, prevalence=prevalence, **setting)[key] < level
+
+
+def joint_guarantee(levels, random, review=False, **setting):
+    """Several floors at once. With a recall floor among them and `review`, that one is kept by the lower edge."""
+    goal = Goal(limits=tuple(Limit(key, ">=", at) for key, at in levels.items()), confidence=0.95, review=review)
+    try:
+        best = Decision(load(sample(random, **setting)), goal, Production()).choices[0]
+    except cutline.InputError:
+        return None
+    edges = {key: best.review_from if review and key == "recall" else best.threshold for key in levels}
+    return any(true_rates(edges[key], **setting)[key] < level for key, level in levels.items())
 
 
 def win(random, hard=False, **setting):
@@ -128,7 +139,7 @@ def win_on_uneven_folds(random, **setting):
     frame["fold"] = np.arange(len(frame)) % 5
     for name in ("model_a", "model_b"):
         frame[name] += frame["label"] * random.normal(0, 0.4, 5)[frame["fold"]]
-    return " wins" in Decision(load(frame), Maximize(METRICS["f1"]), Production()).verdict()
+    return " wins" in Decision(load(frame), Goal(maximize="f1"), Production()).verdict()
 
 
 def win_across_folds(random, rows, features):
@@ -152,6 +163,18 @@ def range_in_production(random, prevalence, **setting):
 def daily_alarms(random, **setting):
     best = best_for(sample(random, **setting), min_recall=0.5, prevalence=0.01, volume=10_000)
     return misses(best.production.fp_interval, 9900 * (1 - true_rates(best.threshold, **setting)["specificity"]))
+
+
+def reviews_on_new_rows(random, **setting):
+    """The share reviewed, as a check gives it for bands that were set on other rows."""
+    policy = cutline.choose(sample(random, **sizes(200, 800)), review=True, min_recall=0.9, min_precision=0.7).policy
+    frame, cutoff = sample(random, **setting), policy.rule.overall
+    weight = "sample_weight" if "sample_weight" in frame else None
+    [model] = cutline.check(frame, policy=policy, require="reviewed_share <= 1", weight=weight).models
+    upper, lower = (true_rates(at, **setting) for at in (cutoff.threshold, cutoff.review_from))
+    real = setting["positives"] / (setting["positives"] + setting["negatives"])
+    truth = real * (lower["recall"] - upper["recall"]) + (1 - real) * (upper["specificity"] - lower["specificity"])
+    return misses(model.limits[-1].interval, truth)
 
 
 def range_of_winner(random, **setting):
@@ -214,6 +237,15 @@ CLAIMS = {
         partial(guarantee, "specificity", 0.9),
         [sizes(50, 100), sizes(100, 200, models=10), UNEVEN, PATIENTS],
     ),
+    "Recall of 0.7, precision of 0.5 and specificity of 0.85 guaranteed together": (
+        partial(joint_guarantee, {"recall": 0.7, "precision": 0.5, "specificity": 0.85}),
+        [sizes(400, 1200), sizes(400, 1200, models=5)],
+    ),
+    "Bands with recall of 0.9 and precision of 0.6 guaranteed": (
+        partial(joint_guarantee, {"recall": 0.9, "precision": 0.6}, review=True),
+        [sizes(200, 1800), sizes(200, 800, models=5), UNEVEN],
+    ),
+    "Range of reviews on new rows": (reviews_on_new_rows, [sizes(50, 450), sizes(10, 200), UNEVEN]),
     "A gap in ROC AUC": (significant, [sizes(10, 500), WEIGHTED, UNEVEN, PATIENTS, FEW_PATIENTS]),
     "A gap across five refitted folds": (
         win_across_folds,

@@ -4,22 +4,31 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from cutline.api import choose as choose
-    from cutline.api import compare as compare
-    from cutline.api import detection as detection
-    from cutline.api import evaluate as evaluate
-    from cutline.api import report as report
-    from cutline.api import roads as roads
-    from cutline.api import summarize as summarize
+    from cutline.api.decisions import choose as choose
+    from cutline.api.decisions import report as report
+    from cutline.api.figures import compare as compare
+    from cutline.api.figures import detection as detection
+    from cutline.api.figures import evaluate as evaluate
+    from cutline.api.figures import roads as roads
+    from cutline.api.figures import summarize as summarize
+    from cutline.api.policies import apply as apply
+    from cutline.api.policies import check as check
+    from cutline.api.policies import export as export
     from cutline.core.sweep import Sweep as Sweep
     from cutline.errors import InputError as InputError
+    from cutline.policy.policy import Policy as Policy
 
 __version__ = "0.2.0"
 
 # Loaded on first use, so that `import cutline` and `cutline --help` stay instant.
-_HOMES = {"InputError": "errors", "Sweep": "core.sweep"} | dict.fromkeys(
-    ["choose", "compare", "detection", "evaluate", "report", "roads", "summarize"], "api"
-)
+_HOMES = {
+    "InputError": "errors",
+    "Policy": "policy.policy",
+    "Sweep": "core.sweep",
+    **dict.fromkeys(["choose", "report"], "api.decisions"),
+    **dict.fromkeys(["compare", "detection", "evaluate", "roads", "summarize"], "api.figures"),
+    **dict.fromkeys(["apply", "check", "export"], "api.policies"),
+}
 __all__ = list(_HOMES)
 
 

@@ -11,6 +11,7 @@ ARCHIVE_MEMBERS = 200_000
 COLUMNS = 20_000
 MODELS = 200
 CLASSES = 5_000
+GROUPS = 1_000
 SHEET_CELLS = 50_000_000
 # The memory that reading and evaluating a file takes, for each byte of its unpacked contents.
 WORKING_FACTOR = 4

@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from decimal import Decimal
 from os.path import commonprefix
 from typing import SupportsFloat
 
@@ -45,6 +46,33 @@ def exact(value: float) -> str:
     return repr(float(value) + 0.0).removesuffix(".0")
 
 
+def stated(value: float, *, as_percent: bool = False) -> str:
+    """A number that a person gave, with all its digits and no exponent."""
+    if not math.isfinite(value):
+        return exact(value)
+    number = Decimal(f"{value + 0.0:.13g}").scaleb(2 * as_percent).normalize()
+    return f"{number:,f}" + "%" * as_percent
+
+
+def beside(value: float, level: float, *, as_percent: bool) -> str:
+    """A figure to read against a limit, with as many digits as it takes to show which side it is on."""
+    if not math.isfinite(value):
+        return UNDEFINED
+    places = 3 if as_percent or abs(value) < 10 else 1 if abs(value) < 1000 else 0
+    while places < 12 and (round(value, places) - level) * (value - level) <= 0 and not math.isclose(value, level):
+        places += 1
+    return stated(round(value, places), as_percent=as_percent)
+
+
+def money_sign(currency: str) -> str:
+    """A sign such as $ stands against the number, and a code such as CHF apart from it."""
+    return currency + " " * currency[-1:].isalpha()
+
+
+def money(value: float, currency: str, write: Callable[[float], str] = count) -> str:
+    return f"{'−' * bool(value < 0)}{money_sign(currency)}{write(abs(value))}"
+
+
 def span(interval: tuple[float, float] | None) -> str:
     return UNDEFINED if interval is None else " to ".join(map(amount, interval))
 
@@ -77,7 +105,11 @@ def listing(items: Iterable[object], *, last: str = "and", most: int = 6, longes
     names = [quoted(item, longest) for item in items]
     if len(names) > most:
         names[most:] = [f"{len(names) - most:,} more"]
-    return f"{', '.join(names[:-1])} {last} {names[-1]}" if len(names) > 1 else "".join(names)
+    return joined(names, last)
+
+
+def joined(parts: Sequence[str], last: str = "and") -> str:
+    return f"{', '.join(parts[:-1])} {last} {parts[-1]}" if len(parts) > 1 else "".join(parts)
 
 
 def printable(text: str) -> str:

@@ -2,11 +2,12 @@
 
 import streamlit as st
 
+from cutline.analysis.answers import outcome_of
 from cutline.analysis.choosing import Choice
 from cutline.analysis.rows import picture_bytes, thumbnail
 from cutline.analysis.text_table import TextTable
-from cutline.core.goals import Maximize, Production
-from cutline.core.metrics import fbeta
+from cutline.core.goals import Goal
+from cutline.core.production import Production
 from cutline.views.charts.decision import goal_chart
 from cutline.views.charts.lessons import accuracy_chart
 from cutline.views.panel.payload import Look
@@ -83,13 +84,14 @@ def precision_or_recall(space: Workspace) -> None:
     choices = dataset.memo(
         "lesson choices",
         model,
-        lambda: {weight: Choice(model, Maximize(fbeta(weight)), Production()) for weight in answers},
+        lambda: {weight: Choice(model, Goal(maximize=f"f{weight:g}"), Production()) for weight in answers},
     )
     left, right = st.columns([2, 3], gap="large")
     with left:
         choice = choices[beta]
         say(
-            f"F{beta:g} is best at a threshold of {exact(choice.file_threshold)}. There the model {choice.outcome()}.",
+            f"F{beta:g} is best at a threshold of {exact(choice.file_threshold)}. There the model "
+            f"{outcome_of(choice)}.",
             "answer",
         )
         rows = [

@@ -1,11 +1,19 @@
 """Where the threshold stands, for one class."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
+from cutline.analysis.choosing import cutoff_of
 from cutline.analysis.operating_points import share_a_scale
-from cutline.core.goals import Goal, Production
+from cutline.core.goals import Costs, Goal
+from cutline.core.production import Production
+from cutline.policy.rule import Cutoff
 from cutline.tasks.binary import BinaryModel
+
+# What tells one owner's controls from another's.
+KEYS = itertools.count()
 
 
 @dataclass
@@ -14,28 +22,79 @@ class Cut:
 
     shared: bool | None = None
     moved: dict[str, float] = field(default_factory=dict)
-    # The goal that last set it.
+    # With three bands: each model's lower edge of the review band.
+    has_bands: bool = False
+    review_from: dict[str, float] = field(default_factory=dict)
+    # The goal that last set it, and the production that this was stated for.
     goal: Goal | None = None
     production: Production = field(default_factory=Production)
-    # The ids of the files that it was last used on.
+    # The costs and the production that stand in the form on Decide, which the live panel shows.
+    terms: tuple[Costs | None, Production] = (None, Production())
+    # The ids of the files that it was last used on, and the controls whose values are only about those files.
     files: set[str] = field(default_factory=set)
+    settings: dict[str, Any] = field(default_factory=dict)
+    key: int = field(default_factory=KEYS.__next__)
 
     def is_shared(self, models: Sequence[BinaryModel]) -> bool:
         if len({model.direction for model in models}) > 1:
             return False
         return share_a_scale(models) if self.shared is None else self.shared
 
-    def thresholds(self, models: Sequence[BinaryModel]) -> dict[BinaryModel, float]:
-        wanted = {model: self.moved.get(model.name, model.starting_threshold) for model in models if not model.hard}
+    def _standing(self, models: Sequence[BinaryModel], moved: Mapping[str, float]) -> dict[BinaryModel, float]:
+        wanted = {model: moved.get(model.name, model.starting_threshold) for model in models if not model.hard}
         if wanted and self.is_shared(models):
-            lead = max(wanted, key=lambda model: model.name in self.moved)
+            lead = max(wanted, key=lambda model: model.name in moved)
             wanted = dict.fromkeys(wanted, wanted[lead])
         return {model: model.exact_threshold(wanted.get(model, model.starting_threshold)) for model in models}
 
-    def move(self, models: Sequence[BinaryModel], model: BinaryModel, threshold: float) -> None:
-        self.moved |= {other.name: threshold for other in (models if self.is_shared(models) else [model])}
+    def thresholds(self, models: Sequence[BinaryModel]) -> dict[BinaryModel, float]:
+        return self._standing(models, self.moved)
+
+    def reviews(self, models: Sequence[BinaryModel]) -> dict[BinaryModel, float] | None:
+        """Each model's lower edge of the review band, if there are bands."""
+        if not (self.has_bands and can_have_bands(models)):
+            return None
+        lower, upper = self._standing(models, self.review_from), self.thresholds(models)
+        return {model: min(lower[model], upper[model]) for model in models}
+
+    def move(
+        self, models: Sequence[BinaryModel], model: BinaryModel, threshold: float, review_from: float | None = None
+    ) -> None:
+        names = [other.name for other in (models if self.is_shared(models) else [model])]
+        self.moved |= dict.fromkeys(names, threshold)
+        self.review_from |= {} if review_from is None else dict.fromkeys(names, review_from)
 
     def share(self, models: Sequence[BinaryModel], lead: BinaryModel, shared: bool) -> None:
         """When models come to share a threshold, it is that of `lead`."""
-        before, self.shared = self.thresholds(models), shared
-        self.moved = {model.name: before[lead if shared else model] for model in models}
+        upper, lower, self.shared = self.thresholds(models), self.reviews(models), shared
+        self.moved = {model.name: upper[lead if shared else model] for model in models}
+        self.review_from = {model.name: lower[lead if shared else model] for model in models} if lower else {}
+
+    def show_bands(self, models: Sequence[BinaryModel], wanted: bool) -> None:
+        """A new band reaches down to half of the real cases that the threshold misses."""
+        for model, threshold in self.thresholds(models).items():
+            scores = model.sweep.positives.scores
+            missed = scores[: scores.searchsorted(threshold)]
+            edge = model.shown_threshold(missed[len(missed) // 2]) if len(missed) else threshold
+            self.review_from.setdefault(model.name, edge)
+        self.has_bands = wanted
+
+    def take_up(
+        self, models: Sequence[BinaryModel], cutoffs: Mapping[str, Cutoff], goal: Goal | None, production: Production
+    ) -> None:
+        """Each of the named models goes to its own cutoff, and the others stay."""
+        if len(models) > 1:
+            self.share(models, models[0], shared=False)
+        for model in (model for model in models if model.name in cutoffs):
+            edges = [model.from_file_units(at) for _, at in cutoffs[model.name].edges]
+            self.move(models, model, edges[0], edges[-1] if edges[1:] else None)
+        self.has_bands = any(cutoff.review_from is not None for cutoff in cutoffs.values())
+        self.goal, self.production, self.terms = goal, production, (goal.costs if goal else None, production)
+
+    def cutoff(self, models: Sequence[BinaryModel], model: BinaryModel) -> Cutoff:
+        reviews = self.reviews(models)
+        return cutoff_of(model, self.thresholds(models)[model], reviews[model] if reviews else None)
+
+
+def can_have_bands(models: Sequence[BinaryModel]) -> bool:
+    return models[0].sweep.has_true_negatives and not all(model.hard for model in models)

@@ -27,6 +27,13 @@ SAMPLES = {
         "image",
         "construction equipment",
     ),
+    "payments": Sample(
+        "Card payments",
+        "Synthetic: fraud, with validation and test rows, dates, channels and amounts.",
+        ("card_payments.csv",),
+        "payment",
+        "fraud",
+    ),
     "five": Sample(
         "“5” detector",
         "Real: three models look for fives in handwritten digits.",

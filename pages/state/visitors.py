@@ -48,7 +48,9 @@ class Workspace:
     @property
     def shown_sample(self) -> str | None:
         """After an upload the sample is gone, even if the upload gave no figures: it could be taken for them."""
-        return self.sample or (None if self.uploaded.project.files or self.refusals else FIRST)
+        return self.sample or (
+            None if self.uploaded.project.files or self.uploaded.project.policy or self.refusals else FIRST
+        )
 
     @property
     def dataset(self) -> Dataset:
@@ -86,7 +88,7 @@ class Visitors:
             opened, before = Opened(digest=True), workspace.uploaded.project
             fits = limits.WORKING_FACTOR * sum(len(source.data) for source in sources) <= self.room()
             opened.add_sources(sources if fits else [])
-            after = before.add(opened) if opened.tables or opened.pictures else before
+            after = before.add(opened) if opened.tables or opened.pictures or opened.policies else before
             with self._admitting:
                 if fits and sum(after.sizes().values()) - sum(before.sizes().values()) <= self.room():
                     workspace.uploaded.project = after

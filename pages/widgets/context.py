@@ -1,14 +1,13 @@
 """The top of a page: which data, class, model and threshold it is about."""
 
-import math
 from dataclasses import replace
 from typing import NoReturn
 
 import streamlit as st
 
 from cutline import wording
-from cutline.errors import InputError
 from cutline.tasks.binary import Binary
+from cutline.typed import typed_number
 from cutline.views.sentences import how_it_was_read
 from pages.state.dataset import Dataset
 from pages.state.samples import SAMPLES
@@ -27,13 +26,15 @@ def top_bar(title: str, *, choosing: bool = False) -> st.delta_generator.DeltaGe
     with bar.container(gap=None, key="title"):
         st.title(title, anchor=False)
         if sample:
-            say(f"Sample: {SAMPLES[sample].title}. {SAMPLES[sample].about}", "quiet")
+            rows = f" Rows of {wording.quoted(predictions.part)}." if predictions and predictions.part else ""
+            say(f"Sample: {SAMPLES[sample].title}. {SAMPLES[sample].about}{rows}", "quiet")
         else:
             say(how_it_was_read(dataset.project, predictions) if predictions else "There are no figures yet.", "quiet")
     if predictions and len(dataset.project.parts) > 1:
-        pick = dataset.editing(lambda project, part: replace(project, on=part))
+        label, field = ("Choose on", "choose_on") if choosing else ("Rows", "on")
+        pick = dataset.editing(lambda project, part: replace(project, **{field: part}))
         with bar:
-            bound(st.selectbox, "Rows", predictions.part, pick, "part", options=list(dataset.project.parts), width=140)
+            bound(st.selectbox, label, predictions.part, pick, field, options=list(dataset.project.parts), width=140)
     attention(predictions)
     return bar
 
@@ -53,13 +54,7 @@ def threshold_box(dataset: Dataset, subject: Binary) -> None:
     focus = dataset.focus(subject.models)
 
     def move(text: str) -> None:
-        try:
-            threshold = float(text.replace(",", "."))
-        except ValueError:
-            threshold = math.nan
-        if math.isnan(threshold):
-            raise InputError("Type a number, such as 0.35.")
-        dataset.cut.move(subject.models, focus, focus.from_file_units(threshold))
+        dataset.cut.move(subject.models, focus, focus.from_file_units(typed_number(text)))
 
     if not focus.hard:
         now = wording.exact(focus.to_file_units(dataset.cut.thresholds(subject.models)[focus]))

@@ -1,5 +1,6 @@
 """Controls whose values live in the workspace, since Streamlit forgets its own on a reload."""
 
+import math
 import mimetypes
 import weakref
 from collections.abc import Callable, Sequence
@@ -8,7 +9,9 @@ from typing import Any, Protocol, TypeVar
 import streamlit as st
 
 from cutline.data.predictions import AnyModel
-from cutline.errors import InputError
+from cutline.errors import InputError, require
+from cutline.typed import typed_number
+from cutline.wording import stated
 from pages.state.dataset import Dataset
 from pages.state.visitors import workspace
 from pages.widgets.text import problem
@@ -79,6 +82,33 @@ def kept(
         value = default
     bound(widget, label, value, lambda new: owner.settings.update({name: new}), f"{owner.key} {name}", **options)
     return value  # type: ignore[no-any-return]
+
+
+def number_box(
+    label: str,
+    owner: HasSettings,
+    name: str,
+    default: float | None,
+    *,
+    as_percent: bool = False,
+    is_optional: bool = False,
+    within: tuple[float, float] = (0, math.inf),
+    ends: bool = True,
+    **options: Any,
+) -> float | None:
+    """A share that is `as_percent` is typed in percent. Streamlit's own number box can't be emptied, or read 1,000."""
+    value: float | None = owner.settings.get(name, default)
+
+    def change(text: str) -> None:
+        number = None if is_optional and not text.strip() else typed_number(text, in_percent=as_percent)
+        if number is not None:
+            scale, (low, high) = (100, (within[0], min(within[1], 1))) if as_percent else (1, within)
+            require("percentage" if as_percent else "number", number * scale, low * scale, high * scale, ends=ends)
+        owner.settings[name] = number
+
+    shown = "" if value is None else stated(value, as_percent=as_percent).removesuffix("%")
+    bound(st.text_input, label, shown, change, f"{owner.key} {name}", **options)
+    return value
 
 
 def one_of(

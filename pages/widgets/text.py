@@ -18,6 +18,11 @@ def say(text: str, kind: Literal["body", "answer", "title", "quiet", "aside", "p
     st.html(piece("text", text, kind))
 
 
+def words(text: str) -> None:
+    """A part of a sentence that runs on through controls."""
+    st.html(piece("text", text, "body"), width="content")
+
+
 def literal(text: str) -> str:
     """For a button, whose label can only be Markdown: every sign is escaped, so that the text stays text."""
     return re.sub(r"[!-/:-@\[-`{-~]", lambda sign: "\\" + sign[0], shortened(" ".join(text.split()), 90))

@@ -4,13 +4,18 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from cutline.formats.sources import Source
+from cutline.project.project import Project
 from pages.state.visitors import VISITORS, workspace
 
 
 def upload_and_show(label: str, **options: object) -> None:
     """Goes to the figures, where any question about the files stands at the top."""
     if uploader(label, **options):
-        st.switch_page("roads.py" if workspace().uploaded.project.task == "roads" else "explore.py")
+        st.switch_page(results_page(workspace().uploaded.project))
+
+
+def results_page(project: Project) -> str:
+    return "check.py" if project.policy else "roads.py" if project.task == "roads" else "explore.py"
 
 
 def uploader(label: str, **options: object) -> bool:

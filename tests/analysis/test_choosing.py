@@ -8,8 +8,9 @@ from scipy.stats import binom, norm
 
 import cutline
 from cutline.analysis.choosing import Choice
-from cutline.core.goals import Maximize, Production
+from cutline.core.goals import Goal
 from cutline.core.metrics import METRICS
+from cutline.core.production import Production
 from tests.made_up import predictions
 from tests.oracles import counts_by_loop
 from tests.reading import load
@@ -54,7 +55,7 @@ def test_no_metric_has_a_better_threshold_than_the_chosen_one(rows, key):
     every = getattr(model.sweep.at(np.arange(10, -1, -1) / 10), key)
     assume(not np.isnan(every).all())
     best = np.nanmax(every) if METRICS[key].higher_is_better else np.nanmin(every)
-    choice = Choice(model, Maximize(METRICS[key]), Production())
+    choice = Choice(model, Goal(maximize=key), Production())
     assert choice.value == pytest.approx(best)
     assert choice.counts.flagged == model.sweep.at(1 - np.isclose(every, best).argmax() / 10).flagged
 
@@ -126,7 +127,13 @@ def test_the_same_rows_in_any_order_give_the_same_figures():
         ({}, "Give a goal"),
         ({"min_recall": 90}, "between 0 and 1, not 90"),
         ({"budget": -1}, "0 or more"),
-        ({"budget": 5, "min_recall": 0.5}, "one goal"),
+        ({"maximize": "f1", "cost_fp": 1, "cost_fn": 2}, "one objective"),
+        ({"require": "npv > 0.9"}, "not a limit"),
+        ({"require": "npv >= 97"}, "between 0 and 1, not 97"),
+        ({"require": "luck >= 1"}, "not a metric"),
+        ({"require": "auc >= 0.999"}, "ROC AUC is 0.[0-9]+, and not at least 0.999"),
+        ({"review": True, "min_recall": 0.9}, "where flagging starts"),
+        ({"review": True, "cost_fp": 1, "cost_fn": 2}, "cost of a review"),
         ({"cost_fp": 1}, "both needed"),
         ({"min_recall": 0.99, "confidence": 0.95}, "at least 368 real cases .* 2 models"),
         ({"budget": 5, "prevalence": 2}, "between 0 and 1"),

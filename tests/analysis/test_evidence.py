@@ -30,6 +30,7 @@ RUNS = 40
         ("Recall of 0.9 guaranteed", WEIGHTED),
         ("Precision of 0.6 guaranteed", sizes(200, 800)),
         ("Specificity of 0.9 guaranteed", PATIENTS),
+        ("Bands with recall of 0.9 and precision of 0.6 guaranteed", sizes(200, 800)),
         ("A gap in ROC AUC", WEIGHTED),
         ("A gap in ROC AUC", PATIENTS),
         ("A win", PATIENTS | {"hard": True}),

@@ -72,7 +72,7 @@ class Visitor:
 
     def click(self, name, place=0):
         with self.rerun() as page:
-            named = re.compile(rf"^\s*(arrow_forward)?\s*{re.escape(name)}")
+            named = re.compile(rf"^\s*(arrow_forward|add)?\s*{re.escape(name)}")
             page.get_by_test_id("stMain").locator("button, label, a, summary").filter(has_text=named).nth(place).click()
         return self
 

@@ -13,7 +13,8 @@ from tests.made_up import class_scores, predictions
 AXE = Path(sys.prefix) / "node_modules/axe-core/axe.min.js"
 TOPICS = {
     "Explore": [],
-    "Decide": ["Gain and lift", "Are the scores"],
+    "Decide": ["Gain and lift", "Are the scores", "Ship it", "Three bands", "By costs", "Use these bands"],
+    "Explore again": [],
     "Compare": ["Curves", "Head to head", "Every pair"],
     "Inspect": ["Slices", "Strengths"],
     "Report": [],
@@ -25,7 +26,7 @@ MARKUP = ["=![x](/trap1) [a](/trap2)", "@</script><img src=/trap3 onerror=trap()
 
 def tour(visitor, topics):
     for title, buttons in topics.items():
-        yield visitor if title == "Explore" else visitor.go(title)
+        yield visitor if title == "Explore" else visitor.go(title.removesuffix(" again"))
         for button in buttons:
             yield visitor.click(button)
 

@@ -62,7 +62,7 @@ def test_a_question_names_the_file_the_option_and_the_candidates(saved, command)
         (["evaluate", SURVEY, "--lower", "terrain"], "not the score"),
         (["evaluate", SURVEY, "--where", "terrain=moon"], "No row has “moon”"),
         (["evaluate", SURVEY, "--on", "test"], "not split"),
-        (["evaluate", SURVEY, "--threshold", "nan"], "must be a number"),
+        (["evaluate", SURVEY, "--threshold", "nan"], "not a number"),
         (["evaluate", SURVEY, "--label", "truth"], "no column “truth”"),
         (["evalute", SURVEY], "did you mean evaluate"),
         (["compare", SURVEY, "--score", "Cautious"], "only one model"),

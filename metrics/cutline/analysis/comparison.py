@@ -1,7 +1,6 @@
 """Which model is better, by how much, and how sure that is."""
 
 import itertools
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -10,7 +9,7 @@ import numpy as np
 
 from cutline import wording
 from cutline.analysis.decision import Decision
-from cutline.analysis.evaluation import auc_interval, evaluation_at, thresholds_for
+from cutline.analysis.evaluation import area_interval, auc_interval, evaluation_at, thresholds_for
 from cutline.analysis.operating_points import fair_match, matched_thresholds
 from cutline.analysis.pairing import SharedRows
 from cutline.analysis.pairwise import COMPARED, Pairwise
@@ -22,7 +21,6 @@ from cutline.core.arrays import Interval
 from cutline.core.lazy import cached_property
 from cutline.core.metrics import AREA_METRICS, METRICS
 from cutline.core.parallel import side_by_side
-from cutline.core.stats.areas import average_precision_interval
 from cutline.core.stats.significance import holm, metric_interval
 from cutline.tasks.binary import Binary, BinaryModel
 
@@ -80,7 +78,8 @@ def fold_spread(model: BinaryModel) -> FoldSpread | None:
 class Comparison:
     """All that doesn't depend on a threshold is worked out once, when first asked for.
 
-    `judged` gives each model on the rows that all of them share. With a `decision`, its goal ranks them.
+    `judged` gives each model on the rows that all of them share. With a `decision`, its goal ranks them, on
+    the rows that it was made on.
     """
 
     def __init__(self, predictions: Binary, decision: Decision | None = None) -> None:
@@ -89,7 +88,8 @@ class Comparison:
         self.judged = dict(zip(self.models, self.shared.models, strict=True))
         self.by_auc = not np.isnan(side_by_side(lambda model: model.roc_auc, self.shared.models)).all()
         by_area = sorted(self.models, key=lambda model: -np.nan_to_num(self._standing(self.judged[model]), nan=-1))
-        by_goal = [choice.model for choice in decision.choices] if decision else []
+        named = {model.name: model for model in self.models}
+        by_goal = [named[one.model.name] for one in (decision.choices if decision else ()) if one.model.name in named]
         self.ranked = list(dict.fromkeys([*by_goal, *by_area]))
         self._intervals: dict[BinaryModel, Interval | None] = {}
 
@@ -100,9 +100,9 @@ class Comparison:
 
     def _average_precision_intervals(self, models: Sequence[BinaryModel]) -> list[Interval | None]:
         def interval(model: BinaryModel) -> Interval | None:
-            if model not in self._intervals and not math.isnan(model.average_precision):
-                self._intervals[model] = average_precision_interval(model.sweep, model.effective_size)
-            return self._intervals.get(model)
+            if model not in self._intervals:
+                self._intervals[model] = area_interval(model, "average_precision")
+            return self._intervals[model]
 
         return side_by_side(interval, models)
 
@@ -145,6 +145,8 @@ class Comparison:
         ranked = [self.judged[model] for model in self.ranked]
         pairwise = Pairwise(*ranked[:2])
         opening = [self.decision.verdict(), pairwise.crossing()] if self.decision else on_areas(ranked, self.pairs)
+        if self.decision and (part := self.decision.predictions.part) != self.predictions.part:
+            opening.insert(1, f"That is on the rows of {wording.quoted(part)}, which choose the thresholds.")
         return list(filter(None, [*opening, self.shared.note or pairwise.pairing.how]))
 
     def result(self, thresholds: Sequence[float], matched: str) -> ComparisonResult[ComparedModel]:

@@ -3,43 +3,57 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
+from operator import attrgetter
 
 from cutline import wording
+from cutline.analysis.answers import band_table, catches_nothing, instruction, outcome_of, savings, why_nothing
 from cutline.analysis.choosing import Choice
 from cutline.analysis.contest import Contest
 from cutline.analysis.evaluation import evaluation_at
 from cutline.analysis.evidence import Evidence, evidence_for, evidence_table
-from cutline.analysis.goal_sentences import describe
+from cutline.analysis.goal_sentences import describe, on_scaling
 from cutline.analysis.pairing import SharedRows, why_no_winner
 from cutline.analysis.records import ChosenModel, ModelResult
 from cutline.analysis.results import ChoiceResult
+from cutline.analysis.shipping import policy_for, why_no_policy
 from cutline.analysis.text_table import TableColumn, TextTable
-from cutline.core.goals import Budget, Goal, Production
+from cutline.analysis.trial import Trial, band_of, named_alike
+from cutline.analysis.trial_sentences import confirmation_table, on_test_rows
+from cutline.core.goals import Goal
 from cutline.core.lazy import cached_property
-from cutline.core.metrics import OUTCOMES
 from cutline.core.parallel import side_by_side
+from cutline.core.production import Production
 from cutline.errors import InputError
+from cutline.policy.policy import Policy
+from cutline.policy.rule import Rule
 from cutline.tasks.binary import Binary, BinaryModel
+
+_MOST_REFUSALS = 5
 
 
 class Decision:
     """Every model's choice on all its rows, best first. `unmet` says how close each of the others can get.
 
-    Models are ranked on the rows that they share, since a total over fewer rows is no better a result.
+    Models are ranked on the rows that they share, since a total over fewer rows is no better a result. The `test`
+    rows have no say in any choice, and only confirm it.
     """
 
-    def __init__(self, predictions: Binary, goal: Goal, production: Production) -> None:
+    def __init__(self, predictions: Binary, goal: Goal, production: Production, test: Binary | None = None) -> None:
         self.predictions, self.goal, self.production = predictions, goal, production
+        self.test = named_alike(test, predictions)
         outcomes = dict(zip(predictions.models, self._attempts(predictions.models), strict=True))
         refusals = {model: error for model, error in outcomes.items() if isinstance(error, InputError)}
         self.unmet = [f"{wording.quoted(model.name)}: {error.cause}" for model, error in refusals.items()]
         choices = [choice for choice in outcomes.values() if isinstance(choice, Choice)]
         if not choices:
             first = next(iter(refusals.values()))
-            raise first if len({error.cause for error in refusals.values()}) == 1 else InputError(" ".join(self.unmet))
+            is_alike = len({error.cause for error in refusals.values()}) == 1
+            raise first if is_alike else InputError(" ".join(self.unmet[:_MOST_REFUSALS]))
         self.shared = SharedRows([choice.model for choice in choices])
         self._judged = self._on_shared_rows(choices)
         self.choices = sorted(choices, key=self._rank)
+        self._trials: dict[Choice, tuple[Trial, Trial | None]] = {}
 
     def _attempts(self, models: Sequence[BinaryModel], goal: Goal | None = None) -> list[Choice | InputError]:
         def attempt(model: BinaryModel) -> Choice | InputError:
@@ -56,9 +70,9 @@ class Decision:
         if self.shared.is_paired and all(new is old for new, old in zip(self.shared.models, models, strict=True)):
             return dict(zip(choices, choices, strict=True))
         goal, total = self.goal, max(model.sweep.at(math.inf).total for model in models)
-        if isinstance(goal, Budget) and goal.flags >= 1 and not self.production.volume and goal.flags < total:
+        if goal.budget is not None and 1 <= goal.budget < total and not self.production.volume:
             # The same count is a larger share of fewer rows.
-            goal = Budget(goal.flags / total)
+            goal = replace(goal, budget=goal.budget / total)
         again = self._attempts(self.shared.models, goal) if self.shared.is_paired or goal != self.goal else choices
         judged = {own: one for own, one in zip(choices, again, strict=True) if isinstance(one, Choice)}
         return judged or dict(zip(choices, choices, strict=True))
@@ -78,7 +92,7 @@ class Decision:
         return sign * self._standing(choice), self._judged[choice].counts.fp
 
     def choice_for(self, model: BinaryModel) -> Choice | None:
-        return next((choice for choice in self.choices if choice.model is model), None)
+        return next((choice for choice in self.choices if choice.model.name == model.name), None)
 
     @property
     def tied(self) -> list[Choice]:
@@ -95,18 +109,51 @@ class Decision:
         was_picked = choice is self.choices[0] and len(self.choices) > 1
         return evidence_for(choice, self._contest.luck() if was_picked else None)
 
-    def answer(self) -> str:
-        best = self.choices[0]
-        name, threshold = wording.quoted(best.model.name), wording.exact(best.file_threshold)
-        threshold += f" {best.model.flag_rule}" if best.model.direction == "lower" else ""
-        goal, equals = describe(self.goal, self.production), [choice.model.name for choice in self.tied[1:]]
-        tie = f" It ties with {wording.listing(equals)}." if equals else ""
-        return f"To {goal}, use {name} at a threshold of {threshold}. It {best.outcome()}.{tie}"
+    def trials(self, choice: Choice) -> tuple[Trial, Trial | None]:
+        """The choice on the rows that made it, and on the test rows."""
+        if choice not in self._trials:
+            rule = Rule(direction=choice.model.direction, overall=choice.cutoff)
+            fit = Trial(choice.model, rule, self.goal, self.production, self.predictions.part)
+            self._trials[choice] = fit, fit.on(self.test)
+        return self._trials[choice]
 
-    def remarks(self) -> list[str]:
+    def policy(self, choice: Choice) -> Policy:
+        fit, test = self.trials(choice)
+        return policy_for(fit, self.predictions.positive, test)
+
+    def answer(self, choice: Choice) -> str:
+        goal, name = describe(self.goal, self.production), wording.quoted(choice.model.name)
+        if catches_nothing(choice):
+            subject = (
+                "No model catches anything"
+                if self.choices[1:] and all(map(catches_nothing, self.choices))
+                else f"{name} catches nothing"
+            )
+            return f"{subject}, if the goal is to {goal}: it is best to flag nothing. {why_nothing(choice)}"
+        equals = [
+            other.model.name
+            for other in self.choices
+            if other is not choice and self._rank(other) == self._rank(choice)
+        ]
+        sentences = [f"To {goal}, {instruction(choice.model, choice.cutoff)}.", f"It {outcome_of(choice)}."]
+        sentences += (
+            [] if choice.model.hard or choice.counts.total != choice.counts.flagged else ["That flags every case."]
+        )
+        sentences += [f"It ties with {wording.listing(equals)}."] if equals else []
+        sentences += [] if choice in self.tied else [f"{wording.quoted(self.choices[0].model.name)} does better."]
+        return " ".join(filter(None, [*sentences, on_scaling(self.production)]))
+
+    def confirmation(self, choice: Choice) -> str | None:
+        return on_test_rows(*self.trials(choice), self.test)
+
+    def remarks(self, choice: Choice) -> list[str]:
         """What qualifies the answer."""
-        best = self.choices[0]
-        return list(filter(None, [best.ranges(), self.shared.note]))
+        weight = (schema := choice.model.rows.schema) and not schema.is_summary and schema.weight
+        weighted = f"Counts are weighted by {wording.quoted(weight)}." if weight else None
+        return list(filter(None, [*savings(choice), weighted, choice.ranges(), self.shared.note]))
+
+    def band_table(self, choice: Choice) -> TextTable | None:
+        return band_table(choice.model, choice.cutoff, choice.counts, self.production) if self.goal.review else None
 
     def verdict(self) -> str:
         """Whether the best model's lead is more than chance."""
@@ -131,20 +178,27 @@ class Decision:
 
     def outcome_table(self) -> TextTable:
         objective, day = self.goal.objective, " a day" if self.production.volume else ""
+        figures = {"Alerts": "flagged", "Reviews": "reviewed.flagged", "Caught": "kept.tp", "Missed": "kept.fn"}
+        figures = {name: key for name, key in figures.items() if self.goal.review or name != "Reviews"} | {
+            "False alarms": "fp"
+        }
         records = [
-            {key: self.production.written(getattr(choice.counts, key)) for key in (*OUTCOMES, "flagged")}
-            | {key: getattr(choice.counts, key) for key in ("precision", "recall")}
-            | {"name": choice.model.name, "threshold": choice.file_threshold, objective.key: choice.value}
+            {key: self.production.written(attrgetter(key)(choice.counts)) for key in figures.values()}
+            | {"precision": choice.counts.precision, "recall": choice.counts.kept.recall}
+            | {"name": choice.model.name, **vars(choice.cutoff), "objective": choice.value}
             | {"rows": len(choice.model.rows), "standing": self._standing(choice)}
+            | ({"threshold": None} if choice.model.hard else {})
             for choice in self.choices
         ]
-        columns: list[TableColumn] = [("Model", "name", str), ("Threshold", "threshold", wording.exact)]
-        for heading, key in (("Alerts", "flagged"), ("Caught", "tp"), ("Missed", "fn"), ("False alarms", "fp")):
-            columns.append((heading + day, key, wording.count))
+        columns: list[TableColumn] = [("Model", "name", str)]
+        columns += [("Threshold", "threshold", lambda at: wording.UNDEFINED if at is None else wording.exact(at))]
+        columns += [("Review from", "review_from", wording.exact)] if self.goal.review else []
+        columns += [(heading + day, key, wording.count) for heading, key in figures.items()]
         columns += [("Precision", "precision", wording.figure), ("Recall", "recall", wording.figure)]
-        if objective.key not in ("precision", "recall"):
-            heading = objective.name + (day if objective.key == "cost" else "")
-            columns.append((heading, objective.key, wording.amount))
+        if costs := self.goal.costs:
+            columns.append((objective.name + day, "objective", partial(wording.money, currency=costs.currency)))
+        elif objective.key not in ("precision", "recall", "reviewed"):
+            columns.append((objective.name, "objective", wording.amount))
         if any(self._standing(choice) != choice.value for choice in self.choices):
             basis = "on shared rows" if self.shared.is_paired else "at equal size"
             columns += [("Rows", "rows", wording.count), (f"{objective.name} {basis}", "standing", wording.amount)]
@@ -155,12 +209,15 @@ class Decision:
             **vars(figures),
             objective=choice.value,
             ranked_objective=self._standing(choice),
-            near_best_thresholds=choice.model.span_in_file_units(choice.near_best),
+            near_best_thresholds=None if self.goal.review else choice.model.span_in_file_units(choice.near_best),
             precision_interval=found.precision,
             recall_interval=found.recall,
             objective_interval=found.objective,
             out_of_bag=found.out_of_bag,
-            production=choice.projector.record(choice.threshold, choice.unseen) if self.production else None,
+            production=choice.projector.record(choice.sample_counts, choice.unseen) if self.production else None,
+            review_from=choice.cutoff.review_from,
+            review=band_of(choice.sample_counts) if self.goal.review else None,
+            test=test.record() if (test := self.trials(choice)[1]) else None,
         )
 
     def result(self) -> ChoiceResult[ChosenModel]:
@@ -170,6 +227,9 @@ class Decision:
         base = evaluation_at(shown, [choice.threshold for choice in met])
         evidence = {choice: self.evidence(choice) for choice in self.choices}
         verdict = self.verdict() if len(self.predictions.models) > 1 else None
+        fit, test = self.trials(best)
+        tables = [self.outcome_table(), self.band_table(best), confirmation_table(fit, test) if test else None]
+        remarks = [remark for remark in self.remarks(best) if remark != self.shared.note]
         return ChoiceResult(
             task=base.task,
             label=base.label,
@@ -181,6 +241,7 @@ class Decision:
             objective=self.goal.objective.key,
             winner=best.model.name if len(self.tied) == 1 else None,
             verdict=verdict,
-            sentences=list(filter(None, [self.answer(), best.ranges(), verdict])),
-            tables=[self.outcome_table(), evidence_table(best, evidence[best])],
+            sentences=list(filter(None, [self.answer(best), self.confirmation(best), " ".join(remarks), verdict])),
+            tables=[*filter(None, tables), evidence_table(best, evidence[best])],
+            policy=None if why_no_policy(best.model) else self.policy(best),
         )

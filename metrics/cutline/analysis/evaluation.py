@@ -7,14 +7,14 @@ import numpy as np
 
 from cutline import wording
 from cutline.analysis.data_check import data_check
-from cutline.analysis.records import ModelResult
+from cutline.analysis.records import ModelResult, count_figures
 from cutline.analysis.results import Result
 from cutline.analysis.text_table import TableColumn, TextTable
 from cutline.core.arrays import Interval
 from cutline.core.metrics import AREA_METRICS, HEADLINE, METRICS, OUTCOMES
 from cutline.core.parallel import side_by_side
 from cutline.core.stats import delong
-from cutline.core.stats.areas import roc_auc_interval
+from cutline.core.stats.areas import average_precision_interval, roc_auc_interval
 from cutline.core.sweep import Sweep
 from cutline.errors import InputError
 from cutline.tasks.binary import Binary, BinaryModel
@@ -59,6 +59,12 @@ def auc_interval(model: BinaryModel) -> Interval | None:
     return roc_auc_interval(model.sweep, auc_variance(model), model.effective_size)
 
 
+def area_interval(model: BinaryModel, key: str) -> Interval | None:
+    if math.isnan(model.area(key)):
+        return None
+    return auc_interval(model) if key == "roc_auc" else average_precision_interval(model.sweep, model.effective_size)
+
+
 def model_result(model: BinaryModel, threshold: float) -> ModelResult:
     counts, variance = model.sweep.at(threshold), auc_variance(model)
     bounds = area_bounds(model) if model.is_summary else (None, None)
@@ -68,8 +74,7 @@ def model_result(model: BinaryModel, threshold: float) -> ModelResult:
         dropped_rows=model.rows.dropped,
         direction=model.direction,
         threshold=model.to_file_units(threshold),
-        **vars(counts),
-        **{key: float(metric.of(counts)) for key, metric in METRICS.items()},
+        **vars(count_figures(counts)),
         **{key: model.area(key) for key in AREA_METRICS},
         roc_auc_interval=roc_auc_interval(model.sweep, variance, model.effective_size),
         roc_auc_delong_interval=delong.interval(model.roc_auc, variance),

@@ -36,12 +36,9 @@ def evidence_for(choice: Choice, luck: Mapping[str, float] | None = None) -> Evi
     rechosen, intervals = choice.rechosen, dict[str, Interval | None]()
     unseen = unseen_figures(choice, rechosen.left_out)
     for part, metric in _metrics(choice).items():
-        ends = (-1 if metric.key in ("mcc", "youden_j") else 0, 1) if metric.bounded else (-math.inf, math.inf)
+        ends = metric.range
         unseen[part] = float(np.clip(unseen[part] - (luck[part] if luck else 0), *ends))
-        # The spread of a cost in amounts is not that of the four counts.
-        found = (
-            None if choice.is_priced and part == "objective" else choice.projector.interval(choice.threshold, metric.of)
-        )
+        found = choice.projector.interval(choice.sample_counts, metric.of)
         if found:
             # The figure was picked for looking good, so its range reaches as far around the fairer one.
             shift = float(np.nan_to_num(unseen[part] - metric.of(choice.counts)))
@@ -56,15 +53,16 @@ def evidence_for(choice: Choice, luck: Mapping[str, float] | None = None) -> Evi
 
 def evidence_table(choice: Choice, found: Evidence) -> TextTable:
     rows = {
-        metric.key: [
-            metric.name,
+        name: [
+            name,
             wording.amount(metric.of(choice.counts)),
             wording.span(getattr(found, part)),
             wording.amount(getattr(found.out_of_bag, part, math.nan)),
         ]
         for part, metric in _metrics(choice).items()
+        for name in [metric.name + " of the flags alone" * (choice.goal.review and part == "recall")]
     }
-    if found.out_of_bag:
+    if found.out_of_bag and not choice.model.hard:
         ends = " to ".join(map(wording.exact, found.out_of_bag.threshold_range))
         rows[""] = ["Threshold", wording.exact(choice.file_threshold), ends, ""]
     seen = "In production" if choice.production.prevalence else "On these rows"

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from cutline import wording
-from cutline.core.goals import Goal, MinPrecision, MinRecall, best_of
+from cutline.core.goals import Goal, Limit
 from cutline.core.parallel import side_by_side
+from cutline.core.search import Search, best_of
 from cutline.errors import InputError
 from cutline.tasks.binary import BinaryModel
 
@@ -57,12 +58,12 @@ def matched_thresholds(
         if match == "flagged":
             wanted = level if same_size else counts.flagged_share * cuts.counts.total[0]
             return model.shown_threshold(cuts.thresholds[np.abs(cuts.counts.flagged - wanted).argmin()])
-        goal: Goal = MinRecall(level) if match == "recall" else MinPrecision(level)
+        limit = Limit(match, ">=", level)
         # The first cut to reach a recall, or the last to keep a precision. Failing that, the nearest.
         merit = (
-            np.where(goal.allows(cuts.counts), -cuts.counts.flagged, -np.inf)
+            np.where(limit.allows(cuts.counts), -cuts.counts.flagged, -np.inf)
             if match == "recall"
-            else goal.merit(cuts.counts)
+            else Search(Goal(limits=(limit,))).merit(cuts.counts)
         )
         merit = merit if np.isfinite(merit).any() else np.nan_to_num(getattr(cuts.counts, match), nan=-1)
         return model.shown_threshold(cuts.thresholds[int(best_of(merit))])

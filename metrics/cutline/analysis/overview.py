@@ -8,15 +8,14 @@ from typing import Any
 import numpy as np
 
 from cutline import wording
-from cutline.analysis.records import ClassResult, Confusion, MulticlassResult
+from cutline.analysis.records import ClassResult, Confusion, MulticlassResult, count_figures
 from cutline.analysis.text_table import TableColumn
 from cutline.core.arrays import Array, ratio
 from cutline.core.lazy import cached_property
-from cutline.core.metrics import Counts
+from cutline.core.metrics import Counts, counts_of
 from cutline.core.parallel import side_by_side
 from cutline.core.stats.significance import wilson
 from cutline.core.sweep import Sweep, in_precision
-from cutline.core.thresholds import starting_threshold
 from cutline.tasks.binary import BinaryModel
 from cutline.tasks.classes import ClassModel
 
@@ -46,7 +45,7 @@ class Overview:
 
     def __init__(self, model: ClassModel, thresholds: Mapping[str, float] | None = None) -> None:
         self.model, self.weights = model, model.rows.weights
-        self.is_multilabel = model.labels.ndim == 2
+        self.is_multilabel = model.is_multilabel
         self.total = len(model.rows) if self.weights is None else self.weights.sum()
         self._asked = thresholds or {}
 
@@ -55,12 +54,7 @@ class Overview:
 
     @cached_property
     def thresholds(self) -> Array:
-        scores = self.model.scores
-        assert scores is not None
-        # The labels share a scale, so one of them that happens to stay within 0 and 1 doesn't start apart.
-        ends = np.array([scores.min(), np.median(scores[:, :: 1 + scores.size // 100_000]), scores.max()], dtype=float)
-        start = starting_threshold(Sweep([0, 0, 0], ends))
-        return np.array([self._asked.get(name, start) for name in self.model.classes])
+        return np.array([self._asked.get(name, self.model.starting_threshold) for name in self.model.classes])
 
     @cached_property
     def flags(self) -> Array:
@@ -111,7 +105,7 @@ class Overview:
     @cached_property
     def classes(self) -> list[ClassResult]:
         """Worst F1 first, and classes with no figures last."""
-        columns = {"support": self.counts.positives, **self._by_class} | (
+        columns = {"support": self.counts.positives, **vars(self.counts), **self._by_class} | (
             {"threshold": self.thresholds} if self.is_multilabel else {}
         )
         return [
@@ -231,6 +225,7 @@ class Overview:
         }
         if self.is_multilabel:
             overlap = ratio((self.flags & model.labels).sum(axis=0), (self.flags | model.labels).sum(axis=0))
+            figures["any"] = count_figures(counts_of(model.labels.any(axis=0), self.flags.any(axis=0), self.weights))
             figures["jaccard"] = float(ratio(self._share(np.nan_to_num(overlap)), self._share(~np.isnan(overlap))))
         else:
             real, flagged = self.counts.positives / self.total, self.counts.flagged / self.total

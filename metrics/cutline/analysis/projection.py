@@ -12,8 +12,10 @@ import numpy as np
 from cutline import wording
 from cutline.analysis.records import Projection
 from cutline.core.arrays import Array, Interval, Values, evenly
-from cutline.core.goals import Goal, Production
-from cutline.core.metrics import OUTCOMES, Counts
+from cutline.core.goals import Goal
+from cutline.core.metrics import OUTCOMES, Counts, PolicyCounts
+from cutline.core.production import Production
+from cutline.core.search import allowed_by
 from cutline.core.stats.significance import metric_interval
 from cutline.errors import InputError
 from cutline.tasks.binary import BinaryModel
@@ -23,6 +25,7 @@ FEW_ALARMS = 20
 # Production may hold this many times the file's negatives before that matters.
 _STRETCH = 1.5
 _RANGED = {"flagged": "alerts", "tp": "caught", "fn": "missed", "fp": "false alarms"}
+_RANGED_WITH_BANDS = {"flagged": "alerts", "reviewed.flagged": "reviews", "kept.fn": "missed", "fp": "false alarms"}
 
 
 def _bounded(alarms: Values, negatives: float) -> Values:
@@ -54,29 +57,34 @@ class Projector:
         """`times` asks what a file with that many times the negatives, at the same rates, would show."""
         if self.is_stretched:
             share = self.model.effective_size.per_negative * times
-            alarms = _bounded(counts.fp * share, self.model.sweep.negatives.total * share) / share
+            negatives, reviewed = self.model.sweep.negatives.total * share, counts.reviewed.fp
+            alarms = _bounded(counts.fp * share, negatives) / share
+            if isinstance(counts, PolicyCounts) and np.any(reviewed):
+                counts = replace(
+                    counts, reviewed_negatives=_bounded(counts.kept.fp * share, negatives) / share - alarms
+                )
             counts = replace(counts, fp=alarms, tn=counts.negatives - alarms)
         return self.production.project(counts)
 
-    def uses_bound(self, threshold: float) -> bool:
-        counts = self.model.sweep.at(threshold)
+    def uses_bound(self, counts: Counts) -> bool:
         return bool(self(counts).fp > self.production.project(counts).fp * (1 + 1e-9))
 
     def negatives_lacking(self, goal: Goal, thresholds: Array) -> int:
         """How many more it takes to show a goal that these rates meet. It is 0 where that is not the obstacle."""
         sweep = self.model.sweep
-        plain = goal.merit(self.production.project(sweep.at(thresholds)))
-        counts, held = sweep.at(evenly(thresholds[np.isfinite(plain)], 2000)), float(sweep.negatives.total)
+        limits = goal.limits_at_threshold
+        plain = allowed_by(limits, self.production.project(sweep.at(thresholds)))
+        counts, held = sweep.at(evenly(thresholds[plain], 2000)), float(sweep.negatives.total)
         lacking = bisect(
-            range(10**15), False, key=lambda more: bool(np.any(goal.allows(self(counts, 1 + more / held))))
+            range(10**15), False, key=lambda more: bool(np.any(allowed_by(limits, self(counts, 1 + more / held))))
         )
         return lacking % 10**15
 
     def interval(
-        self, threshold: float, figure: Callable[[Counts], Values], unseen: Counts | None = None
+        self, counts: Counts, figure: Callable[[Counts], Values], unseen: Counts | None = None
     ) -> Interval | None:
         """A chosen threshold looks too good where it was chosen, so the range also covers its `unseen` counts."""
-        counts, size = self.model.sweep.at(threshold), self.model.effective_size
+        size = self.model.effective_size
         found = [
             metric_interval(one, lambda drawn: figure(self.production.project(drawn)), size)
             for one in filter(None, (counts, unseen))
@@ -84,22 +92,22 @@ class Projector:
         ends = [float(figure(self(counts))), *(end for interval in found for end in interval or ())]
         return found[0] and (min(ends), max(ends))
 
-    def record(self, threshold: float, unseen: Counts | None = None) -> Projection:
-        counts = self(self.model.sweep.at(threshold))
-        figures: dict[str, Any] = {key: getattr(counts, key) for key in (*OUTCOMES, "flagged", "precision")}
-        figures |= {f"{key}_interval": self.interval(threshold, attrgetter(key), unseen) for key in _RANGED}
-        return Projection(**figures, fp_is_bound=self.uses_bound(threshold))
+    def record(self, counts: Counts, unseen: Counts | None = None) -> Projection:
+        expected = self(counts)
+        figures: dict[str, Any] = {key: getattr(expected, key) for key in (*OUTCOMES, "flagged", "precision")}
+        figures |= {f"{key}_interval": self.interval(counts, attrgetter(key), unseen) for key in _RANGED}
+        return Projection(**figures, reviewed=expected.reviewed.flagged, fp_is_bound=self.uses_bound(counts))
 
-    def ranges(self, threshold: float, unseen: Counts | None = None) -> str:
+    def ranges(self, counts: Counts, unseen: Counts | None = None) -> str:
         """A sentence on how far the expected figures could be off."""
-        record, written = self.record(threshold, unseen), self.production.written
+        written = self.production.written
         spans = [
             f"{' to '.join(wording.count(written(end)) for end in ends)} {name}"
-            for key, name in _RANGED.items()
-            if (ends := record[f"{key}_interval"])
+            for key, name in (_RANGED_WITH_BANDS if counts.reviewed.flagged else _RANGED).items()
+            if (ends := self.interval(counts, attrgetter(key), unseen))
         ]
         period = "An average day" if self.production.volume else "Production"
         text = f"{period} could have {', '.join(spans[:-1])} and {spans[-1]} (95% ranges)."
-        if record.fp_is_bound:
+        if self.uses_bound(counts):
             text += " The file has too few false alarms there to show their rate, so the figures take its upper bound."
         return text

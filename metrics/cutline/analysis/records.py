@@ -6,6 +6,7 @@ from math import nan
 from typing import Any, Literal
 
 from cutline.core.arrays import Interval
+from cutline.core.metrics import METRICS, OUTCOMES, Counts
 from cutline.core.stats.out_of_bag import OutOfBag
 
 
@@ -16,14 +17,14 @@ class Record:
 
 
 @dataclass(frozen=True, kw_only=True)
-class ModelResult(Record):
-    """A yes-or-no model at one threshold, which is in the file's own units."""
-
+class Named(Record):
     name: str
-    rows: int
-    dropped_rows: int
-    direction: Literal["higher", "lower"]
-    threshold: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class CountFigures(Record):
+    """The four counts, and every metric of them."""
+
     tp: float
     fp: float
     fn: float
@@ -41,6 +42,27 @@ class ModelResult(Record):
     youden_j: float
     jaccard: float
     flagged_share: float
+
+
+def count_figures(counts: Counts) -> CountFigures:
+    return CountFigures(
+        **{key: getattr(counts, key) for key in OUTCOMES},
+        **{key: float(metric.of(counts)) for key, metric in METRICS.items()},
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class _ModelAtThreshold(Named):
+    rows: int
+    dropped_rows: int
+    direction: Literal["higher", "lower"]
+    threshold: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelResult(CountFigures, _ModelAtThreshold):
+    """A yes-or-no model at one threshold, which is in the file's own units."""
+
     roc_auc: float
     average_precision: float
     roc_auc_interval: Interval | None
@@ -67,6 +89,7 @@ class Projection(Record):
     fn: float
     tn: float
     flagged: float
+    reviewed: float
     precision: float
     tp_interval: Interval | None
     fp_interval: Interval | None
@@ -77,16 +100,107 @@ class Projection(Record):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Band(Record):
+    """The cases that go to review, and the real ones among them."""
+
+    rows: float
+    positives: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class SegmentResult(CountFigures, Named):
+    """A group of the rows, or a label of multilabel data, at a threshold of its own."""
+
+    rows: int
+    threshold: float
+    review_from: float | None
+    review: Band | None
+    roc_auc: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class LimitResult(Record):
+    """One limit against the figure that some rows give. `scope` is the group or the label, if it is about one."""
+
+    metric: str
+    scope: str | None
+    relation: Literal[">=", "<="]
+    level: float
+    value: float
+    interval: Interval | None
+    met: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrialResult(CountFigures):
+    """A rule on some labelled rows. For multilabel data, the counts are those of `any`."""
+
+    part: str | None
+    rows: int
+    held: bool
+    limits: Sequence[LimitResult]
+    objective: float
+    precision_interval: Interval | None
+    recall_interval: Interval | None
+    review: Band | None
+    groups: Sequence[SegmentResult]
+    classes: Sequence[SegmentResult]
+    any: CountFigures | None
+
+
+@dataclass(frozen=True, kw_only=True)
 class ChosenModel(ModelResult):
+    """With `groups`, the counts are their totals, and `threshold` is for the rows of any other group."""
+
     objective: float
     # On the rows that the models share, which is what ranks them.
     ranked_objective: float
-    near_best_thresholds: Interval
     precision_interval: Interval | None
     recall_interval: Interval | None
-    objective_interval: Interval | None
-    out_of_bag: OutOfBag | None
-    production: Projection | None
+    near_best_thresholds: Interval | None = None
+    objective_interval: Interval | None = None
+    out_of_bag: OutOfBag | None = None
+    production: Projection | None = None
+    review_from: float | None = None
+    review: Band | None = None
+    groups: Sequence[SegmentResult] = ()
+    test: TrialResult | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChosenLabels(Named):
+    """A multilabel model with a threshold for each label. `any` is any label flagged against any label true."""
+
+    rows: int
+    dropped_rows: int
+    objective: float
+    classes: Sequence[SegmentResult]
+    any: CountFigures
+    test: TrialResult | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class BaselineResult(Record):
+    """A figure against the baseline's. The model `is_worse` only if the gap is more than chance."""
+
+    metric: str
+    scope: str | None
+    value: float
+    baseline: float
+    difference_interval: Interval | None
+    p_value: float
+    paired: bool
+    is_worse: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class CheckedModel(Named):
+    passed: bool
+    rows: int
+    threshold: float | None
+    limits: Sequence[LimitResult]
+    baseline: Sequence[BaselineResult]
+    figures: TrialResult | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -134,6 +248,10 @@ class ClassResult(Record):
 
     name: str
     support: float
+    tp: float
+    fp: float
+    fn: float
+    tn: float
     precision: float
     recall: float
     precision_recall_mean: float
@@ -182,6 +300,7 @@ class MulticlassResult(Record):
     classes: Sequence[ClassResult]
     # For multilabel data.
     jaccard: float = nan
+    any: CountFigures | None = None
     # For multiclass data.
     mcc: float = nan
     kappa: float = nan

@@ -9,15 +9,17 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
 
-from cutline.analysis.records import FoldSpread, Pair, Record
+from cutline.analysis.records import CheckedModel, FoldSpread, Pair, Record
 from cutline.analysis.text_table import TextTable
 from cutline.wording import printable
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from cutline.policy.policy import Policy
+
 AnyRecord = TypeVar("AnyRecord", bound=Record, covariant=True)
-_FOR_DISPLAY = {"for display": True}
+_NOT_IN_JSON = {"not in the JSON": True}
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -31,8 +33,8 @@ class Result(Generic[AnyRecord]):
     part: str | None = None
     notes: list[str]
     models: Sequence[AnyRecord]
-    sentences: Sequence[str] = field(default=(), metadata=_FOR_DISPLAY)
-    tables: Sequence[TextTable] = field(default=(), metadata=_FOR_DISPLAY)
+    sentences: Sequence[str] = field(default=(), metadata=_NOT_IN_JSON)
+    tables: Sequence[TextTable] = field(default=(), metadata=_NOT_IN_JSON)
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints. Undefined is None, and an infinite threshold is the text "inf" or "-inf"."""
@@ -73,6 +75,13 @@ class ChoiceResult(Result[AnyRecord]):
     # None where models tie.
     winner: str | None
     verdict: str | None
+    # The best model's rule. Detections have none.
+    policy: "Policy | None" = field(default=None, metadata=_NOT_IN_JSON)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class CheckResult(Result[CheckedModel]):
+    passed: bool
 
 
 def _plain(value: Any) -> Any:

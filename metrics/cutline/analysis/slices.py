@@ -35,6 +35,20 @@ def slice_columns(model: BinaryModel) -> list[Column]:
     return [column for column in model.rows.table.columns if column.name not in model.rows.roles and column.is_plain]
 
 
+def group_columns(model: BinaryModel) -> list[Column]:
+    """Those that look like a few groups, judged by their first rows."""
+    schema = model.rows.schema
+    if schema is None or model.hard:
+        return []
+    columns = [one for one in slice_columns(model) if one.name not in (schema.split, schema.fold, schema.id)]
+    return [
+        one
+        for one in columns
+        if 1 < one.sample_distinct <= min(MOST_SLICES, len(one.sample) / 5)
+        or (one.sample_distinct == 1 and len(one.classes) > 1)
+    ]
+
+
 def slices_of(column: Column) -> tuple[Array, list[str]]:
     """Each table row's slice, and the slices' names. Numbers are binned, and rare values are pooled."""
     if column.is_number and not (len(set(column.sample)) <= 2 * BINS and 0 < len(column.classes) <= 2 * BINS):

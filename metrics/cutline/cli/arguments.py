@@ -2,10 +2,12 @@
 
 import argparse
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NoReturn
 
 from cutline import __version__
+from cutline.errors import InputError
+from cutline.typed import typed_number
 
 
 class Parser(argparse.ArgumentParser):
@@ -19,7 +21,14 @@ class Parser(argparse.ArgumentParser):
 
 
 def flag(keyword: str) -> str:
-    return {"scores": "--score", "slices": "--slice"}.get(keyword, "--" + keyword.replace("_", "-"))
+    return {"scores": "--score", "slices": "--slice", "language": "--as"}.get(keyword, "--" + keyword.replace("_", "-"))
+
+
+def number(text: str) -> float:
+    try:
+        return typed_number(text)
+    except InputError as error:
+        raise argparse.ArgumentTypeError(error.cause.removesuffix(".")) from None
 
 
 def numbers(text: str) -> list[float]:
@@ -70,21 +79,51 @@ def _columns(parser: Parser) -> None:
     _reading(parser, _READING)
 
 
+def _limits(group: Any) -> None:
+    group.add_argument("--min-recall", metavar="R", type=number, help="catch at least this share")
+    group.add_argument("--min-precision", metavar="P", type=number, help="be right at least this share of the time")
+    group.add_argument("--min-specificity", metavar="S", type=number, help="pass at least this share of the negatives")
+    group.add_argument("--require", metavar="LIMIT", action="append", help="such as 'npv >= 0.97'; repeatable")
+
+
 def _goals(parser: Parser) -> None:
-    group = parser.add_argument_group("goal")
+    group = parser.add_argument_group("objective", "At most one. With none, it follows from the limits.")
     group.add_argument(
         "--maximize", metavar="METRIC", help="such as f1, f2, mcc, youden_j, or a formula: '500*tp - 20*fp'"
     )
-    group.add_argument("--min-recall", metavar="R", type=float, help="catch at least this share")
-    group.add_argument("--min-precision", metavar="P", type=float, help="be right at least this share of the time")
-    group.add_argument("--min-specificity", metavar="S", type=float, help="pass at least this share of the negatives")
-    group.add_argument("--confidence", metavar="C", type=float, help="guarantee that share on new data, such as 0.95")
-    group.add_argument("--budget", metavar="N", type=float, help="flag at most this many; below 1, this share")
-    for key, outcome in (("fp", "false alarm"), ("fn", "miss"), ("tp", "catch"), ("tn", "correct pass")):
-        group.add_argument(f"--cost-{key}", metavar="X", type=float, help=f"the cost of a {outcome}")
+    outcomes = {"fp": "false alarm", "fn": "miss", "tp": "catch", "tn": "correct pass", "review": "review"}
+    for key, outcome in outcomes.items():
+        group.add_argument(f"--cost-{key}", metavar="X", type=number, help=f"the cost of a {outcome}")
     group.add_argument("--amount", metavar="COLUMN", help="a miss costs its row's amount")
-    group.add_argument("--prevalence", metavar="SHARE", type=float, help="the share of positives in production")
-    group.add_argument("--volume", metavar="N", type=float, help="cases a day in production; a budget is then a day's")
+    group.add_argument("--currency", metavar="SIGN", help="such as € or CHF")
+    group.add_argument("--current-threshold", metavar="T", type=number, help="today's, to state the saving against")
+
+    group = parser.add_argument_group("limits", "Any number of them.")
+    _limits(group)
+    group.add_argument("--budget", metavar="N", type=number, help="flag at most this many; below 1, this share")
+    group.add_argument("--confidence", metavar="C", type=number, help="guarantee the floors on new data, such as 0.95")
+    group.add_argument("--review", action="store_true", help="pass, review or flag; a budget is then of reviews")
+    group.add_argument("--prevalence", metavar="SHARE", type=number, help="the share of positives in production")
+    group.add_argument("--volume", metavar="N", type=number, help="cases a day in production; a budget is then a day's")
+
+
+def _policy_commands(command: Callable[..., Parser]) -> None:
+    apply = command("apply", "decide on new rows, which need no labels", files=None)
+    export = command("export", "print a policy as SQL or Python", files=None)
+    for subparser in (apply, export):
+        subparser.add_argument("policy", metavar="POLICY")
+        subparser.add_argument("--score", metavar="COLUMN", dest="scores", help="the scores, if they have a new name")
+    apply.add_argument("data", metavar="FILE", nargs="+")
+    apply.add_argument("-o", "--output", metavar="FILE", required=True, help="CSV, or Parquet by its ending")
+    apply.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook")
+    export.add_argument("--as", dest="language", choices=["sql", "python"], required=True)
+    export.add_argument("--positive", metavar="LABEL", help="only the rule of this label")
+
+    check = command("check", "exit with 0 if predictions pass, and with 1 if they fail", threshold=True)
+    check.add_argument("--policy", metavar="FILE", help="its limits must be met at its own thresholds")
+    check.add_argument("--baseline", metavar="FILE", help="the model must not be worse than this beyond chance")
+    _limits(check)
+    _columns(check)
 
 
 def _boxes(parser: Parser, *, with_truth: bool) -> None:
@@ -109,7 +148,7 @@ def build_parser() -> tuple[Parser, list[str]]:
         if files:
             subparser.add_argument("data", metavar="FILE", nargs=files)
         if threshold:
-            subparser.add_argument("--threshold", metavar="T", type=float, help="flag scores from this one on")
+            subparser.add_argument("--threshold", metavar="T", type=number, help="flag scores from this one on")
         if name != "serve":
             subparser.add_argument("--json", action="store_true", help="print one JSON object")
         return subparser
@@ -133,6 +172,9 @@ def build_parser() -> tuple[Parser, list[str]]:
     _columns(compare)
 
     choose = command("choose", "find the threshold for a goal")
+    choose.add_argument("-o", "--output", metavar="FILE", help="save the best model's policy, as JSON")
+    choose.add_argument("--by", metavar="COLUMN", action="append", help="a threshold for each group; repeatable")
+    _policy_commands(command)
     report = command("report", "write one HTML file with a live slider", threshold=True)
     report.add_argument("-o", "--output", metavar="FILE", required=True)
     report.add_argument("--title")

@@ -24,16 +24,20 @@ def main(arguments: Sequence[str] | None = None) -> int:
             parser.error(f"there is no command {words[0]}; did you mean {meant[0]}?")
         words.insert(0, "serve")
     options = vars(parser.parse_args(words))
-    command, as_json = options.pop("command"), options.pop("json", False)
+    command, as_json, status = options.pop("command"), options.pop("json", False), 0
     try:
         if command == "serve":
             from cutline.cli.serve import serve
 
             return serve(**options)
         result = _summarize(options) if command == "summarize" else getattr(cutline, command)(**options)
+        status = int(command == "check" and not result.passed)
         if hasattr(sys.stdout, "reconfigure"):
-            sys.stdout.reconfigure(errors="replace")
-        print(json.dumps(result.to_dict(), allow_nan=False) if as_json else result, flush=True)
+            # In exported code, a letter that was replaced would name another column.
+            sys.stdout.reconfigure(errors="replace", encoding="utf-8" if command == "export" else None)
+        if as_json:
+            result_json = {"language": options["language"], "code": result} if command == "export" else result.to_dict()
+        print(json.dumps(result_json, allow_nan=False) if as_json else result, flush=True)
     except InputError as error:
         print(f"cutline: {printable(error.message(error.option and flag(error.option)))}", file=sys.stderr)
         return 2
@@ -44,7 +48,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:
         return 130
-    return 0
+    return status
 
 
 def _summarize(options: dict[str, Any]) -> Any:

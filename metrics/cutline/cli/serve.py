@@ -81,6 +81,6 @@ def _read(
         raise opened.refusals[0]
     for error in opened.refusals:
         print(f"cutline: {printable(error.message())}", file=sys.stderr)
-    return Project(on=on).add(
+    return Project(on=on, choose_on=on).add(
         opened, files_for(groups[0], Options().updated(options), test=groups[1], labels=groups[2])
     )

@@ -14,7 +14,9 @@ from cutline.wording import quoted
 
 MAX_LENGTH = 300
 _NAMES = (*OUTCOMES, *METRICS)
-_ALIASES = {"youden": "youden_j", "j": "youden_j", "iou": "jaccard", "sensitivity": "recall"}
+_ALIASES = {"youden": "youden_j", "j": "youden_j", "iou": "jaccard", "sensitivity": "recall", "tpr": "recall"}
+_ALIASES |= {"ppv": "precision", "tnr": "specificity", "fpr": "false_positive_rate"}
+_ALIASES |= {"auc": "roc_auc", "auroc": "roc_auc", "ap": "average_precision", "alerts": "flagged"}
 _OPERATORS = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -27,10 +29,16 @@ _OPERATORS = {
 _ARITHMETIC = (ast.Expression, ast.BinOp, ast.UnaryOp, ast.Name, ast.Load, ast.Constant, *_OPERATORS)
 
 
+def metric_key(text: str) -> str:
+    """The one spelling of a metric's name. A formula only loses its capitals and its spare spaces."""
+    key = " ".join(text.lower().split())
+    key = key.replace(" ", "_") if key.replace(" ", "").isalnum() else key
+    return _ALIASES.get(key, key)
+
+
 def named_metric(text: str) -> Metric:
     """A metric by its key, an F score such as "f2" or "f0.5", or a formula such as "500*tp - 20*fp"."""
-    key = text.strip().lower()
-    key = _ALIASES.get(key, key)
+    key = metric_key(text)
     if key in METRICS:
         return METRICS[key]
     if re.fullmatch(r"f\d{1,3}(\.\d+)?", key) and float(key[1:]) > 0:

@@ -1,15 +1,16 @@
-"""Floors that hold on new data. Each becomes a stricter goal for the sample, by an exact binomial test."""
+"""Floors that hold on new data. Each becomes a stricter limit for the sample, by an exact binomial test."""
 
 import math
 from bisect import bisect
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 
-from cutline.core.arrays import Array, Values, ratio
-from cutline.core.goals import Floor, Goal, MinPrecision, MinRecall, MinSpecificity
+from cutline.core.arrays import Values, ratio
+from cutline.core.goals import Goal, Limit
 from cutline.core.metrics import Counts
+from cutline.core.production import Production
 from cutline.core.stats.design import EffectiveSize
 from cutline.errors import InputError
 
@@ -20,25 +21,47 @@ _STRIDE = 1.01
 _STARTS = ((1.5, 0.0), (2.5, 0.15), (4.0, 0.4))
 
 
-def for_sample(goal: Goal, counts: Counts, size: EffectiveSize, candidates: int = 1) -> Goal:
-    """The goal to search with. The risk is shared among the `candidates`, so it holds for whichever is picked."""
-    if not isinstance(goal, Floor) or goal.confidence is None:
-        return goal
-    risk, cases = (1 - goal.confidence) / candidates, size.of(counts)
-    if isinstance(goal, MinPrecision):
-        return PrecisionWalk(goal.level, risk=risk, cases=(cases.positives, cases.negatives), drift=size.drift)
-    is_recall = isinstance(goal, MinRecall)
-    total, weight = (cases.positives, counts.positives) if is_recall else (cases.negatives, counts.negatives)
-    share = least_share(float(total), goal.level, risk)
-    if share is None:
-        needed = math.ceil(math.log(risk) / math.log(goal.level) - 1e-9)
+@dataclass(frozen=True)
+class Guarantee:
+    """What a sample must show: stricter `limits`, and for each floor on precision a walk of tests."""
+
+    limits: tuple[Limit, ...]
+    walks: tuple["PrecisionWalk", ...]
+    production: Production
+
+    def precise_enough(self, counts: Counts) -> Values:
+        # A walk is a bound already, so it takes the plain projection.
+        return np.logical_and.reduce([walk.allows(self.production.project(counts)) for walk in self.walks])
+
+
+def guarantee_for(
+    goal: Goal, production: Production, counts: Counts, size: EffectiveSize, candidates: int = 1
+) -> Guarantee | None:
+    """The risk is shared among the floors and the `candidates`, so all hold together for whichever is picked."""
+    if goal.confidence is None:
+        return None
+    floors = sum(limit.is_guaranteed for limit in goal.limits)
+    risk, cases = (1 - goal.confidence) / candidates / floors, size.of(counts)
+
+    def stricter(limit: Limit) -> Limit:
+        is_recall = limit.key == "recall"
+        total, weight = (cases.positives, counts.positives) if is_recall else (cases.negatives, counts.negatives)
+        if (share := least_share(float(total), limit.level, risk)) is not None:
+            return replace(limit, level=share)
+        needed = math.ceil(math.log(risk) / math.log(limit.level) - 1e-9)
         kind = "real cases (positives)" if is_recall else "cases that should pass (negatives)"
-        among = f", with {candidates:,} models to choose from" if candidates > 1 else ""
+        among = f", since it must cover {candidates:,} models or thresholds" if candidates > 1 else ""
         held = "There are" if math.isclose(total, weight) else "With their weights and units, the rows are worth"
         raise InputError(
             f"For that guarantee, at least {needed:,} {kind} are needed{among}. {held} {int(total + 1e-6):,}."
         )
-    return FirstToReach(share) if is_recall else MinSpecificity(share)
+
+    walked = [limit for limit in goal.limits if limit.is_guaranteed and limit.key == "precision"]
+    return Guarantee(
+        tuple(stricter(one) if one.is_guaranteed else one for one in goal.limits_at_threshold if one not in walked),
+        tuple(PrecisionWalk(one.level, risk, (cases.positives, cases.negatives), size.drift) for one in walked),
+        production,
+    )
 
 
 def least_share(total: float, floor: float, risk: float) -> float | None:
@@ -53,29 +76,17 @@ def least_share(total: float, floor: float, risk: float) -> float | None:
 
 
 @dataclass(frozen=True)
-class FirstToReach(MinRecall):
-    """The highest threshold with the recall. The guarantee is about that one, whatever its precision."""
-
-    def merit(self, counts: Counts) -> Array:
-        return np.where(self.allows(counts), -counts.flagged, -np.inf)
-
-
-@dataclass(frozen=True, kw_only=True)
-class PrecisionWalk(MinPrecision):
+class PrecisionWalk:
     """Walks down the cuts from each start until a test fails. Tests in a fixed order spend the risk only once.
 
     A walk that reaches the next start hands its share of the risk on (Wiens' fallback procedure).
     `cases` are the effective positives and negatives, whatever the counts have been scaled to.
     """
 
+    level: float
     risk: float
     cases: tuple[float, float]
     drift: float
-
-    @property
-    def false_alarms_can_help(self) -> bool:
-        # Cuts that each end in a catch would flatter the tests.
-        return True
 
     def allows(self, counts: Counts) -> Values:
         from scipy.special import betainc

@@ -1,12 +1,13 @@
 """The four outcomes, and every metric of them. Tables, goals, the CLI and the live panel all read METRICS."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Any, Self
 
 import numpy as np
 
-from cutline.core.arrays import Values, ratio
+from cutline.core.arrays import Array, Values, ratio
 
 OUTCOMES = {"tp": "Caught", "fn": "Missed", "fp": "False alarm", "tn": "Correctly passed"}
 
@@ -40,6 +41,21 @@ class Counts:
     def total(self) -> Values:
         return self.positives + self.negatives
 
+    @property
+    def kept(self) -> "Counts":
+        """With the reviewed cases counted as flagged: all that is not passed."""
+        return self
+
+    @property
+    def reviewed(self) -> "Counts":
+        """With the reviewed cases, and no others, counted as flagged."""
+        return Counts(0 * self.tp, 0 * self.fp, self.positives, self.negatives)
+
+    def pick(self, index: Any) -> Self:
+        """At some of the thresholds."""
+        shape = np.shape(self.tp)
+        return type(self)(*(np.broadcast_to(cell, shape)[index] for cell in vars(self).values()))
+
     def fbeta(self, beta: float) -> Values:
         """The F score that counts recall `beta` times as much as precision."""
         caught = (1 + beta**2) * self.tp
@@ -55,15 +71,50 @@ class Counts:
         return METRICS[key].of(self)
 
 
-@dataclass(frozen=True)
-class PricedCounts(Counts):
-    """Counts with the summed amounts of the missed rows."""
+def counts_of(labels: Values, flags: Values, weights: Array | None) -> Counts:
+    tn, fp, fn, tp = np.bincount(2 * labels + flags, weights, 4).tolist()
+    return Counts(tp, fp, fn, tn)
 
-    missed_amount: Values
+
+@dataclass(frozen=True)
+class PolicyCounts(Counts):
+    """Counts with the summed amounts of the real cases that are passed, and with a review band.
+
+    The four counts are at the threshold, so the reviewed cases are a part of `fn` and of `tn`.
+    """
+
+    missed_amount: Values = 0
+    reviewed_positives: Values = 0
+    reviewed_negatives: Values = 0
+
+    @classmethod
+    def of(cls, flagged: Counts, kept: Counts | None = None) -> "PolicyCounts":
+        """From the counts at the threshold, and those at the lower edge of the review band."""
+        four, lower = (flagged.tp, flagged.fp, flagged.fn, flagged.tn), kept or flagged.kept
+        return cls(*four, vars(lower).get("missed_amount", 0), lower.tp - flagged.tp, lower.fp - flagged.fp)
+
+    @classmethod
+    def summed(cls, parts: Iterable[Counts]) -> "PolicyCounts":
+        return cls(*map(sum, zip(*(vars(cls.of(part)).values() for part in parts), strict=True)))
+
+    @property
+    def kept(self) -> Counts:
+        real, other = self.reviewed_positives, self.reviewed_negatives
+        return PolicyCounts(self.tp + real, self.fp + other, self.fn - real, self.tn - other, self.missed_amount)
+
+    @property
+    def reviewed(self) -> Counts:
+        real, other = self.reviewed_positives, self.reviewed_negatives
+        return Counts(real, other, self.positives - real, self.negatives - other)
 
     def scaled(self, positives: Values, negatives: Values) -> Counts:
-        plain = vars(super().scaled(positives, negatives))
-        return replace(self, **plain, missed_amount=self.missed_amount * positives)
+        return replace(
+            self,
+            **vars(super().scaled(positives, negatives)),
+            missed_amount=self.missed_amount * positives,
+            reviewed_positives=self.reviewed_positives * positives,
+            reviewed_negatives=self.reviewed_negatives * negatives,
+        )
 
 
 @dataclass(frozen=True)
@@ -80,9 +131,18 @@ class Metric:
     is_formula: bool = False
 
     @property
+    def range(self) -> tuple[float, float]:
+        return (-1 if self.key in ("mcc", "youden_j") else 0, 1) if self.bounded else (-np.inf, np.inf)
+
+    @property
+    def is_share(self) -> bool:
+        """Whether people say it in percent."""
+        return self.key in _SHARES
+
+    @property
     def is_total(self) -> bool:
         """Whether it grows in step with the number of cases, as a cost does."""
-        once, twice = (PricedCounts(*np.array([3.0, 5, 7, 11, 13]) * times) for times in (1, 2))
+        once, twice = (PolicyCounts(*np.array([3.0, 5, 7, 11, 13]) * times) for times in (1, 2))
         return bool(np.isclose(self.of(twice), 2 * self.of(once)))
 
 
@@ -131,6 +191,23 @@ METRICS = {metric.key: metric for metric in [
     Metric("flagged_share", "Share flagged", "The share of all cases that is flagged: the workload.",
            lambda c: ratio(c.flagged, c.total), "there are no rows",
            higher_is_better=False, needs_true_negatives=True),
+]}
+# fmt: on
+
+_SHARES = (
+    *("precision", "recall", "accuracy", "balanced_accuracy", "specificity", "false_positive_rate", "npv"),
+    *("flagged_share", "reviewed_share"),
+)
+
+# What a budget can limit, beside the share flagged.
+# fmt: off
+WORKLOADS = {metric.key: metric for metric in [
+    Metric("flagged", "Alerts", "The number of cases that are flagged.",
+           lambda c: c.flagged, "there are no rows", higher_is_better=False, bounded=False),
+    Metric("reviewed", "Reviews", "The number of cases that go to review.",
+           lambda c: c.reviewed.flagged, "there are no rows", higher_is_better=False, bounded=False),
+    Metric("reviewed_share", "Share reviewed", "The share of all cases that goes to review.",
+           lambda c: c.reviewed.flagged_share, "there are no rows", higher_is_better=False, needs_true_negatives=True),
 ]}
 # fmt: on
 

@@ -12,6 +12,7 @@ from cutline.core.arrays import Array
 from cutline.core.lazy import cached_property
 from cutline.core.stats.design import Design
 from cutline.data.notes import Note
+from cutline.data.schema import Schema
 from cutline.data.table import Column, Origin, Table
 
 if TYPE_CHECKING:
@@ -40,6 +41,8 @@ class Rows:
     roles: frozenset[str] = frozenset()
     # For each row of the table: the independent cases that it stands for, where that isn't 1.
     table_counts: Array | None = None
+    # How the table was read, with this model's output alone.
+    schema: Schema | None = None
 
     def __len__(self) -> int:
         return len(self.table) if self.index is None else len(self.index)

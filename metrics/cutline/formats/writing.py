@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from cutline.data.cells import as_text, is_text
 from cutline.errors import InputError
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ def spreadsheet_csv(table: pa.Table) -> bytes:
 
     plain = (pa.types.is_floating, pa.types.is_integer, pa.types.is_boolean, pa.types.is_temporal)
     columns = [
-        values if any(test(values.type) for test in plain) else disarmed(pc.cast(values, pa.large_string()))
+        values if any(test(values.type) for test in plain) else disarmed(values if is_text(values) else as_text(values))
         for values in table.columns
     ]
     sink = io.BytesIO()
@@ -37,10 +38,18 @@ def spreadsheet_csv(table: pa.Table) -> bytes:
 
 
 def frame_bytes(frame: "pd.DataFrame", name: str) -> bytes:
+    return table_bytes(pa.Table.from_pandas(frame, preserve_index=False), name)
+
+
+def table_bytes(table: pa.Table, name: str) -> bytes:
     """Parquet or CSV, as the file's name asks."""
-    if name.endswith(".parquet"):
-        return frame.to_parquet()
-    return spreadsheet_csv(pa.Table.from_pandas(frame, preserve_index=False)).removeprefix(b"\xef\xbb\xbf")
+    if not name.lower().endswith((".parquet", ".pq")):
+        return spreadsheet_csv(table).removeprefix(b"\xef\xbb\xbf")
+    import pyarrow.parquet
+
+    sink = io.BytesIO()
+    pyarrow.parquet.write_table(table, sink)
+    return sink.getvalue()
 
 
 def refuse_overwriting(output: str | PathLike[str], inputs: Iterable[object]) -> None:

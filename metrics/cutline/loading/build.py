@@ -78,22 +78,26 @@ def label_codes(table: Table, label: Label, classes: list[str]) -> Array:
 def _matrix(table: Table, output: Output) -> Array:
     """Shape (columns or items, rows)."""
     first = table[output.columns[0]]
-    if first.is_vector:
-        return first.vectors
-    return np.stack([table[name].numbers for name in output.columns]) if output.columns[1:] else first.numbers[None]
+    if output.columns[1:]:
+        return np.stack([table[name].numbers for name in output.columns])
+    matrix = first.vectors if first.is_vector else first.numbers[None]
+    if output.form == "class_scores" and len(matrix) != len(output.classes):
+        raise InputError(f"{quoted(first.name)} should hold {len(output.classes)} scores a row, one for each class.")
+    return matrix
 
 
 def _answer_codes(table: Table, output: Output) -> Array:
     """Each row's answer as an index in the output's classes, or -1."""
     categories = table[output.columns[0]].categories
-    assert categories
+    if categories is None:
+        raise InputError(f"{quoted(output.columns[0])} has too many values to be a model's answers.")
     return categories.recoded(output.answers)
 
 
 def _confidence(table: Table, output: Output) -> Array | None:
     if output.confidence is None:
         return None
-    return table[output.confidence].numbers / 100 if output.scale == "percent" else table[output.confidence].numbers
+    return _shares(table[output.confidence].numbers, "percent" if output.scale == "percent" else "given")
 
 
 def positive_scores(table: Table, output: Output, positive: str) -> Array:
@@ -105,14 +109,32 @@ def positive_scores(table: Table, output: Output, positive: str) -> Array:
         sure = _confidence(table, output)
         return flags if sure is None else np.where(flags == 1, sure, np.where(flags == 0, 1 - sure, np.nan))
     index = output.classes.index(positive)
+    if output.scale != "logit":
+        return _shares(_own_score(table, output, index), output.scale if len(output.classes) > 2 else "given")
     if len(output.classes) > 2:
         return np.asarray(_shares(_matrix(table, output), output.scale)[index])
-    if output.scale != "logit":
-        return table[output.columns[index]].numbers if output.columns[1:] else _matrix(table, output)[index]
     # The difference of two logits ranks as their softmax does, and doesn't round to 0 or 1.
     with np.errstate(invalid="ignore", over="ignore"):
-        matrix = _matrix(table, output)
+        matrix = _matrix(table, output).astype(float)
         return np.asarray(matrix[index] - matrix[1 - index])
+
+
+def _own_score(table: Table, output: Output, index: int) -> Array:
+    return table[output.columns[index]].numbers if output.columns[1:] else _matrix(table, output)[index]
+
+
+def class_score(table: Table, output: Output, task: str, name: str) -> Array:
+    """The scores by which one class is judged against the rest, for rows that need have no label."""
+    if task == "multilabel":
+        return _own_score(table, output, output.classes.index(name))
+    return positive_scores(table, output if task == "binary" else replace(output, confidence=None), name)
+
+
+def score_columns(output: Output, task: str, name: str) -> tuple[str, ...]:
+    """The columns that `class_score` reads."""
+    if output.form == "class_scores" and output.columns[1:] and (task == "multilabel" or output.scale != "logit"):
+        return (output.columns[output.classes.index(name)],)
+    return output.used_columns if task == "binary" else output.columns
 
 
 def row_weights(table: Table, schema: Schema) -> Array | None:
@@ -182,11 +204,11 @@ class _Selector:
         """The name, the run and the rows of each model in this output. `scored` marks the rows that have a score."""
         present = {**self.every.present, "score": scored}
         usable = np.logical_and.reduce(list(present.values()))
-        is_whole = usable.all()
+        is_whole, own = usable.all(), replace(self.schema, outputs=(output,))
         for run, offered in self.runs.items():
             name = f"{run} {output.name}" if run and len(self.schema.outputs) > 1 else run or output.name
             index = offered if is_whole else np.flatnonzero(usable) if offered is None else offered[usable[offered]]
-            yield name, run, replace(self.every, index=index, offered=offered, present=present)
+            yield name, run, replace(self.every, index=index, offered=offered, present=present, schema=own)
 
 
 def build(table: Table, schema: Schema) -> Binary | Multiclass:
@@ -225,7 +247,7 @@ def _binary_models(table: Table, schema: Schema, positive: str) -> Iterator[Bina
 
 def _shares(matrix: Array, scale: str) -> Array:
     if scale != "logit":
-        return matrix / 100 if scale == "percent" else matrix
+        return matrix.astype(float) / 100 if scale == "percent" else matrix
     with np.errstate(invalid="ignore"):
         finite = np.clip(matrix.astype(float), -1e300, 1e300)
         shares = np.exp(finite - finite.max(axis=0))

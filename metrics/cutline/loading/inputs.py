@@ -13,6 +13,7 @@ from cutline.data.schema import TEST
 from cutline.data.table import Table, stacked, stem, with_constants
 from cutline.errors import InputError, blaming
 from cutline.formats.bundles import readers
+from cutline.formats.documents import document_kind
 from cutline.formats.folders import files_in, is_folder_or_glob, partitions
 from cutline.formats.records import read_frame
 from cutline.formats.sources import Pictures, Source, unpack
@@ -42,11 +43,15 @@ class Opened:
     refusals: list[InputError] = field(default_factory=list)
     # The bytes of each table that has other sheets to change to.
     workbooks: dict[Table, Source] = field(default_factory=dict)
+    policies: list[Source] = field(default_factory=list)
 
     def add_sources(self, sources: Sequence[Source], container: str | None = None, root: Path | None = None) -> None:
         """`container` names the archive or the folder that they are from. Partitions count only below `root`."""
         plain = []
         for source in sources:
+            if document_kind(source.data) == "policy":
+                self.policies.append(source)
+                continue
             try:
                 members, pictures = unpack(source)
             except InputError as error:
@@ -111,7 +116,15 @@ def _tables(data: Any, sheet: str | None, digest: bool, first_frame: int = 1) ->
     opened.add(data, first_frame)
     if opened.refusals:
         raise opened.refusals[0]
+    if opened.policies:
+        raise InputError("It is a policy, where a table of predictions is expected.", file=opened.policies[0].name)
     return opened.tables
+
+
+def tables_in(data: Any, sheet: str | None = None, *, digest: bool = False) -> list[Table]:
+    if not (tables := _tables(data, sheet, digest)):
+        raise InputError("There is no table to read.")
+    return tables
 
 
 def files_for(
@@ -152,9 +165,7 @@ def open_files(
     truth: Any = None,
     digest: bool = False,
 ) -> list[File]:
-    tables = _tables(data, sheet, digest)
-    if not tables:
-        raise InputError("There is no table to read.")
+    tables = tables_in(data, sheet, digest=digest)
     return files_for(
         tables,
         options,

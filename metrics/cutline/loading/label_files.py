@@ -60,7 +60,7 @@ def _is_plainly_labels(file: File) -> bool:
 
 def _holds_scores(file: File, read: Read) -> bool:
     """This depends on the file alone, so that adding another never unloads its models."""
-    if file.options.scores is not None or file.options.labels:
+    if file.schema or file.options.scores is not None or file.options.labels:
         return file.options.scores != ()
     title, columns = stem(file.table.name), [column for column in file.table.columns if not is_named_id(column)]
     for column in columns:
@@ -83,6 +83,9 @@ def _holds_scores(file: File, read: Read) -> bool:
 
 def _label_standing(file: File) -> str:
     """Whether the file's own label is "firm", "weak", "doubtful" among several, or "absent"."""
+    if file.schema:
+        wanted = [file.options.label] if file.options.label else file.schema.label.columns
+        return "firm" if all(map(file.table.find, wanted)) else "absent"
     try:
         rule = find_label(file.table, file.table, file.options)[1]
     except InputError as error:

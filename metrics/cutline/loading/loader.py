@@ -6,6 +6,7 @@ from typing import Any
 
 from cutline.data.files import File
 from cutline.data.predictions import Predictions
+from cutline.data.schema import TEST
 from cutline.data.table import stem
 from cutline.errors import InputError, blaming
 from cutline.loading import names
@@ -45,6 +46,10 @@ class Loaded:
             raise InputError(f"The rows are not split, so none are those of {quoted(on)}.", option="split")
         cause = f"The rows are split into {listing(self.parts)}. Which should be used?"
         raise InputError(cause, option="on", candidates=[*found, *self.parts], file=self.used[0].table.name)
+
+    def test_part(self, chosen_on: str | None) -> str | None:
+        """The part that can confirm what was chosen on another."""
+        return next((part for part in self.parts if names.part_named(part) == TEST and part != chosen_on), None)
 
 
 def matching_parts(parts: Sequence[str], on: str) -> list[str]:

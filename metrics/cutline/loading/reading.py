@@ -14,6 +14,7 @@ from cutline.errors import InputError, blaming
 from cutline.loading import remarks
 from cutline.loading.build import build, rows_in_part, rows_where
 from cutline.loading.checks import check
+from cutline.loading.replay import replayed
 from cutline.loading.roles import default_part
 from cutline.loading.rules import propose
 from cutline.tasks.binary import Binary
@@ -58,6 +59,15 @@ def split_up(table: Table, schema: Schema) -> dict[str, Binary | Multiclass]:
     return parts
 
 
+def _read_as_stored(file: File, labels: File | None, stored: Schema) -> Reading:
+    table, schema, notes = replayed(file.table, labels.table if labels else None, stored, file.options)
+    parts = {
+        name: replace(part, notes=(*notes, *remarks.on_rows(part.models, schema)))
+        for name, part in split_up(table, schema).items()
+    }
+    return Reading(file, labels, table, schema, {}, False, parts)
+
+
 def read(file: File, labels: File | None = None) -> Reading:
     with blaming(file.table.name):
         if file.table.sheets and file.table.sheet is None:
@@ -66,6 +76,8 @@ def read(file: File, labels: File | None = None) -> Reading:
             )
         if not len(file.table):
             raise InputError("It has no rows of data.")
+        if file.schema:
+            return _read_as_stored(file, labels, file.schema)
         proposal = propose(file.table, file.options, labels.table if labels else None)
         parts = split_up(proposal.table, proposal.schema)
         shown = parts[default_part(list(parts), choosing=False)[0]]

@@ -9,18 +9,25 @@ from cutline.core.lazy import cached_property
 from cutline.data.files import File
 from cutline.data.notes import Answer, Note, Question
 from cutline.data.options import Options
-from cutline.data.predictions import Predictions
+from cutline.data.predictions import Model, Predictions
 from cutline.data.table import free_name
-from cutline.errors import InputError
+from cutline.errors import InputError, blaming
 from cutline.formats.sources import Pictures, Source
 from cutline.formats.tables import read_table
 from cutline.loading.inputs import Opened
 from cutline.loading.loader import Loaded, load
 from cutline.loading.questions import question_from
+from cutline.loading.replay import OVERRULING
+from cutline.policy.policy import POLICY_FORMAT, Policy
+from cutline.policy.replay import read_by
 from cutline.wording import quoted
 
 # A model's sorted scores, its table of cuts and its part in paired tests.
 _BYTES_A_SCORE = 64
+
+
+def _for_policy(file: File, policy: Policy | None) -> File:
+    return read_by(policy, file) if policy and policy.has_scores_in(file.table) else file
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -31,8 +38,11 @@ class Project:
     pictures: tuple[Pictures, ...] = ()
     # The bytes of each file that has other sheets to change to, by file id.
     workbooks: Mapping[str, Source] = field(default_factory=dict)
-    # The part of the rows to show. None leaves that to each page.
+    # The parts of the rows to show, and to choose thresholds on. Looking at test rows never tunes on them.
     on: str | None = None
+    choose_on: str | None = None
+    # A policy that was opened, to check against the files.
+    policy: Policy | None = None
     names: Mapping[str, str] = field(default_factory=dict)
     removed: frozenset[str] = frozenset()
     colours: Mapping[str, int] = field(default_factory=dict)
@@ -85,8 +95,24 @@ class Project:
 
     def predictions(self, *, choosing: bool = False) -> Predictions[Any] | None:
         """The rows that were picked. Otherwise test rows are shown, and a threshold is chosen on validation rows."""
-        found = self.loaded.part_names(self.on, choosing=choosing) or self.loaded.part_names(choosing=choosing)
+        found = self.loaded.part_names(
+            self.choose_on if choosing else self.on, choosing=choosing
+        ) or self.loaded.part_names(choosing=choosing)
         return self.parts[found[0]] if found else None
+
+    def test_rows(self) -> Predictions[Any] | None:
+        """Those that confirm what is chosen."""
+        chosen = self.predictions(choosing=True)
+        part = self.loaded.test_part(chosen.part) if chosen else None
+        return None if part is None else self.parts[part]
+
+    def with_policy(self, policy: Policy | None) -> "Project":
+        """The files that hold its scores are then read as its own data was."""
+        files = [_for_policy(replace(file, schema=None) if file.schema else file, policy) for file in self.files]
+        return self.with_files(files, policy=policy)
+
+    def is_read_by_policy(self, model: Model) -> bool:
+        return any(file.schema and model.id.startswith(f"{file.id} ") for file in self.files)
 
     @cached_property
     def questions(self) -> list[Question]:
@@ -117,13 +143,19 @@ class Project:
         } - self.loaded.readings.keys()
         replaced = {old.id: new for old in self.files for new in added if old.id in givers and old.name == new.name}
         kept = [replace(file, table=replaced[file.id].table) if file.id in replaced else file for file in self.files]
-        added = [file for file in added if file not in replaced.values()]
+        added = [_for_policy(file, self.policy) for file in added if file not in replaced.values()]
         workbooks = {
             file.id: opened.workbooks[file.table] for file in (*kept, *added) if file.table in opened.workbooks
         }
         project = self.with_files(
             [*kept, *added], pictures=(*self.pictures, *opened.pictures), workbooks={**self.workbooks, **workbooks}
         )
+        for source in opened.policies[-1:]:
+            try:
+                with blaming(source.name):
+                    project = project.with_policy(POLICY_FORMAT.loads(source.data))
+            except InputError as error:
+                opened.refusals.append(error.detached())
         return project._answered_as_before([file.id for file in added])
 
     def _answered_as_before(self, keys: Sequence[str]) -> "Project":
@@ -156,6 +188,7 @@ class Project:
 
         def changed(file: File) -> File:
             options = file.options
+            file = file if changes.keys() <= OVERRULING else replace(file, schema=None)
             if "sheet" in changes:
                 return replace(
                     file, table=read_table(self.workbooks[file.id], changes["sheet"], digest=True), options=Options()

@@ -31,6 +31,8 @@ class BinaryModel(TableModel):
     highest_scores: Array | None = None
     # For detection: the real objects that no box matched.
     missed: int | None = None
+    # For one label of many: the threshold that they all start on.
+    start: float | None = None
 
     def _take(self, indices: Array, rows: Rows) -> Self:
         highest = None if self.highest_scores is None else self.highest_scores[indices]
@@ -70,7 +72,7 @@ class BinaryModel(TableModel):
 
     @cached_property
     def starting_threshold(self) -> float:
-        return self.exact_threshold(starting_threshold(self.sweep, self.sign))
+        return self.exact_threshold(starting_threshold(self.sweep, self.sign)) if self.start is None else self.start
 
     def area(self, key: str) -> float:
         """One of AREA_METRICS."""

@@ -7,6 +7,8 @@ import numpy as np
 
 from cutline.core.arrays import Array
 from cutline.core.lazy import cached_property
+from cutline.core.sweep import Sweep
+from cutline.core.thresholds import starting_threshold
 from cutline.data.cells import Categories
 from cutline.data.notes import Note
 from cutline.data.predictions import Rows, TableModel, TablePredictions
@@ -38,16 +40,39 @@ class ClassModel(TableModel):
         return replace(self, rows=rows, labels=labels, scores=scores, predicted=predicted, confidence=confidence)
 
     def labels_of(self, index: int) -> Array:
-        return np.asarray(self.labels[index] if self.labels.ndim == 2 else self.labels == index)
+        return np.asarray(self.labels[index] if self.is_multilabel else self.labels == index)
+
+    @property
+    def is_multilabel(self) -> bool:
+        return self.labels.ndim == 2
+
+    @cached_property
+    def starting_threshold(self) -> float:
+        """The labels share a scale, so one of them that happens to stay within 0 and 1 doesn't start apart."""
+        assert self.scores is not None
+        middle = np.median(self.scores[:, :: 1 + self.scores.size // 100_000])
+        ends = np.array([self.scores.min(), middle, self.scores.max()], dtype=float)
+        return starting_threshold(Sweep([0, 0, 0], ends))
+
+    @cached_property
+    def _by_label(self) -> dict[int, BinaryModel]:
+        """Labels are tuned all at once, so each keeps its sorted scores."""
+        return {}
 
     def against_rest(self, name: str) -> BinaryModel | None:
         """The yes-or-no model for one class, or None if this model doesn't know it."""
         index = Categories(np.array([]), self.classes).find(name)
         if index is None:
             return None
+        if known := self._by_label.get(index):
+            return (
+                known
+                if (known.name, known.colour) == (self.name, self.colour)
+                else known.renamed(self.name, self.colour)
+            )
         scores = np.asarray(self.predicted == index) if self.scores is None else self.scores[index]
         hard = scores.dtype == bool
-        return BinaryModel(
+        model = BinaryModel(
             name=self.name,
             id=self.id,
             colour=self.colour,
@@ -55,7 +80,9 @@ class ClassModel(TableModel):
             labels=self.labels_of(index),
             scores=scores.astype(float) if hard else scores,
             hard=hard,
+            start=self.starting_threshold if self.is_multilabel else None,
         )
+        return self._by_label.setdefault(index, model) if self.is_multilabel else model
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -70,6 +97,7 @@ class Multiclass(TablePredictions[ClassModel]):
         models = list(filter(None, (model.against_rest(positive) for model in self.models)))
         if not models:
             raise InputError(f"There is no class {quoted(positive)}.", option="positive", candidates=self.class_choices)
+        positive = self.class_choices[Categories(np.array([]), self.class_choices).find(positive) or 0]
         notes = (*self.notes, Note(f"The class {quoted(positive)} is judged against the rest."))
         return Binary(
             models=models, label=self.label, positive=positive, notes=notes, origins=self.origins, part=self.part

@@ -35,7 +35,9 @@ def piece(name: str, *values: Any, **options: Any) -> str:
 
 @cache
 def stylesheet() -> str:
-    colours = "".join(f"--cl-{key}: {colour};" for key, colour in palette.OUTCOMES.items())
+    colours = "".join(
+        f"--cl-{key}: {colour};" for key, colour in {**palette.OUTCOMES, "review": palette.REVIEW}.items()
+    )
     sheets = "".join((ASSETS / name).read_text(encoding="utf-8") for name in ("pieces.css", "panel.css"))
     return f":root {{{colours}}}\n{sheets}"
 

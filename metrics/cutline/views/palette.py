@@ -5,6 +5,7 @@ _DASHES = ("solid", "dash", "dot")
 OUTCOMES = {"tp": "#1f83c6", "fn": "#d55e00", "fp": "#e69f00", "tn": "#9aa3ad"}
 METRICS = {"precision": "#cc79a7", "recall": "#009e73", "blend": "#8f75d6"}
 INK = "#111111"
+REVIEW = "#8a5cc7"
 GUIDE = "#8a929b"
 GRID = "rgba(138, 146, 155, 0.22)"
 

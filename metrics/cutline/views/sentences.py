@@ -1,12 +1,13 @@
-"""One line on how the data was read, for the top of every page."""
+"""One line on how the data was read, or on an open policy, for the top of a page."""
 
 from typing import Any
 
 from cutline.data.predictions import Predictions
 from cutline.data.schema import Schema
 from cutline.loading.reading import Reading
+from cutline.policy.policy import Policy
 from cutline.project.project import Project
-from cutline.wording import listing, quoted
+from cutline.wording import exact, listing, plural, quoted
 
 _MOST_NAMES = 3
 
@@ -20,6 +21,20 @@ def how_it_was_read(project: Project, predictions: Predictions[Any]) -> str:
         return f"{files}. The truth is {used[0].name}."
     rows = [f"Rows of {quoted(predictions.part)}."] if predictions.part else []
     return " ".join([f"{files}.", *_on_readings(readings), *rows])
+
+
+def on_policy(policy: Policy) -> str:
+    rule, first, side = policy.rule, policy.expected[0], "or less" if policy.rule.direction == "lower" else "or more"
+    if rule.overall is None or rule.by:
+        what = f"has a threshold for each {listing(rule.by) or 'label'}"
+    else:
+        what = " and ".join(f"{decision}s scores of {exact(at)} {side}" for decision, at in rule.overall.edges)
+    purpose = f" Its goal is to {policy.purpose}." if policy.purpose else ""
+    files = listing(origin.name for origin in policy.data)
+    return (
+        f"The policy for {quoted(policy.model)} {what}.{purpose} It was set on {plural(first.cases, 'case')} of "
+        f"{files}."
+    )
 
 
 def _on_label(schema: Schema) -> str:

@@ -1,14 +1,14 @@
 """How a chosen threshold fares on rows that had no say in choosing it."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from cutline.core.arrays import Array, Interval, ratio
-from cutline.core.goals import Goal, best_of
-from cutline.core.metrics import Counts, PricedCounts
+from cutline.core.metrics import Counts, PolicyCounts
+from cutline.core.search import Search
 from cutline.core.stats.bootstrap import Bins, accumulate
 from cutline.core.stats.design import EffectiveSize
 
@@ -31,7 +31,7 @@ class OutOfBag:
 class Rechosen:
     """For each resample: its threshold, its objective (NaN where the goal is unmet), and the rows left out.
 
-    `left_out` has a row of tp, fp, fn, tn and missed amount for each, scaled to the whole sample.
+    `left_out` has the fields of PolicyCounts in a row for each, scaled to the whole sample.
     """
 
     thresholds: Array
@@ -41,7 +41,7 @@ class Rechosen:
 
 def pooled(left_out: Array) -> Counts:
     """The mean counts. A mean of ratios would flatter precision, where few false alarms are left out."""
-    return PricedCounts(*ratio(np.nansum(left_out, axis=0), np.isfinite(left_out).sum(axis=0)))
+    return PolicyCounts(*ratio(np.nansum(left_out, axis=0), np.isfinite(left_out).sum(axis=0)))
 
 
 def split_counts(bins: Bins, size: EffectiveSize, seed: int = 0) -> tuple[Bins, Bins]:
@@ -64,8 +64,7 @@ def split_blocks(by_block: Sequence[Array]) -> tuple[Bins, Bins]:
 
 
 def choose_again(
-    goal: Goal,
-    project: Callable[[Counts], Counts],
+    search: Search,
     thresholds: Array,
     bins: Bins,
     split: tuple[Bins, Bins],
@@ -79,7 +78,7 @@ def choose_again(
         counts = accumulate(positives, negatives)
         counts = counts if has_true_negatives else replace(counts, tn=counts.tn * math.nan)
         each = 0 if amounts is None else np.nan_to_num(ratio(amounts, bins[0]), posinf=0)
-        counts = PricedCounts(**vars(counts), missed_amount=accumulate(positives * each, negatives).fn)
+        counts = PolicyCounts(**vars(counts), missed_amount=accumulate(positives * each, negatives).fn)
         # Budgets and costs depend on the number of rows, so each part is scaled back to the whole.
         factors = [
             ratio(whole.sum(), part.sum(axis=1, keepdims=True))
@@ -87,9 +86,9 @@ def choose_again(
         ]
         return counts.scaled(*(np.nan_to_num(factor, nan=1, posinf=np.nan) for factor in factors))
 
-    inside, outside = project(at_full_size(*split[0])), at_full_size(*split[1])
-    merit = goal.merit(inside)
-    chosen = np.arange(RESAMPLES), best_of(merit)
-    met = np.where(np.isfinite(merit[chosen]), 1, np.nan)
-    left_out = np.column_stack([cells[chosen] * met for cells in vars(outside).values()])
-    return Rechosen(thresholds[chosen[1]], goal.objective.of(inside)[chosen] * met, left_out)
+    inside, outside = at_full_size(*split[0]), at_full_size(*split[1])
+    upper, lower, is_met = search.best(inside)
+    rows, met = np.arange(RESAMPLES), np.where(is_met, 1, np.nan)
+    inside, outside = (PolicyCounts.of(one.pick((rows, upper)), one.pick((rows, lower))) for one in (inside, outside))
+    left_out = np.column_stack([cells * met for cells in vars(outside).values()])
+    return Rechosen(thresholds[upper], search.goal.objective.of(search.project(inside)) * met, left_out)

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from cutline.core.arrays import Array, Interval, Values, ratio
-from cutline.core.metrics import Counts
+from cutline.core.metrics import Counts, PolicyCounts
 from cutline.core.stats.design import PLAIN, Z_95, Design, EffectiveSize
 
 DRAWS = 4000
@@ -31,21 +31,25 @@ def middle_95(draws: Array) -> Interval | None:
 
 
 def metric_interval(counts: Counts, metric: Callable[[Counts], Values], size: EffectiveSize = PLAIN) -> Interval | None:
-    """The 95% interval of any metric, from seeded draws of the four cells' shares.
+    """The 95% interval of any metric, from seeded draws of the cells' shares. A cost in amounts has none.
 
     Half the draws add a case to the right cells and half to the wrong ones, which gives each rate its mid-p interval.
     """
     estimate = float(metric(counts))
     if math.isnan(estimate):
         return None
-    generator, cells = np.random.default_rng(0), np.array([counts.tp, counts.fp, counts.fn, counts.tn], dtype=float)
-    shares = np.array([size.per_positive, size.per_negative] * 2)
-    added = np.tile([[1, 0, 0, 1], [0, 1, 1, 0]], (DRAWS // 2, 1))
-    draws = generator.gamma(np.nan_to_num(cells * shares).round(6) + added) / shares
+    lower, band = counts.kept, counts.reviewed
+    # Real cases and the others in turn: flagged, passed, and then reviewed if any are.
+    cells = np.array([counts.tp, counts.fp, lower.fn, lower.tn, band.tp, band.fp][: 6 if band.flagged else 4], float)
+    generator, shares = np.random.default_rng(0), np.resize([size.per_positive, size.per_negative], len(cells))
+    added = np.tile([[1, 0, 0, 1, 0, 0], [0, 1, 1, 0, 0, 0]], (DRAWS // 2, 1))[:, : len(cells)]
+    draws = generator.gamma(np.nan_to_num(cells * shares).clip(0).round(6) + added) / shares
     draws[:, ::2] *= generator.lognormal(0, math.sqrt(size.drift), (DRAWS, 1))
     draws[:, np.isnan(cells)] = np.nan
     draws *= ratio(np.nansum(cells), np.nansum(draws, axis=1, keepdims=True))
-    interval = middle_95(np.broadcast_to(metric(Counts(*draws.T)), DRAWS))
+    tp, fp, fn, tn, real, other = [*draws.T, 0, 0][:6]
+    drawn = PolicyCounts(tp, fp, fn + real, tn + other, math.nan, real, other)
+    interval = middle_95(np.broadcast_to(metric(drawn), DRAWS))
     # With an empty cell the estimate is at the end of its range.
     return interval and (min(interval[0], estimate), max(interval[1], estimate))
 

@@ -3,7 +3,7 @@
 const COMMIT_DELAY = 250; // Each arrow key fires "change", and one call to the server is enough.
 const CLEAR = "rgba(0,0,0,0)";
 
-// These follow core/wording.py.
+// These follow wording.py.
 const NUDGE = 1 + 1e-14;
 const fixed = (value, places) => (value * NUDGE).toFixed(places).replace(/\d(?=(\d{3})+(\.|$))/g, "$&,");
 const extreme = (value, low, high) => (value > 0 && value < 0.0005 ? low : value >= 0.9995 && value < 1 ? high : "");
@@ -12,6 +12,8 @@ const FORMATS = {
   percent: (value) => extreme(value, "<0.1%", ">99.9%") || `${fixed(value * 100, 1).replace(/\.0$/, "")}%`,
   count: (value) => fixed(value, Math.abs(value) >= 1000 ? 0 : 2).replace(/\.00$/, ""),
   amount: (value) => (Math.abs(value) < 10 ? FORMATS.figure(value) : FORMATS.count(value)),
+  whole: (value) => FORMATS.count(value >= 10 ? Math.round(value) : value),
+  money: (value, currency) => `${value <= -0.005 ? "−" : ""}${currency}${FORMATS.count(Math.abs(value))}`,
   exact: (value) => String(value).replace("Infinity", "inf"),
 };
 
@@ -28,13 +30,11 @@ export class Panel {
     Object.assign(this, { root, data, server });
     root.innerHTML = data.html;
     this.axes = data.axes.map(unpack);
-    this.models = data.models.map(({ axis, sign, series }) => ({
-      axis,
-      sign,
-      series: Object.fromEntries(Object.entries(series).map(([key, text]) => [key, unpack(text)])),
-    }));
+    const unpacked = (packed) => Object.fromEntries(Object.entries(packed).map(([key, text]) => [key, unpack(text)]));
+    this.models = data.models.map((one) => ({ ...one, series: unpacked(one.series), lower: unpacked(one.lower) }));
     this.view = structuredClone(data.view);
-    this.slider = root.querySelector("input[type=range]");
+    this.slider = root.querySelector("[name=threshold]");
+    this.reviewSlider = root.querySelector("[name=review]");
     this.exact = root.querySelector("[name=exact]");
     this.numbers = this.all("[data-metric]").map((element) => ({
       element,
@@ -55,9 +55,18 @@ export class Panel {
     return [...this.root.querySelectorAll(selector)];
   }
 
+  // A figure that depends on both handles comes as a part for each, or as the quotient of two such figures.
   value(key, place = this.view.focus) {
-    const { axis, series } = this.models[place];
-    return series[key][series[key].length === 1 ? 0 : this.view.at[axis]];
+    const { axis, series, lower } = this.models[place];
+    const [top, bottom] = this.data.quotients[key] ?? [];
+    if (top) return this.value(top, place) / this.value(bottom, place);
+    const upper = series[key][series[key].length === 1 ? 0 : this.view.at[axis]];
+    return key in lower ? upper + lower[key][this.lowStop(axis)] : upper;
+  }
+
+  // The review band ends at the threshold, so the threshold pushes its lower edge along.
+  lowStop(axis) {
+    return this.reviewSlider ? Math.min(this.view.low[axis], this.view.at[axis]) : this.view.at[axis];
   }
 
   get axis() {
@@ -71,7 +80,11 @@ export class Panel {
       change(element, event);
       this.commit();
     };
-    on("input[type=range]", "input", (slider) => this.moveTo(Number(slider.value)));
+    on("[name=threshold]", "input", (slider) => this.moveTo(Number(slider.value)));
+    on("[name=review]", "input", (slider) => {
+      this.view.low[this.axis] = Math.min(Number(slider.value), this.view.at[this.axis]);
+      this.paint();
+    });
     on("input[type=range]", "pointerdown", () => clearTimeout(this.waiting));
     on("input[type=range]", "change", () => {
       clearTimeout(this.waiting);
@@ -95,8 +108,11 @@ export class Panel {
   commit(more = {}) {
     clearTimeout(this.waiting);
     this.waiting = null;
-    const thresholds = this.models.map(({ axis }) => FORMATS.exact(this.axes[axis][this.view.at[axis]]));
-    this.server?.commit({ thresholds, focus: this.view.focus, ...more });
+    this.view.low = this.view.low.map((_, axis) => this.lowStop(axis));
+    const [thresholds, reviews] = [this.view.at, this.view.low].map((stops) =>
+      this.models.map(({ axis }) => FORMATS.exact(this.axes[axis][stops[axis]])),
+    );
+    this.server?.commit({ thresholds, reviews, focus: this.view.focus, ...more });
   }
 
   moveTo(stop) {
@@ -105,17 +121,17 @@ export class Panel {
   }
 
   typed(box) {
-    const text = box.value.trim().replace(",", ".").replace("−", "-").replace(/inf$/i, "Infinity").replace(/ ?%$/, "e-2");
+    // The server has the one parser of typed numbers. Only the offline report must manage by itself.
+    if (this.server) return this.commit({ typed: box.value });
+    const text = box.value.trim().replace(/,(?=\d{3}(\D|$))(?<=[1-9]\d*,)/g, "").replace(",", ".").replace("−", "-").replace(/inf$/i, "Infinity").replace(/ ?%$/, "e-2");
     // Stops rise towards flagging less, so they are negated where a low score means positive.
     const wanted = text === "" ? NaN : this.models[this.view.focus].sign * Number(text);
     box.setCustomValidity(Number.isNaN(wanted) ? "Type a number, such as 0.35." : "");
     if (!box.reportValidity()) return;
     const stops = this.axes[this.axis];
-    if (this.server && !stops.includes(wanted)) return this.commit({ typed: FORMATS.exact(wanted) });
-    // Offline only the stops have counts, so the box then shows the stop that was taken.
+    // Only the stops have counts, so the box then shows the stop that was taken.
     const above = stops.findIndex((stop) => stop >= wanted);
     this.moveTo(above < 0 ? stops.length - 1 : above);
-    this.commit();
   }
 
   showFocus(place = this.view.focus) {
@@ -123,7 +139,7 @@ export class Panel {
     for (const element of this.all("[data-in-focus]")) element.hidden = Number(element.dataset.inFocus) !== place;
     for (const row of this.all("tr[data-place]")) row.classList.toggle("cl-focus", Number(row.dataset.place) === place);
     for (const select of this.all("[name=focus]")) select.value = place;
-    if (this.slider) this.slider.max = this.axes[this.axis].length - 1;
+    for (const slider of this.all("input[type=range]")) slider.max = this.axes[this.axis].length - 1;
     this.paint();
     for (const chart of this.charts) if (!chart.y) this.draw(chart);
   }
@@ -132,8 +148,9 @@ export class Panel {
     for (const { element, place } of this.numbers) {
       const value = this.value(element.dataset.metric, place);
       if (element.dataset.value === String(value)) continue;
+      const { format, currency } = element.dataset;
       element.dataset.value = value;
-      element.textContent = Number.isNaN(value) ? "–" : FORMATS[element.dataset.format](value);
+      element.textContent = Number.isNaN(value) ? "–" : FORMATS[format](value, currency);
     }
     this.paintSlider();
     this.paintRemarks();
@@ -143,14 +160,17 @@ export class Panel {
 
   paintSlider() {
     if (!this.slider) return;
+    const place = (slider, at, key, position) => {
+      slider.value = at;
+      slider.setAttribute("aria-valuetext", FORMATS.exact(this.value(key)));
+      slider.parentElement.style.setProperty(position, `${(100 * at) / (slider.max - 0 || 1)}%`);
+    };
     const stop = this.view.at[this.axis];
-    const text = FORMATS.exact(this.value("threshold"));
-    this.slider.value = stop;
-    this.slider.setAttribute("aria-valuetext", text);
-    this.slider.parentElement.style.setProperty("--at", `${(100 * stop) / (this.slider.max - 0 || 1)}%`);
+    place(this.slider, stop, "threshold", "--at");
+    if (this.reviewSlider) place(this.reviewSlider, this.lowStop(this.axis), "review_from", "--low");
     for (const figure of this.all("[data-stop]")) figure.classList.toggle("cl-flagged", figure.dataset.stop >= stop);
     if (this.exact) {
-      this.exact.value = text;
+      this.exact.value = FORMATS.exact(this.value("threshold"));
       this.exact.setCustomValidity("");
     }
   }

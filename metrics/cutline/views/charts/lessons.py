@@ -6,8 +6,8 @@ import numpy as np
 
 from cutline.analysis.lessons import counts_with, line_of_best_fit
 from cutline.core.arrays import Array
-from cutline.core.goals import Production
 from cutline.core.metrics import Metric
+from cutline.core.production import Production
 from cutline.tasks.binary import BinaryModel
 from cutline.views import palette
 from cutline.views.charts.common import Figure, axis, dots, figure, guide, line, plain, share_axis, upright

@@ -10,15 +10,18 @@ import numpy as np
 
 from cutline.analysis.data_check import metrics_for
 from cutline.core.arrays import Array
+from cutline.core.goals import Costs
 from cutline.core.lazy import cached_property
 from cutline.core.metrics import HEADLINE, OUTCOMES, Counts, Metric, fbeta
 from cutline.core.parallel import side_by_side
+from cutline.core.production import Production
 from cutline.tasks.binary import BinaryModel
 from cutline.views import palette
 from cutline.views.charts import common as charts
 from cutline.views.charts.common import Figure
 from cutline.views.charts.curves import precision_recall_chart, roc_chart
 from cutline.views.markup import render
+from cutline.views.panel.bands import QUOTIENTS, Parts, add_bands, add_money
 from cutline.views.panel.track import stops_for, track
 from cutline.views.words import Words
 
@@ -26,6 +29,10 @@ MOST_MODELS = 20
 _MOST_STOPS = 2400
 # The curves of one model and its figures at one stop, as text, at most.
 _CURVE_BYTES, _STOP_BYTES = 55_000, 225
+# What bands and costs can add to a stop.
+_MORE_STOP_BYTES = 235
+
+Thresholds = Mapping[BinaryModel, float]
 
 LAYOUTS = {
     "explore": ("sentence", "slider", "matrix", "pr", "roc", "table", "tradeoff", "metrics"),
@@ -47,6 +54,8 @@ class Look:
     formulas: tuple[Metric, ...] = ()
     pictures: tuple[str, ...] = ()
     editable: bool = False
+    costs: Costs | None = None
+    production: Production = field(default_factory=Production)
 
 
 def shown_models(models: Sequence[BinaryModel], focus: BinaryModel) -> tuple[BinaryModel, ...]:
@@ -55,12 +64,18 @@ def shown_models(models: Sequence[BinaryModel], focus: BinaryModel) -> tuple[Bin
 
 
 class Panel:
-    """Stops and curves are worked out once. With `shared`, one slider moves all the models."""
+    """Stops and curves are worked out once. With `shared`, one slider moves all the models.
 
-    def __init__(self, models: Sequence[BinaryModel], *, shared: bool, most_bytes: int = 6_000_000) -> None:
+    Unless it `is_plain`, room is left for bands and costs.
+    """
+
+    def __init__(
+        self, models: Sequence[BinaryModel], *, shared: bool, most_bytes: int = 6_000_000, is_plain: bool = True
+    ) -> None:
         self.models = models
         self.groups = [list(models)] if shared else [[model] for model in models]
-        self._most_stops = min(_MOST_STOPS, (most_bytes // len(models) - _CURVE_BYTES) // _STOP_BYTES)
+        stop_bytes = _STOP_BYTES if is_plain else _STOP_BYTES + _MORE_STOP_BYTES
+        self._most_stops = min(_MOST_STOPS, (most_bytes // len(models) - _CURVE_BYTES) // stop_bytes)
 
     @cached_property
     def _stops(self) -> list[Array]:
@@ -73,36 +88,39 @@ class Panel:
             "roc": _live(roc_chart(self.models), "false_positive_rate", "recall"),
         }
 
-    def payload(self, thresholds: Mapping[BinaryModel, float], focus: BinaryModel, look: Look) -> str:
-        """JSON for panel.js, safe to stand inside a script element."""
+    def payload(
+        self, thresholds: Thresholds, focus: BinaryModel, look: Look, review_from: Thresholds | None = None
+    ) -> str:
+        """JSON for panel.js, safe to stand inside a script element. With `review_from`, it has three bands."""
         metrics = metrics_for(focus) | {"fbeta": fbeta(look.beta)}
         metrics |= {f"formula_{index}": metric for index, metric in enumerate(look.formulas)}
         parts = _parts(look.layout, self.models)
-        axes, at, models, tracks = [], [], [], []
+        axes, at, low, models, tracks = [], [], [], [], []
         for group, stops in zip(self.groups, self._stops, strict=True):
-            current = thresholds[
-                next((model for model in (focus, *group) if model in group and not model.hard), group[0])
-            ]
+            lead = next((model for model in (focus, *group) if model in group and not model.hard), group[0])
+            current, edge = thresholds[lead], (review_from or thresholds)[lead]
             if look.pictures:
                 stops = group[0].shown_thresholds(group[0].sweep.cuts.thresholds)
-            axes.append(np.unique([*stops, current]))
+            axes.append(np.unique([*stops, current, edge]))
             at.append(int(axes[-1].searchsorted(current)))
+            low.append(int(axes[-1].searchsorted(edge)))
             for model in group:
                 exact = (
                     np.full(len(axes[-1]), model.starting_threshold) if model.hard else model.exact_thresholds(axes[-1])
                 )
                 counts = model.sweep.at(exact)
-                series = {
-                    "threshold": model.to_file_units(exact),
-                    **_series(model, counts, metrics, icons="icons" in parts),
-                }
-                models.append(
-                    {
-                        "axis": len(axes) - 1,
-                        "sign": model.sign,
-                        "series": {key: _packed(values) for key, values in series.items()},
-                    }
+                found = Parts(
+                    {"threshold": model.to_file_units(exact), **_series(model, counts, metrics, icons="icons" in parts)}
                 )
+                if review_from:
+                    found.add("review_from", 0, found.upper["threshold"])
+                    add_bands(found, model, counts, look.production)
+                if look.costs:
+                    add_money(found, model, exact, look.costs, look.production)
+                series, lower = (
+                    {key: _packed(values) for key, values in one.items()} for one in (found.upper, found.lower)
+                )
+                models.append({"axis": len(axes) - 1, "sign": model.sign, "series": series, "lower": lower})
                 tracks.append(track(axes[-1], counts, model.sign))
         figures = {part: self._chart(part, metrics) for part in parts if part in ("pr", "roc", "tradeoff", "coverage")}
         columns = [key for key in metrics if key in HEADLINE or key.startswith("formula_")]
@@ -116,15 +134,17 @@ class Panel:
             tracks=tracks,
             columns=columns,
             own_thresholds=own_thresholds,
+            has_bands=bool(review_from),
         )
         data = {
             "html": html,
             "axes": list(map(_packed, axes)),
             "models": models,
+            "quotients": QUOTIENTS,
             "charts": figures,
             "config": charts.CONFIG,
         }
-        data["view"] = {"at": at, "focus": self.models.index(focus)}
+        data["view"] = {"at": at, "low": low, "focus": self.models.index(focus)}
         return json.dumps(data, default=_typed_array, separators=(",", ":")).replace("<", "\\u003c")
 
     def _chart(self, part: str, metrics: Mapping[str, Metric]) -> dict[str, Any]:

@@ -2,8 +2,7 @@
 
 import html
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
@@ -15,36 +14,18 @@ from cutline.analysis.evaluation import bounds_notes, thresholds_for
 from cutline.analysis.evidence import evidence_table
 from cutline.analysis.findings import findings, why_no_findings
 from cutline.analysis.operating_points import share_a_scale
-from cutline.core.goals import Goal, Production
-from cutline.core.metrics import Metric
+from cutline.analysis.trial_sentences import confirmation_table
 from cutline.errors import InputError
-from cutline.tasks.binary import Binary, BinaryModel
+from cutline.tasks.binary import Binary
 from cutline.views.markup import panel_script, plotly_script, render, stylesheet
 from cutline.views.panel.payload import Look, Panel, shown_models
-from cutline.views.report.sections import leaderboard, mistakes, summary
-from cutline.views.words import Words
+from cutline.views.report.brief import Brief
+from cutline.views.report.sections import bands, leaderboard, mistakes, summary
 
 LONGEST_REMARKS = 20_000
 # With plotly's 4.7 MB and the text, the file stays under 7 MB.
 _PANEL_BYTES = 1_850_000
 _MOST_NOTES, _MOST_FINDINGS = 60, 8
-
-
-@dataclass(frozen=True)
-class Brief:
-    """What the author recommends, and adds to the figures."""
-
-    focus: BinaryModel
-    thresholds: Mapping[BinaryModel, float]
-    shared: bool
-    goal: Goal | None = None
-    production: Production = field(default_factory=Production)
-    title: str = ""
-    remarks: str = ""
-    words: Words = field(default_factory=Words)
-    formulas: Sequence[Metric] = ()
-    beta: float = 2.0
-    include_rows: bool = False
 
 
 @dataclass(frozen=True, repr=False)
@@ -66,19 +47,26 @@ class Report:
         return f'<iframe {frame} srcdoc="{html.escape(self.html)}"></iframe>'
 
 
-def recommended(
-    predictions: Binary, threshold: float | None, goal: Goal | None, production: Production
-) -> tuple[Comparison, Brief]:
+def recommended(predictions: Binary, threshold: float | None, decision: Decision | None) -> tuple[Comparison, Brief]:
     """The leading model at `threshold`, or the winner of a goal."""
     thresholds = dict(zip(predictions.models, thresholds_for(predictions, threshold), strict=True))
-    decision = Decision(predictions, goal, production) if goal else None
-    comparison, formulas = Comparison(predictions, decision), []
-    is_one_way = len({model.direction for model in predictions.models}) == 1
-    focus, shared = comparison.ranked[0], (threshold is not None and is_one_way) or share_a_scale(predictions.models)
-    if decision:
-        thresholds |= {choice.model: choice.threshold for choice in decision.choices}
-        shared, formulas = False, [decision.goal.objective] if decision.goal.objective.is_formula else []
-    return comparison, Brief(focus, thresholds, shared, goal, production, formulas=formulas)
+    comparison = Comparison(predictions, decision)
+    if decision is None:
+        is_one_way = len({model.direction for model in predictions.models}) == 1
+        shared = (threshold is not None and is_one_way) or share_a_scale(predictions.models)
+        return comparison, Brief(comparison.ranked[0], thresholds, shared)
+    goal = decision.goal
+    thresholds |= {choice.model: choice.threshold for choice in decision.choices}
+    edges = {choice.model: choice.review_from for choice in decision.choices if choice.review_from is not None}
+    return comparison, Brief(
+        comparison.ranked[0],
+        thresholds,
+        False,
+        goal,
+        formulas=[goal.objective] if goal.objective.is_formula else [],
+        review_from=thresholds | edges if goal.review else None,
+        costs=goal.costs,
+    )
 
 
 def build_report(comparison: Comparison, brief: Brief) -> str:
@@ -87,9 +75,17 @@ def build_report(comparison: Comparison, brief: Brief) -> str:
     predictions, focus = comparison.predictions, brief.focus
     threshold = focus.exact_threshold(brief.thresholds[focus])
     models = shown_models(predictions.models, focus)
-    look = Look(words=brief.words, formulas=tuple(brief.formulas), beta=brief.beta)
+    look = Look(
+        words=brief.words,
+        formulas=tuple(brief.formulas),
+        beta=brief.beta,
+        costs=brief.costs,
+        production=brief.production,
+    )
+    panel = Panel(models, shared=brief.shared, most_bytes=_PANEL_BYTES, is_plain=not (brief.costs or brief.review_from))
     decision = comparison.decision
     choice = decision.choice_for(focus) if decision and brief.goal else None
+    fit, test = decision.trials(choice) if decision and choice else (None, None)
     found = findings(focus, threshold)
     notes = [text[:500] for text in (*(note.text for note in data_check(predictions)), *bounds_notes(predictions))]
     text = render(
@@ -98,9 +94,11 @@ def build_report(comparison: Comparison, brief: Brief) -> str:
         today=date.today().isoformat(),
         version=__version__,
         predictions=predictions,
-        summary=list(map(brief.words.applied, summary(focus, threshold, choice, brief.goal, brief.production))),
+        summary=list(map(brief.words.applied, summary(brief, decision))),
+        bands=bands(brief),
+        confirmation=confirmation_table(fit, test) if fit and test else None,
         evidence=evidence_table(choice, decision.evidence(choice)) if decision and choice else None,
-        payload=Panel(models, shared=brief.shared, most_bytes=_PANEL_BYTES).payload(brief.thresholds, focus, look),
+        payload=panel.payload(brief.thresholds, focus, look, brief.review_from),
         shown=len(models),
         verdict=comparison.verdict if len(predictions.models) > 1 else [],
         leaderboard=leaderboard(comparison) if not math.isnan(focus.average_precision) else None,

@@ -2,40 +2,61 @@
 
 import math
 
-from cutline.analysis.choosing import Choice
+from cutline.analysis.answers import band_table, savings
+from cutline.analysis.choosing import cutoff_of
 from cutline.analysis.comparison import LEADERBOARD_COLUMNS, Comparison
+from cutline.analysis.counting import Counter
+from cutline.analysis.decision import Decision
 from cutline.analysis.goal_sentences import describe
 from cutline.analysis.projection import Projector
 from cutline.analysis.rows import outcomes_of, pick_rows, rows_table, why_no_rows
 from cutline.analysis.text_table import TextTable
-from cutline.core.goals import Goal, Production
 from cutline.tasks.binary import BinaryModel
-from cutline.wording import count, exact, percent, plural, quoted
+from cutline.views.report.brief import Brief
+from cutline.wording import count, exact, joined, percent, plural, quoted
 
 _MISTAKES, _COLUMNS, _LONGEST_CELL = 20, 12, 80
 
 
-def summary(
-    model: BinaryModel, threshold: float, choice: Choice | None, goal: Goal | None, production: Production
-) -> list[str]:
-    """The threshold, the goal behind it, and the trade-off that it accepts."""
-    counts = model.sweep.at(threshold)
-    rule = "" if model.hard else f", and flag scores of {exact(model.to_file_units(threshold))} {model.flag_rule}"
+def _edges(brief: Brief) -> tuple[float, float | None]:
+    return brief.focus.exact_threshold(brief.thresholds[brief.focus]), brief.review_from[
+        brief.focus
+    ] if brief.review_from else None
+
+
+def bands(brief: Brief) -> TextTable | None:
+    if not brief.review_from:
+        return None
+    model, edges = brief.focus, _edges(brief)
+    counts = Projector(model, brief.production)(Counter(model).at(*edges))
+    return band_table(model, cutoff_of(model, *edges), counts, brief.production)
+
+
+def summary(brief: Brief, decision: Decision | None) -> list[str]:
+    """The threshold, the goal behind it, the trade-off that it accepts, and whether it held on test rows."""
+    model, goal, production, (threshold, review_from) = brief.focus, brief.goal, brief.production, _edges(brief)
+    choice = decision.choice_for(model) if decision and goal else None
+    counts, cutoff = Counter(model).at(threshold, review_from), cutoff_of(model, threshold, review_from)
+    rule = "" if model.hard else f", and flag scores of {exact(cutoff.threshold)} {model.flag_rule}"
+    band = "" if cutoff.review_from is None else f" Review the others of {exact(cutoff.review_from)} {model.flag_rule}."
+    kept, reviews = counts.kept, [plural(counts.reviewed.flagged, "review")] if band else []
     sentences = [
-        f"Use {quoted(model.name)}{rule}.",
+        f"Use {quoted(model.name)}{rule}.{band}",
         f"The goal is to {describe(goal, production)}."
         if goal
         else "The threshold was not derived from a stated goal.",
-        f"In this data it catches {count(counts.tp)} of the {count(counts.positives)} real cases "
-        f"({percent(counts.recall)}). "
-        f"The price is {plural(counts.fn, 'miss', 'misses')} and {plural(counts.fp, 'false alarm')}"
+        f"In this data it catches {count(kept.tp)} of the {count(counts.positives)} real cases "
+        f"({percent(kept.recall)}). "
+        f"The price is {joined([plural(kept.fn, 'miss', 'misses'), *reviews, plural(counts.fp, 'false alarm')])}"
         + ("." if math.isnan(counts.precision) else f": {percent(counts.precision)} of the flags are right."),
     ]
+    if decision and choice:
+        sentences += filter(None, [*savings(choice), decision.confirmation(choice)])
     if production and model.sweep.has_true_negatives:
         projector = Projector(model, production)
         expected = projector(counts)
         alerts, caught, missed = (
-            count(production.written(number)) for number in (expected.flagged, expected.tp, expected.fn)
+            count(production.written(number)) for number in (expected.flagged, expected.kept.tp, expected.kept.fn)
         )
         period = f"With {count(production.volume)} cases a day" if production.volume else "In production"
         sentences.append(
@@ -43,7 +64,7 @@ def summary(
             f"{alerts} alerts, {caught} caught and {missed} missed"
             + (f", so {percent(expected.precision)} of the alerts will be right." if expected.flagged else ".")
         )
-        sentences.append(projector.ranges(threshold, choice.unseen if choice else None))
+        sentences.append(projector.ranges(counts, choice.unseen if choice else None))
     return sentences
 
 

@@ -1,0 +1,105 @@
+"""A choice in sentences: the rule, what it does, and what it saves."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from cutline.analysis.choosing import Choice
+from cutline.analysis.text_table import TextTable
+from cutline.core.goals import Goal
+from cutline.core.metrics import Counts
+from cutline.core.production import Production
+from cutline.policy.rule import Cutoff
+from cutline.tasks.binary import BinaryModel
+from cutline.wording import count, exact, money, percent, plural, quoted
+
+
+def instruction(model: BinaryModel, cutoff: Cutoff) -> str:
+    """What to do with the model's scores, with a small first letter."""
+    name, threshold = quoted(model.name), exact(cutoff.threshold)
+    if model.hard:
+        return f"use the yes-or-no answers of {name}, which have no threshold to set"
+    if cutoff.review_from is None:
+        return f"use {name} at a threshold of {threshold}" + f" {model.flag_rule}" * (model.direction == "lower")
+    if cutoff.review_from == cutoff.threshold:
+        return f"use {name}: flag scores of {threshold} {model.flag_rule}, and pass the rest. None needs a review"
+    return (
+        f"use {name}: flag scores of {threshold} {model.flag_rule}, review the others of {exact(cutoff.review_from)} "
+        f"{model.flag_rule}, and pass the rest"
+    )
+
+
+def outcome(counts: Counts, goal: Goal | None, production: Production, *, is_bound: bool = False) -> str:
+    """To follow "It". The counts are in production's terms."""
+    kept, day = counts.kept, " a day" if production.volume else ""
+    caught, alarms, positives, reviews = map(
+        production.written, (kept.tp, counts.fp, counts.positives, counts.reviewed.flagged)
+    )
+    band = f" and {plural(reviews, 'review')}" if reviews else ""
+    cost = f", at a cost of {money(goal.costs.of(counts), goal.costs.currency)}" if goal and goal.costs else ""
+    return (
+        f"catches {count(caught)} of {count(positives)} real cases ({percent(kept.recall)}){day}, "
+        f"with {'up to ' * is_bound}{plural(alarms, 'false alarm')}{band}{cost}"
+    )
+
+
+def outcome_of(choice: Choice) -> str:
+    is_bound = choice.projector.uses_bound(choice.sample_counts)
+    return outcome(choice.counts, choice.goal, choice.production, is_bound=is_bound)
+
+
+def catches_nothing(choice: Choice) -> bool:
+    return not choice.model.hard and bool(choice.model.sweep.positives.total) and not choice.sample_counts.kept.flagged
+
+
+def why_nothing(choice: Choice) -> str:
+    """What stands in the way of the first catch."""
+    model, sweep = choice.model, choice.model.sweep
+    top = float(sweep.positives.scores[-1])
+    counts, tied = choice.counts_at(top), sweep.at(top).flagged - sweep.at(sweep.just_above(top)).flagged
+    flags = plural(choice.production.written(counts.flagged), "case") + " a day" * bool(choice.production.volume)
+    text = (
+        f"The strictest threshold that catches anything flags {flags}, of which {percent(counts.precision)} are real."
+    )
+    if np.count_nonzero(model.scores == top) > 1 and not model.is_summary:
+        score = exact(model.to_file_units(model.shown_threshold(top)))
+        text += f" {count(tied)} cases are tied at a score of {score}, and a threshold takes all of a tie or none."
+    return text
+
+
+def savings(choice: Choice) -> Iterator[str]:
+    if not (costs := choice.goal.costs):
+        return
+    others = {"flagging nothing": choice.production.project(choice.counter.flagging_nothing())}
+    if costs.current_threshold is not None and not choice.model.hard:
+        today = choice.model.exact_threshold(choice.model.from_file_units(costs.current_threshold))
+        others[f"today’s threshold of {exact(costs.current_threshold)}"] = choice.counts_at(today)
+    for name, counts in others.items():
+        saved, day = costs.of(counts) - choice.value, " a day" * bool(choice.production.volume)
+        amount = money(abs(saved), costs.currency) + day
+        yield f"Against {name}, it {f'saves {amount}' if saved >= 0 else f'costs {amount} more'}."
+
+
+def band_table(model: BinaryModel, cutoff: Cutoff, counts: Counts, production: Production) -> TextTable:
+    """The counts are in production's terms."""
+    assert cutoff.review_from is not None
+    day, reviewed, kept = " a day" if production.volume else "", counts.reviewed, counts.kept
+    upper, lower = exact(cutoff.threshold), exact(cutoff.review_from)
+    beyond = "over" if model.direction == "lower" else "under"
+    bands = [
+        ("Flag", f"{upper} {model.flag_rule}", counts.flagged, counts.tp),
+        ("Review", f"{lower} to just {beyond} {upper}" if lower != upper else "none", reviewed.flagged, reviewed.tp),
+        ("Pass", f"{beyond} {lower}", kept.total - kept.flagged, kept.fn),
+    ]
+    rows = [
+        [
+            name,
+            scores,
+            count(production.written(cases)),
+            percent(cases / counts.total),
+            count(production.written(real)),
+            percent(real / cases if cases > 1e-9 else np.nan),
+        ]
+        for name, scores, cases, real in bands
+    ]
+    return TextTable(["Band", "Scores", f"Cases{day}", "Share of all", f"Real cases{day}", "Rate of real cases"], rows)

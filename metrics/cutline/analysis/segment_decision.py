@@ -1,0 +1,169 @@
+"""Which model to use for a goal, where each label or each group has a threshold of its own."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from cutline import wording
+from cutline.analysis.answers import outcome
+from cutline.analysis.data_check import data_check
+from cutline.analysis.evaluation import model_result
+from cutline.analysis.goal_sentences import describe, in_sentence, on_scaling
+from cutline.analysis.records import ChosenLabels, ChosenModel, count_figures
+from cutline.analysis.results import ChoiceResult
+from cutline.analysis.segment_rules import on_unmet, rule_by_group, rule_by_label
+from cutline.analysis.shipping import policy_for, why_no_policy
+from cutline.analysis.text_table import TextTable
+from cutline.analysis.trial import FEWEST_IN_GROUP, Trial, named_alike
+from cutline.analysis.trial_sentences import confirmation_table, limits_table, on_test_rows, segment_table
+from cutline.core.goals import Goal
+from cutline.core.production import Production
+from cutline.data.predictions import Predictions
+from cutline.errors import InputError
+from cutline.policy.policy import Policy
+from cutline.tasks.binary import Binary, BinaryModel
+from cutline.tasks.classes import ClassModel, Multiclass
+
+_MOST_REFUSALS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """One model's rule on the rows that chose it and on the test rows. `unmet` labels are left out of the rule."""
+
+    fit: Trial
+    test: Trial | None
+    unmet: dict[str, str]
+
+
+class SegmentDecision:
+    """Each model's plan, best first. With `by` the rule is for those columns' groups, and otherwise for each label."""
+
+    def __init__(
+        self,
+        predictions: Binary | Multiclass,
+        goal: Goal,
+        production: Production,
+        test: Predictions[Any] | None = None,
+        by: Sequence[str] = (),
+    ) -> None:
+        self.predictions, self.goal, self.production, self.by = predictions, goal, production, by
+        self.test: Predictions[Any] | None = named_alike(test, predictions)
+        plans, refusals = [], dict[str, InputError]()
+        for model in predictions.models:
+            try:
+                plans.append(self._plan(model))
+            except InputError as error:
+                refusals[model.name] = error
+        self.unmet = [f"{wording.quoted(name)}: {error.cause}" for name, error in refusals.items()]
+        if not plans:
+            is_alike = len({error.cause for error in refusals.values()}) == 1
+            raise next(iter(refusals.values())) if is_alike else InputError(" ".join(self.unmet[:_MOST_REFUSALS]))
+        self.plans = sorted(plans, key=self._rank)
+
+    def _plan(self, model: BinaryModel | ClassModel) -> Plan:
+        goal, production, models = self.goal, self.production, len(self.predictions.models)
+        if isinstance(model, ClassModel):
+            rule, unmet = rule_by_label(model, goal, production, models)
+        else:
+            rule, unmet = rule_by_group(model, self.by, goal, production, models), {}
+        fit = Trial(model, rule, goal, production, self.predictions.part)
+        return Plan(fit, fit.on(self.test), unmet)
+
+    def _rank(self, plan: Plan) -> tuple[int, float]:
+        objective, fit = self.goal.objective, plan.fit
+        # A total is no better for being over fewer rows.
+        value = fit.objective / (fit.expected(fit.counts).total if objective.is_total else 1)
+        return len(plan.unmet), math.inf if math.isnan(value) else -value if objective.higher_is_better else value
+
+    def policy(self, plan: Plan) -> Policy:
+        return policy_for(plan.fit, getattr(self.predictions, "positive", None), plan.test)
+
+    def answer(self, plan: Plan) -> str:
+        fit, rule = plan.fit, plan.fit.rule
+        kind = "label" if rule.labels else wording.listing(rule.by)
+        done = outcome(fit.expected(fit.counts), None if rule.labels else self.goal, self.production)
+        scope = "for each label" if rule.labels else "in each group" if self.goal.budget is None else "over the groups"
+        sentences = [
+            f"To {describe(self.goal, self.production)}, {scope}, use {wording.quoted(fit.model.name)} with a "
+            f"threshold for each {kind}.",
+            f"{'Taking any label as one, it' if rule.labels else 'In all, it'} {done}.",
+            ""
+            if self._rank(plan) == self._rank(self.plans[0])
+            else f"{wording.quoted(self.plans[0].fit.model.name)} does better.",
+        ]
+        return " ".join(filter(None, [*sentences, on_scaling(self.production)]))
+
+    def confirmation(self, plan: Plan) -> str | None:
+        return on_test_rows(plan.fit, plan.test, self.test)
+
+    def remarks(self, plan: Plan) -> list[str]:
+        rule = plan.fit.rule
+        if rule.overall is None:
+            return []
+        small = [group.name for group in rule.groups if group.is_small]
+        return [
+            f"A new or empty group takes the overall threshold of {wording.exact(rule.overall.threshold)}."
+            + (f" With under {FEWEST_IN_GROUP} cases of a class, so do {wording.listing(small)}." if small else "")
+        ]
+
+    def ranking(self) -> TextTable:
+        objective = self.goal.objective
+        is_mean = not self.by and not objective.is_total
+        heading = f"Mean {in_sentence(objective.name)} of the labels" if is_mean else objective.name
+        return TextTable(
+            ["Model", heading], [[one.fit.model.name, wording.amount(one.fit.objective)] for one in self.plans]
+        )
+
+    def _record(self, plan: Plan) -> ChosenModel | ChosenLabels:
+        model, fit, test = plan.fit.model, plan.fit.record(), plan.test.record() if plan.test else None
+        if isinstance(model, ClassModel):
+            assert fit.any
+            size = {"name": model.name, "rows": len(model.rows), "dropped_rows": model.rows.dropped}
+            return ChosenLabels(**size, objective=fit.objective, classes=fit.classes, any=fit.any, test=test)  # type: ignore[arg-type]
+        overall = plan.fit.rule.overall
+        assert overall
+        figures = vars(model_result(model, model.from_file_units(overall.threshold))) | vars(
+            count_figures(plan.fit.counts)
+        )
+        shared = {key: fit[key] for key in ("objective", "precision_interval", "recall_interval", "review", "groups")}
+        return ChosenModel(
+            **figures, **shared, ranked_objective=fit.objective, review_from=overall.review_from, test=test
+        )
+
+    def result(self) -> ChoiceResult[Any]:
+        """A rule that leaves a label out would never flag it, so that is refused."""
+        best, predictions = self.plans[0], self.predictions
+        if best.unmet:
+            raise InputError(
+                f"{on_unmet(best.unmet)} Loosen the goal, or leave such labels out.",
+                option="ignore_label",
+                suggested=list(best.unmet),
+            )
+        whole = {plan.fit.model: plan for plan in self.plans if not plan.unmet}
+        notes = data_check(predictions) if isinstance(predictions, Binary) else predictions.notes
+        partial = [
+            f"{wording.quoted(plan.fit.model.name)}: {on_unmet(plan.unmet)}" for plan in self.plans if plan.unmet
+        ]
+        tables = [segment_table(best.fit), self.ranking() if self.plans[1:] else None]
+        if best.test:
+            tables += [
+                limits_table(best.test.checks) if best.test.checks else None,
+                confirmation_table(best.fit, best.test),
+            ]
+        return ChoiceResult(
+            task=predictions.task,
+            label=predictions.label,
+            positive=getattr(predictions, "positive", None),
+            part=predictions.part,
+            notes=[*(note.with_option() for note in notes), *self.unmet, *partial],
+            models=[self._record(whole[model]) for model in predictions.models if model in whole],
+            goal=describe(self.goal, self.production),
+            objective=self.goal.objective.key,
+            winner=None if self.plans[1:] and self._rank(best) == self._rank(self.plans[1]) else best.fit.model.name,
+            verdict=None,
+            sentences=list(filter(None, [self.answer(best), self.confirmation(best), *self.remarks(best)])),
+            tables=list(filter(None, tables)),
+            policy=None if why_no_policy(best.fit.model) else self.policy(best),
+        )

@@ -1,0 +1,255 @@
+"""A rule on labelled rows: its counts, and whether it keeps a goal's limits there."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+import numpy as np
+
+from cutline.analysis.counting import Counter
+from cutline.analysis.evaluation import area_interval
+from cutline.analysis.records import Band, LimitResult, SegmentResult, TrialResult, count_figures
+from cutline.core.arrays import Array, Interval, Values, ratio
+from cutline.core.goals import Goal, Limit
+from cutline.core.lazy import cached_property
+from cutline.core.metrics import METRICS, Counts, Metric, PolicyCounts, counts_of
+from cutline.core.parallel import side_by_side
+from cutline.core.production import Production
+from cutline.core.stats.design import EffectiveSize
+from cutline.core.stats.significance import metric_interval
+from cutline.data.predictions import Predictions
+from cutline.errors import InputError
+from cutline.policy.rule import Cutoff, Rule
+from cutline.tasks.binary import BinaryModel
+from cutline.tasks.classes import ClassModel
+from cutline.wording import quoted
+
+# With fewer cases of either class, a group's own threshold would be mostly noise.
+FEWEST_IN_GROUP = 10
+OTHER_GROUPS = "(other groups)"
+AnyPredictions = TypeVar("AnyPredictions", bound=Predictions[Any])
+
+
+def is_small(model: BinaryModel) -> bool:
+    cases = model.effective_size.of(model.sweep.at(np.inf))
+    return bool(min(cases.positives, cases.negatives) < FEWEST_IN_GROUP - 1e-6)
+
+
+def in_groups(model: BinaryModel, codes: Array, count: int) -> list[BinaryModel]:
+    """The model on the rows with each code from -1 on. `codes` is for the rows of its table."""
+    codes = model.rows.of(codes)
+    order = codes.astype(np.int16).argsort(kind="stable")
+    return list(map(model.take, np.split(order, codes[order].searchsorted(np.arange(count)))))
+
+
+@dataclass(frozen=True, eq=False)
+class Segment:
+    """Rows that have one cutoff: all of them, a group, or those of one label. Limits apply where it `is_judged`."""
+
+    name: str | None
+    model: BinaryModel
+    cutoff: Cutoff
+    goal: Goal | None
+    is_judged: bool = True
+
+    def _own(self, edge: float) -> float:
+        return self.model.exact_threshold(self.model.from_file_units(edge))
+
+    @property
+    def threshold(self) -> float:
+        return self._own(self.cutoff.threshold)
+
+    @property
+    def review_from(self) -> float | None:
+        return None if self.cutoff.review_from is None else self._own(self.cutoff.review_from)
+
+    @cached_property
+    def counts(self) -> Counts:
+        return Counter(self.model, self.goal.costs if self.goal else None).at(self.threshold, self.review_from)
+
+    def record(self) -> SegmentResult:
+        return SegmentResult(
+            name=self.name or "",
+            rows=len(self.model.rows),
+            threshold=self.cutoff.threshold,
+            review_from=self.cutoff.review_from,
+            review=None if self.cutoff.review_from is None else band_of(self.counts),
+            roc_auc=self.model.roc_auc,
+            **vars(count_figures(self.counts)),
+        )
+
+
+def band_of(counts: Counts) -> Band:
+    return Band(rows=counts.reviewed.flagged, positives=counts.reviewed.tp)
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """`cases` is the number that the goal was stated for. A budget of 200 in 10,000 is one of 100 in 5,000."""
+
+    model: BinaryModel | ClassModel
+    rule: Rule
+    goal: Goal | None = None
+    production: Production = Production()
+    part: str | None = None
+    cases: float | None = None
+
+    def on(self, predictions: Predictions[Any] | None) -> "Trial | None":
+        """The same rule on other rows of the same model, if these predictions have any."""
+        models = predictions.models if predictions else []
+        found = next((model for model in models if model.name == self.model.name), None)
+        if found is None or predictions is None or getattr(found, "direction", "higher") != self.rule.direction:
+            return None
+        rows = self.model.rows
+        if found.rows.table is rows.table and found.rows.index is rows.index:
+            return None
+        return replace(self, model=found, part=predictions.part, cases=self.cases or self.counts.total)
+
+    @cached_property
+    def segments(self) -> list[Segment]:
+        model, rule, goal = self.model, self.rule, self.goal
+        if isinstance(model, ClassModel):
+            return side_by_side(
+                lambda label: Segment(label.name, _against_rest(model, label.name), label, goal), rule.labels
+            )
+        assert rule.overall
+        if not rule.by:
+            return [Segment(None, model, rule.overall, goal)]
+        rest, *members = in_groups(model, rule.group_codes(model.rows.table), len(rule.groups))
+        found = [
+            Segment(group.name, member, group, goal, not group.is_small)
+            for group, member in zip(rule.groups, members, strict=True)
+        ]
+        found += [Segment(OTHER_GROUPS, rest, rule.overall, goal, not is_small(rest))] if len(rest.rows) else []
+        return [segment for segment in found if len(segment.model.rows)]
+
+    @cached_property
+    def _any_label(self) -> Array:
+        return np.asarray(np.any([segment.model.labels for segment in self.segments], axis=0))
+
+    @cached_property
+    def counts(self) -> Counts:
+        """Over all the rows. For multilabel data, any label flagged against any label true."""
+        if not self.rule.labels:
+            return PolicyCounts.summed(segment.counts for segment in self.segments)
+        flagged, kept = (
+            counts_of(self._any_label, np.any(flags, axis=0), self.model.rows.weights)
+            for flags in (
+                [one.model.flags(one.threshold) for one in self.segments],
+                [
+                    one.model.flags(one.threshold if one.review_from is None else one.review_from)
+                    for one in self.segments
+                ],
+            )
+        )
+        return PolicyCounts.of(flagged, kept)
+
+    @cached_property
+    def _size(self) -> EffectiveSize:
+        if isinstance(self.model, BinaryModel):
+            return self.model.effective_size
+        return self.model.rows.design.effective_size(self._any_label, self.segments[0].model.scores)
+
+    @property
+    def factor(self) -> float:
+        """What totals are multiplied by, to be those of as many cases as the goal was stated for."""
+        is_scaled = self.cases and not self.production.volume and not math.isnan(self.counts.total)
+        return float(ratio(self.cases, self.counts.total)) if is_scaled else 1.0
+
+    def expected(self, counts: Counts, segment: Segment | None = None) -> Counts:
+        """Counts of all the rows, or of a segment, in the terms that the goal is stated in."""
+        production = (
+            self.production.for_group(segment.counts, self.counts) if segment and self.rule.by else self.production
+        )
+        return production.project(counts).scaled(self.factor, self.factor)
+
+    def figure(self, metric: Metric, segment: Segment | None = None) -> tuple[float, Interval | None]:
+        def of(counts: Counts) -> Values:
+            return metric.of(self.expected(counts, segment))
+
+        counts, size = (segment.counts, segment.model.effective_size) if segment else (self.counts, self._size)
+        return float(of(counts)), metric_interval(counts, of, size)
+
+    @property
+    def objective(self) -> float:
+        """With a rule for each label: the sum of a total such as a cost, and else the mean."""
+        if self.goal is None:
+            return math.nan
+        metric = self.goal.objective
+        if not self.rule.labels:
+            return float(metric.of(self.expected(self.counts)))
+        values = np.array([metric.of(self.expected(segment.counts)) for segment in self.segments], dtype=float)
+        return float(ratio(np.nansum(values), 1 if metric.is_total else np.isfinite(values).sum()))
+
+    def _scopes(self, limit: Limit) -> Sequence[Segment | None]:
+        """Each group keeps its floors by itself, and groups share a budget. One with no real case can't be judged."""
+        assert self.goal
+        is_shared = self.rule.by and (limit.is_area or limit == self.goal.budget_limit)
+        judged = [one for one in self.segments if one.name is not None and one.is_judged and not is_shared]
+        can_tell = [one for one in judged if one.counts.positives or (not limit.is_area and limit.allows(one.counts))]
+        return (can_tell or judged) if judged else [None]
+
+    def _check(self, limit: Limit, segment: Segment | None) -> LimitResult:
+        if limit.is_area:
+            model = segment.model if segment else self.model
+            assert isinstance(model, BinaryModel)
+            value, interval = model.area(limit.key), area_interval(model, limit.key)
+        else:
+            value, interval = self.figure(limit.metric, segment)
+        return limit_result(limit, value, interval, segment.name if segment else None)
+
+    @cached_property
+    def checks(self) -> list[LimitResult]:
+        return [
+            self._check(limit, scope)
+            for limit in (self.goal.all_limits if self.goal else ())
+            for scope in self._scopes(limit)
+        ]
+
+    @property
+    def held(self) -> bool:
+        return all(check.met for check in self.checks)
+
+    def record(self) -> TrialResult:
+        figures = count_figures(self.counts)
+        segments = [segment.record() for segment in self.segments if segment.name is not None]
+        return TrialResult(
+            **vars(figures),
+            part=self.part,
+            rows=len(self.model.rows),
+            held=self.held,
+            limits=self.checks,
+            objective=self.objective,
+            precision_interval=metric_interval(self.counts, METRICS["precision"].of, self._size),
+            recall_interval=metric_interval(self.counts, METRICS["recall"].of, self._size),
+            review=band_of(self.counts) if self.rule.has_bands else None,
+            groups=segments if self.rule.by else (),
+            classes=segments if self.rule.labels else (),
+            any=figures if self.rule.labels else None,
+        )
+
+
+def named_alike(test: AnyPredictions | None, chosen: AnyPredictions) -> AnyPredictions | None:
+    """Where each part of the rows has one model, that is the same model, whatever its column is called."""
+    if test is None or len(test.models) > 1 or len(chosen.models) > 1:
+        return test
+    return replace(test, models=[test.models[0].renamed(chosen.models[0].name, chosen.models[0].colour)])
+
+
+def limit_result(limit: Limit, value: float, interval: Interval | None, scope: str | None = None) -> LimitResult:
+    return LimitResult(
+        metric=limit.key,
+        scope=scope,
+        relation=limit.relation,
+        level=limit.level,
+        value=value,
+        interval=interval,
+        met=bool(limit.is_met_by(value)),
+    )
+
+
+def _against_rest(model: ClassModel, label: str) -> BinaryModel:
+    if (found := model.against_rest(label)) is None:
+        raise InputError(f"{quoted(model.name)} has no scores for the label {quoted(label)}.")
+    return found

@@ -1,0 +1,1 @@
+"""The public functions. Each hands its keywords, as `locals()`, to the one loader."""

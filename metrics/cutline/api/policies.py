@@ -1,0 +1,109 @@
+"""The public functions that ship a policy, and check it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, Literal
+
+from cutline.analysis.gate import Gate
+from cutline.analysis.goal_options import limits_from
+from cutline.analysis.results import CheckResult
+from cutline.api.reading import Data, Names, Path, Where, as_class, files_from
+from cutline.data.predictions import Predictions
+from cutline.errors import InputError
+from cutline.formats.writing import refuse_overwriting, save
+from cutline.loading.inputs import as_list, load_or_ask, paths_in, tables_in
+from cutline.policy.decisions import Decisions, decisions_for
+from cutline.policy.export import exported
+from cutline.policy.policy import Policy
+from cutline.policy.replay import its_model, read_by
+
+
+def _opened(policy: Policy | Path, scores: Names) -> Policy:
+    columns = as_list(scores)
+    if columns[1:]:
+        raise InputError("A policy is for one model, and so takes one column of scores.")
+    opened = policy if isinstance(policy, Policy) else Policy.load(policy)
+    return opened.with_score(columns[0]) if columns else opened
+
+
+def apply(
+    policy: Policy | Path, data: Data, output: Path | None = None, *, scores: Names = None, sheet: str | None = None
+) -> Decisions:
+    """The rows of `data`, which need no labels, with a `decision` for each. `output` is a CSV or a Parquet file.
+
+    `scores` names the column of scores, where that is not the one that the policy was chosen on.
+    """
+    opened = _opened(policy, scores)
+    if output is not None:
+        refuse_overwriting(output, paths_in(policy, data))
+    decisions = decisions_for(opened, tables_in(data, sheet))
+    if output is None:
+        return decisions
+    save(output, decisions.to_bytes(str(output)))
+    return replace(decisions, output=str(output))
+
+
+def export(
+    policy: Policy | Path, language: Literal["sql", "python"], *, scores: Names = None, positive: object = None
+) -> str:
+    """The policy as one SQL expression, or as a Python function `decide(row)`. Both decide as `apply` does.
+
+    With a rule for each label, `positive` gives that of one label.
+    """
+    return exported(_opened(policy, scores), language, as_class(positive))
+
+
+def _checked(given: Mapping[str, Any], policy: Policy | None) -> Predictions[Any]:
+    files = files_from(given)
+    if policy:
+        return its_model(policy, load_or_ask([read_by(policy, file) for file in files]).predictions(given["on"]))
+    found = load_or_ask(files).predictions(given["on"])
+    is_whole = found.task in ("multiclass", "multilabel") and given["positive"] is None
+    return found if is_whole else found.binary(as_class(given["positive"]))
+
+
+def check(
+    data: Data,
+    *,
+    policy: Policy | Path | None = None,
+    require: Names = None,
+    baseline: Data = None,
+    threshold: float | None = None,
+    min_recall: float | None = None,
+    min_precision: float | None = None,
+    min_specificity: float | None = None,
+    label: str | None = None,
+    positive: object = None,
+    ignore_label: object = None,
+    scores: Names = None,
+    lower: Names = None,
+    classes: Names = None,
+    model_column: Names = None,
+    weight: str | None = None,
+    count: str | None = None,
+    id: str | None = None,
+    unit: str | None = None,
+    fold: str | None = None,
+    split: str | None = None,
+    on: str | None = None,
+    where: Where = None,
+    labels: Data = None,
+    test: Data = None,
+    sheet: str | None = None,
+) -> CheckResult:
+    """Whether labelled predictions pass. The result's `passed` says so, and `limits` in each model gives the figures.
+
+    policy: its limits must be met at its own thresholds. The data is then read as the policy's was.
+    require: more limits, such as "roc_auc >= 0.8". With no policy, they are judged at `threshold`.
+    baseline: earlier predictions. The model fails if it is worse than those beyond chance.
+
+    >>> check({"label": [1, 0, 1, 0], "score": [0.9, 0.6, 0.4, 0.1]}, require="roc_auc >= 0.8").passed
+    False
+    """
+    given = dict(locals())
+    limits, opened = limits_from(given), None if policy is None else _opened(policy, scores)
+    if opened and any(given[name] is not None for name in ("threshold", "lower", "classes", "model_column")):
+        raise InputError("A policy has its own thresholds, direction, classes and model. Leave those options out.")
+    predictions = _checked(given, opened)
+    earlier = None if baseline is None else _checked({**given, "data": baseline, "test": None}, opened)
+    return Gate(opened, limits, threshold, earlier).result(predictions)

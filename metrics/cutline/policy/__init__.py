@@ -1,0 +1,1 @@
+"""From scores to decisions: a rule, its file, and the same rule as SQL or Python."""

@@ -1,0 +1,26 @@
+"""New labelled data, read as a policy's own data was."""
+
+from dataclasses import replace
+from typing import Any
+
+from cutline.data.files import File
+from cutline.data.predictions import Predictions
+from cutline.loading.layouts import is_summary
+from cutline.policy.policy import Policy
+
+
+def read_by(policy: Policy, file: File) -> File:
+    """A file of labels stays one, and a summary names its columns' roles itself."""
+    if file.options.scores == () or is_summary(file.table):
+        return replace(file, options=replace(file.options, scores=() if file.options.scores == () else None))
+    return replace(file, schema=policy.schema, options=replace(file.options, box=()))
+
+
+def its_model(policy: Policy, predictions: Predictions[Any]) -> Predictions[Any]:
+    """What the rule is for: each file's model, or a summary's model of that name, on the class that it flags."""
+    summarized = [model for model in predictions.models if getattr(model, "is_summary", False)]
+    named = [model for model in summarized if model.name in (policy.model, policy.output.name)]
+    found = replace(
+        predictions, models=[one for one in predictions.models if one in named or not named or one not in summarized]
+    )
+    return found if policy.rule.labels else found.binary(policy.positive)

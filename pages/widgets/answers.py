@@ -1,0 +1,140 @@
+"""Decide's answer to a goal, with the buttons that put it to use."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+import streamlit as st
+
+from cutline import wording
+from cutline.analysis.decision import Decision
+from cutline.analysis.segment_decision import Plan, SegmentDecision
+from cutline.analysis.segment_rules import on_unmet
+from cutline.analysis.shipping import why_no_policy
+from cutline.analysis.trial import Trial
+from cutline.analysis.trial_sentences import confirmation_table, limits_table, segment_table
+from cutline.tasks.classes import ClassModel
+from pages.state.dataset import Dataset
+from pages.widgets.controls import button, one_of, switch
+from pages.widgets.evidence import as_probabilities, gain_and_lift, will_it_hold
+from pages.widgets.shipping import policy_download, ship_it
+from pages.widgets.text import bullets, link, say, table
+
+Picked = TypeVar("Picked")
+_TOPICS = {
+    "hold": ("Will it hold?", will_it_hold),
+    "gain": ("Gain and lift", gain_and_lift),
+    "probabilities": ("Are the scores probabilities?", as_probabilities),
+}
+
+
+def _picked(dataset: Dataset, by_name: dict[str, Picked]) -> Picked:
+    best = next(iter(by_name.values()))
+    if len(by_name) == 1:
+        return best
+    offered = {"": "The best model"} | {name: name for name in by_name}
+    return by_name.get(one_of("For", dataset, "decided model", offered, width=260, label_visibility="collapsed"), best)
+
+
+def _sentences(
+    dataset: Dataset, answer: str, confirmation: str | None, test: Trial | None, remarks: Callable[[], Sequence[str]]
+) -> None:
+    say(dataset.words.applied(answer), "answer")
+    if confirmation:
+        say(
+            dataset.words.applied(confirmation),
+            "body" if not (test and test.checks) else "done" if test.held else "aside",
+        )
+    if found := remarks():
+        say(dataset.words.applied(" ".join(found)), "quiet")
+
+
+def one_threshold(dataset: Dataset, decision: Decision, command: str) -> None:
+    models, cut, goal = decision.predictions.models, dataset.cut, decision.goal
+    top, bar = st.container(), st.container(horizontal=True, vertical_alignment="center")
+    with bar:
+        action = st.container(width="content")
+        choice = _picked(dataset, {one.model.name: one for one in decision.choices})
+    with top:
+        test = decision.trials(choice)[1]
+        _sentences(
+            dataset, decision.answer(choice), decision.confirmation(choice), test, lambda: decision.remarks(choice)
+        )
+
+    def use() -> None:
+        cut.take_up(models, {one.model.name: one.cutoff for one in decision.choices}, goal, decision.production)
+        dataset.settings["model"] = choice.model.name
+
+    can_ship = not why_no_policy(choice.model)
+    with action:
+        button("Use these bands" if goal.review else "Use this threshold", use, "use", type="primary")
+    with bar:
+        if can_ship:
+            policy_download(lambda: decision.policy(choice))
+        if (
+            cut.goal == goal
+            and dataset.focus(models) is choice.model
+            and cut.cutoff(models, choice.model) == choice.cutoff
+        ):
+            at = "" if choice.model.hard else f" at {wording.exact(choice.file_threshold)}"
+            say(f"Every page now uses {wording.quoted(choice.model.name)}{at}.", "done")
+            link("explore.py", "See it on Explore")
+            link("report.py", "Make the report")
+    for content in filter(None, [decision.band_table(choice), decision.outcome_table()]):
+        table(content)
+    if decision.unmet:
+        bullets(decision.unmet)
+    topics = {key: title for key, (title, _) in _TOPICS.items()} | {"ship": "Ship it"}
+    topic = switch("Evidence", dataset, "evidence", topics, label_visibility="collapsed")
+    if topic in _TOPICS:
+        _TOPICS[topic][1](dataset, decision, choice)
+    else:
+        ship_it(dataset, command, decision.policy(choice) if can_ship else None)
+
+
+def _use_labels(dataset: Dataset, decision: SegmentDecision, plan: Plan) -> None:
+    for name in decision.predictions.class_choices:
+        cutoffs = {
+            one.fit.model.name: label for one in decision.plans for label in one.fit.rule.labels if label.name == name
+        }
+        if cutoffs:
+            dataset.cut_for(name).take_up(
+                decision.predictions.binary(name).models, cutoffs, decision.goal, decision.production
+            )
+    dataset.settings["model"] = plan.fit.model.name
+
+
+def several_thresholds(dataset: Dataset, decision: SegmentDecision, command: str) -> None:
+    top, bar = st.container(), st.container(horizontal=True, vertical_alignment="center")
+    with bar:
+        action = st.container(width="content")
+        plan = _picked(dataset, {one.fit.model.name: one for one in decision.plans})
+    fit, test, can_ship = plan.fit, plan.test, not (plan.unmet or why_no_policy(plan.fit.model))
+    with top:
+        _sentences(dataset, decision.answer(plan), decision.confirmation(plan), test, lambda: decision.remarks(plan))
+        if plan.unmet:
+            say(
+                f"{wording.listing(plan.unmet)} can’t meet the goal, and will stay as now. {on_unmet(plan.unmet)}",
+                "problem",
+            )
+    with bar:
+        if can_ship:
+            policy_download(lambda: decision.policy(plan))
+        if isinstance(fit.model, ClassModel):
+            with action:
+                button("Use these thresholds", lambda: _use_labels(dataset, decision, plan), "use", type="primary")
+            if set(fit.rule.labels) <= set(dataset.label_rule(fit.model).labels):
+                say("Every page now uses these thresholds.", "done")
+                link("classes.py", "Edit them on Classes")
+    table(segment_table(fit))
+    if len(decision.plans) > 1:
+        table(decision.ranking())
+    if decision.unmet:
+        bullets(decision.unmet)
+    topics = ({"hold": "Did it hold?"} if test else {}) | {"ship": "Ship it"}
+    if switch("Evidence", dataset, "evidence", topics, label_visibility="collapsed") == "hold" and test:
+        for content in filter(
+            None, [limits_table(test.checks) if test.checks else None, confirmation_table(fit, test)]
+        ):
+            table(content)
+    else:
+        ship_it(dataset, command, decision.policy(plan) if can_ship else None)
