@@ -9,6 +9,7 @@ import numpy as np
 import streamlit as st
 
 from cutline.analysis.data_check import metrics_for
+from cutline.analysis.goal_options import in_usual_order
 from cutline.analysis.goal_sentences import RELATIONS, in_sentence
 from cutline.analysis.rows import why_no_rows
 from cutline.analysis.slices import slice_columns
@@ -255,7 +256,7 @@ def goal_form(dataset: Dataset, model: BinaryModel, production: Production) -> G
             button("Add a limit", form.add_limit, "add limit", type="tertiary", icon=":material/add:")
             if any(limit.is_guaranteed for limit in form.limits):
                 form.guarantee()
-    return Goal(**form.fields, limits=tuple(dict.fromkeys(form.limits)))
+    return Goal(**form.fields, limits=in_usual_order(form.limits))
 
 
 def production_form(dataset: Dataset, model: BinaryModel, of_class: Cut | None) -> Production:

@@ -27,7 +27,7 @@ def test_two_files_to_a_policy_that_check_passes(visitor, arrive, saved, command
     policy = saved(visitor.download("Download the policy").read_bytes(), "policy.json")
     assert cutline.Policy.load(policy) == expected.policy
     assert command("check", files[1], "--policy", policy)[0] == 0
-    assert "--min-precision 0.45 --min-recall 0.4 --budget 2000" in visitor.click("Ship it").text
+    assert "--min-recall 0.4 --min-precision 0.45 --budget 2000" in visitor.click("Ship it").text
     assert "rows of “validation”, which choose" in visitor.click("Use this threshold").go("Compare").text
 
     other = arrive().open().upload(policy)

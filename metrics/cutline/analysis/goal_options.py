@@ -1,6 +1,6 @@
 """Goals from the keywords of Python and the command line, and back."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from cutline.core.goals import GUARANTEED, Costs, Goal, Limit
@@ -10,9 +10,18 @@ from cutline.loading.inputs import as_list
 from cutline.wording import stated
 
 
+def in_usual_order(limits: Iterable[Limit]) -> tuple[Limit, ...]:
+    """Floors first, and each limit once, so that a goal is the same however it was entered."""
+    return tuple(
+        sorted(
+            dict.fromkeys(limits), key=lambda one: GUARANTEED.index(one.key) if one.is_guaranteed else len(GUARANTEED)
+        )
+    )
+
+
 def limits_from(given: Mapping[str, Any]) -> tuple[Limit, ...]:
     floors = [Limit(key, ">=", given[f"min_{key}"]) for key in GUARANTEED if given.get(f"min_{key}") is not None]
-    return tuple(dict.fromkeys([*floors, *(Limit.parse(str(text)) for text in as_list(given.get("require")))]))
+    return in_usual_order([*floors, *(Limit.parse(str(text)) for text in as_list(given.get("require")))])
 
 
 def _costs_from(given: Mapping[str, Any]) -> Costs | None:
