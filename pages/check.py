@@ -10,6 +10,7 @@ from cutline.policy.decisions import decisions_for
 from cutline.policy.replay import its_model
 from cutline.project.project import Project
 from cutline.views.sentences import on_policy
+from cutline.views.words import Words
 from pages.state.visitors import workspace
 from pages.widgets.context import top_bar
 from pages.widgets.controls import bound, button, download
@@ -61,8 +62,9 @@ if predictions and models:
             predictions,
             lambda: Gate(policy).result(its_model(policy, checked)),
         )
+    words = Words(dataset.words.item) if policy.rule.labels else dataset.words
     for model, sentence in zip(result.models, result.sentences, strict=False):
-        say(dataset.words.applied(sentence), "done" if model.passed else "problem")
+        say(words.applied(sentence), "done" if model.passed else "problem")
     for content in result.tables:
         table(content)
     link("explore.py", "See it on Explore")

@@ -44,6 +44,6 @@ with st.spinner("Searching every threshold…"):
     several = dataset.memo("segments", search.args, search) if for_all or by else None
     decision = several or dataset.decision(goal, production)
 if isinstance(decision, SegmentDecision):
-    several_thresholds(dataset, decision, command(by=by, positive=not for_all and dataset.picked_class))
+    several_thresholds(dataset, decision, partial(command, by=by, positive=not for_all and dataset.picked_class))
 else:
-    one_threshold(dataset, decision, command(positive=dataset.picked_class))
+    one_threshold(dataset, decision, partial(command, positive=dataset.picked_class))

@@ -6,13 +6,16 @@ from typing import TypeVar
 import streamlit as st
 
 from cutline import wording
+from cutline.analysis.answers import catches_nothing
 from cutline.analysis.decision import Decision
 from cutline.analysis.segment_decision import Plan, SegmentDecision
 from cutline.analysis.segment_rules import on_unmet
 from cutline.analysis.shipping import why_no_policy
 from cutline.analysis.trial import Trial
 from cutline.analysis.trial_sentences import confirmation_table, limits_table, segment_table
+from cutline.data.predictions import Model
 from cutline.tasks.classes import ClassModel
+from cutline.views.words import Words
 from pages.state.dataset import Dataset
 from pages.widgets.controls import button, one_of, switch
 from pages.widgets.evidence import as_probabilities, gain_and_lift, will_it_hold
@@ -20,6 +23,8 @@ from pages.widgets.shipping import policy_download, ship_it
 from pages.widgets.text import bullets, link, say, table
 
 Picked = TypeVar("Picked")
+# The command line for a model, given whether that is the best one.
+Command = Callable[[Model, bool], str]
 _TOPICS = {
     "hold": ("Will it hold?", will_it_hold),
     "gain": ("Gain and lift", gain_and_lift),
@@ -36,19 +41,19 @@ def _picked(dataset: Dataset, by_name: dict[str, Picked]) -> Picked:
 
 
 def _sentences(
-    dataset: Dataset, answer: str, confirmation: str | None, test: Trial | None, remarks: Callable[[], Sequence[str]]
+    words: Words, answer: str, confirmation: str | None, test: Trial | None, remarks: Callable[[], Sequence[str]]
 ) -> None:
-    say(dataset.words.applied(answer), "answer")
+    say(words.applied(answer), "answer")
     if confirmation:
         say(
-            dataset.words.applied(confirmation),
+            words.applied(confirmation),
             "body" if not (test and test.checks) else "done" if test.held else "aside",
         )
     if found := remarks():
-        say(dataset.words.applied(" ".join(found)), "quiet")
+        say(words.applied(" ".join(found)), "quiet")
 
 
-def one_threshold(dataset: Dataset, decision: Decision, command: str) -> None:
+def one_threshold(dataset: Dataset, decision: Decision, command: Command) -> None:
     models, cut, goal = decision.predictions.models, dataset.cut, decision.goal
     top, bar = st.container(), st.container(horizontal=True, vertical_alignment="center")
     with bar:
@@ -57,7 +62,11 @@ def one_threshold(dataset: Dataset, decision: Decision, command: str) -> None:
     with top:
         test = decision.trials(choice)[1]
         _sentences(
-            dataset, decision.answer(choice), decision.confirmation(choice), test, lambda: decision.remarks(choice)
+            dataset.words,
+            decision.answer(choice),
+            decision.confirmation(choice),
+            test,
+            lambda: decision.remarks(choice),
         )
 
     def use() -> None:
@@ -66,7 +75,12 @@ def one_threshold(dataset: Dataset, decision: Decision, command: str) -> None:
 
     can_ship = not why_no_policy(choice.model)
     with action:
-        button("Use these bands" if goal.review else "Use this threshold", use, "use", type="primary")
+        button(
+            "Flag nothing" if catches_nothing(choice) else "Use these bands" if goal.review else "Use this threshold",
+            use,
+            "use",
+            type="primary",
+        )
     with bar:
         if can_ship:
             policy_download(lambda: decision.policy(choice))
@@ -88,7 +102,9 @@ def one_threshold(dataset: Dataset, decision: Decision, command: str) -> None:
     if topic in _TOPICS:
         _TOPICS[topic][1](dataset, decision, choice)
     else:
-        ship_it(dataset, command, decision.policy(choice) if can_ship else None)
+        ship_it(
+            dataset, command(choice.model, choice is decision.choices[0]), decision.policy(choice) if can_ship else None
+        )
 
 
 def _use_labels(dataset: Dataset, decision: SegmentDecision, plan: Plan) -> None:
@@ -103,14 +119,15 @@ def _use_labels(dataset: Dataset, decision: SegmentDecision, plan: Plan) -> None
     dataset.settings["model"] = plan.fit.model.name
 
 
-def several_thresholds(dataset: Dataset, decision: SegmentDecision, command: str) -> None:
+def several_thresholds(dataset: Dataset, decision: SegmentDecision, command: Command) -> None:
     top, bar = st.container(), st.container(horizontal=True, vertical_alignment="center")
     with bar:
         action = st.container(width="content")
         plan = _picked(dataset, {one.fit.model.name: one for one in decision.plans})
     fit, test, can_ship = plan.fit, plan.test, not (plan.unmet or why_no_policy(plan.fit.model))
     with top:
-        _sentences(dataset, decision.answer(plan), decision.confirmation(plan), test, lambda: decision.remarks(plan))
+        words = dataset.words if decision.by else Words(dataset.words.item)
+        _sentences(words, decision.answer(plan), decision.confirmation(plan), test, lambda: decision.remarks(plan))
         if plan.unmet:
             say(
                 f"{wording.listing(plan.unmet)} can’t meet the goal, and will stay as now. {on_unmet(plan.unmet)}",
@@ -137,4 +154,4 @@ def several_thresholds(dataset: Dataset, decision: SegmentDecision, command: str
         ):
             table(content)
     else:
-        ship_it(dataset, command, decision.policy(plan) if can_ship else None)
+        ship_it(dataset, command(fit.model, plan is decision.plans[0]), decision.policy(plan) if can_ship else None)

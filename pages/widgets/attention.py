@@ -30,7 +30,11 @@ def attention(predictions: Predictions[Any] | None) -> None:
     if space.shown_sample:
         return
     dataset, project = space.uploaded, space.uploaded.project
-    waiting = list(project.questions)
+    # Rows with no label are what a policy is for, and Check decides on them.
+    unlabelled = [file.id for file in project.files if file.schema and st.session_state["page"] == "Check"]
+    waiting = [
+        one for one in project.questions if one.answers or one.option != "label" or one.file_id not in unlabelled
+    ]
     for _ in range(_MOST_QUESTIONS):
         if waiting:
             alike = project.alike(waiting[0])

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from cutline import wording
+from cutline.analysis.answers import catches_nothing
 from cutline.analysis.choosing import NEAR_BEST, Choice
 from cutline.analysis.decision import Decision
 from cutline.analysis.evidence import evidence_table
@@ -17,7 +18,7 @@ from pages.widgets.text import bullets, chart, legend, say, table
 
 def will_it_hold(dataset: Dataset, decision: Decision, choice: Choice) -> None:
     (left, right), (fit, test) = st.columns(2, gap="large"), decision.trials(choice)
-    has_curve = not (choice.goal.review or choice.model.hard)
+    has_curve = not (choice.goal.review or choice.model.hard or catches_nothing(choice))
     if has_curve:
         with left:
             chart(dataset.memo("goal chart", choice, lambda: goal_chart(choice)))

@@ -32,7 +32,7 @@ def test_two_files_to_a_policy_that_check_passes(visitor, arrive, saved, command
 
     other = arrive().open().upload(policy)
     assert "Add data that has “model_b”" in other.text
-    other.upload(saved(held_out.assign(model_b=held_out["model_b"] * 0.7), "march.csv"))
+    other.upload(saved(held_out.assign(model_b=held_out["model_b"] * 0.4), "march.csv"))
     assert "Failed: “model_b” on 5,000 rows" in other.text
     decisions = pd.read_csv(other.download("Download the rows with their decisions"))
     other.click("See it on Explore")

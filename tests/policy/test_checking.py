@@ -68,6 +68,7 @@ def test_a_check_guesses_nothing():
         (OLD.rename(columns={"model_a": "score"}), "scores", "score"),
         (OLD.rename(columns={"label": "truth"}), "label", "truth"),
         (worded, "positive", "yes"),
+        (OLD.assign(label=OLD["label"] + 1), "positive", "2"),
         (pd.concat([OLD, OLD.head().assign(label=9)]), "ignore_label", "9"),
     ]:
         with pytest.raises(cutline.InputError) as question:
@@ -76,11 +77,32 @@ def test_a_check_guesses_nothing():
         assert cutline.check(data, policy=POLICY, **{option: answer}).models[0].figures.tp == POLICY.expected[0].tp
 
 
+def test_training_rows_and_missing_scores_cannot_flatter_a_check():
+    split = pd.concat([OLD.assign(fold_name="train", model_a=OLD["label"]), NEW.assign(fold_name="test")])
+    with pytest.raises(cutline.InputError, match=r"training rows.*split="):
+        cutline.check(split, policy=POLICY)
+    assert cutline.check(split, policy=POLICY, split="fold_name").models[0].rows == len(NEW)
+    worse = OLD.assign(model_a=OLD["model_a"] * 0.9)
+    hidden = worse.assign(model_a=worse["model_a"].mask((worse["label"] == 1) & ~POLICY.predict(worse["model_a"])))
+    assert len({cutline.check(data, policy=POLICY).models[0].figures.fn for data in (worse, hidden)}) == 1
+    assert not cutline.check(hidden, policy=POLICY).passed
+    assert not cutline.check(OLD.assign(model_a=OLD["model_a"].head(100)), baseline=OLD).passed
+    gappy = OLD.assign(model_a=OLD["model_a"].head(700))
+    assert cutline.check(gappy, policy=cutline.choose(gappy, min_recall=0.8).policy).passed
+
+
+def test_false_alarms_count_where_a_label_has_no_real_case():
+    policy = cutline.choose(tags(), min_recall=0.3, min_specificity=0.8).policy
+    quiet = cutline.check(tags().assign(true_spam=0, score_spam=0.01), policy=policy)
+    assert (quiet.passed, "apply every limit to “spam”" in quiet.sentences[0]) == (True, True)
+    assert not cutline.check(tags().assign(true_spam=0, score_spam=0.99), policy=policy).passed
+
+
 def test_labels_can_come_in_a_file_of_their_own():
     rows = OLD.assign(id=[f"case {number}" for number in range(len(OLD))])
     scores, labels = rows[["id", "model_a"]], rows[["id", "label"]][::-1]
     for policy in (POLICY, cutline.choose(scores, labels=labels, min_recall=0.8).policy):
-        for data in ({"data": scores, "labels": labels}, {"data": rows}):
+        for data in ({"data": scores, "labels": labels}, {"data": [scores, labels]}, {"data": rows}):
             assert cutline.check(**data, policy=policy).models[0].figures.tp == POLICY.expected[0].tp
 
 
@@ -131,11 +153,14 @@ def test_the_command_that_decide_shows_repeats_its_answer(goal, saved, command, 
     monkeypatch.chdir(tmp_path)
     opened = Opened(digest=True)
     for name, rows in (("my val.csv", OLD), ("my test.csv", NEW)):
-        frame = rows.assign(label=rows["label"].map({0: "cat", 1: "dog's"}))
+        frame = rows.assign(label=rows["label"].map({0: "cat", 1: "dog's"}), model_b=rows["model_a"].round(1))
         opened.add_sources([Source(name, saved(frame, name).read_bytes())])
     project = Project().add(opened)
     project = project.change([file.id for file in project.files], {"positive": "dog's"})
-    code, found, _ = command(*shlex.split(choose_command(project, goal, Production(0.1, 5000)))[1:], "--json")
+    model = project.predictions(choosing=True).models[1]
+    code, found, _ = command(
+        *shlex.split(choose_command(project, goal, Production(0.1, 5000), model, False))[1:], "--json"
+    )
     policy = cutline.Policy.load("policy.json")
-    assert (code, policy.goal, policy.production) == (0, goal, Production(0.1, 5000))
+    assert (code, policy.model, policy.goal, policy.production) == (0, "model_b", goal, Production(0.1, 5000))
     assert found["models"][0]["test"]["rows"] == len(NEW)

@@ -150,6 +150,13 @@ def test_a_small_group_takes_the_overall_threshold_and_is_named():
     assert "“tiny”" in " ".join(result.sentences)
 
 
+def test_groups_can_meet_a_goal_that_no_one_threshold_does():
+    frame = predictions(600, 1).assign(site=["a", "b"] * 300)
+    frame["model_a"] = 0.4 * (frame["site"] == "a") + 0.3 * frame["label"] + 0.1 * frame["model_a"]
+    result = cutline.choose(frame, by="site", min_recall=0.9, min_precision=0.9)
+    assert (result.models[0].f1, "the best F1" in " ".join(result.sentences)) == (1, True)
+
+
 def tags(rows=300, seed=0):
     parts = {name: predictions(rows, 1, 0.2, seed + index) for index, name in enumerate(("spam", "abuse", "threat"))}
     columns = {f"true_{name}": part["label"] for name, part in parts.items()}
@@ -182,6 +189,16 @@ def test_a_clash_gives_the_nearest_that_can_be_had():
     assert f"nearest for precision is {100 * precision:.1f}".removesuffix(".0") in str(refusal.value)
     assert f"nearest for recall is {100 * recall:.1f}".removesuffix(".0") in str(refusal.value)
     assert "specificity" not in str(refusal.value)
+    with pytest.raises(cutline.InputError) as refusal:
+        cutline.choose(frame, min_recall=0.99, min_precision=0.4, budget=10)
+    recall = cutline.choose(frame, min_precision=0.4, budget=10).models[0].recall
+    assert f"nearest for recall is {100 * recall:.1f}".removesuffix(".0") in str(refusal.value)
+
+
+def test_a_volume_alone_does_not_change_the_precision_that_can_be_had():
+    frame = predictions(600, 1)
+    plain, daily = (cutline.choose(frame, min_precision=0.7, volume=volume).models[0] for volume in (None, 1e5))
+    assert daily.threshold == plain.threshold
 
 
 def test_a_tie_that_is_over_the_budget_is_explained():

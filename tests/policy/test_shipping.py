@@ -121,7 +121,7 @@ def test_a_threshold_finer_than_float32_keeps_its_counts():
 def test_each_label_has_a_column_and_an_export_of_its_own():
     frame = tags()
     policy = cutline.choose(frame, min_recall=0.8).policy
-    rows, scores = cutline.apply(policy, frame).to_frame(), frame[list(policy.output.columns)]
+    rows, scores = cutline.apply(policy, frame).to_frame(), frame.filter(like="score_")
     for label, flags in zip(policy.rule.labels, policy.predict(scores).T, strict=True):
         assert flags.tolist() == (frame[f"score_{label.name}"] >= label.threshold).tolist()
         assert by_every_way(policy, frame, positive=label.name) == (rows[f"decision_{label.name}"].tolist(),) * 3
@@ -154,6 +154,19 @@ def test_apply_keeps_the_rows_as_they_were(command, saved, tmp_path):
     assert "row 4 (“oops”)" in output
     for target in (path, policy):
         assert "overwrite an input" in command("apply", policy, path, "--score", "prob", "-o", target)[2]
+
+
+def test_a_blank_score_keeps_its_place_in_a_file_of_one_column(saved):
+    path = saved(pd.DataFrame({"score": [0.9, None, 0.01, 0.95, None, 0.02]}))
+    assert cutline.apply(PLAIN, path).table["decision"].to_pylist() == ["flag", None, "pass", "flag", None, "pass"]
+
+
+def test_exported_python_reads_lists_as_lists_or_as_text():
+    frame = pd.DataFrame({"label": CLASSES["label"], "probs": CLASSES.filter(like="p_").to_numpy().tolist()})
+    policy, namespace = cutline.choose(frame, positive=1, maximize="f1").policy, {}
+    exec(cutline.export(policy, "python"), namespace)
+    for rows in (frame, frame.astype(str)):
+        assert list(map(namespace["decide"], rows.to_dict("records"))) == policy.apply(frame).tolist()
 
 
 def test_a_policy_from_a_long_table_is_for_its_own_model():

@@ -67,7 +67,7 @@ def why_nothing(choice: Choice) -> str:
     return text
 
 
-def savings(choice: Choice) -> Iterator[str]:
+def savings(choice: Choice, part: str | None) -> Iterator[str]:
     if not (costs := choice.goal.costs):
         return
     others = {"flagging nothing": choice.production.project(choice.counter.flagging_nothing())}
@@ -77,7 +77,8 @@ def savings(choice: Choice) -> Iterator[str]:
     for name, counts in others.items():
         saved, day = costs.of(counts) - choice.value, " a day" * bool(choice.production.volume)
         amount = money(abs(saved), costs.currency) + day
-        yield f"Against {name}, it {f'saves {amount}' if saved >= 0 else f'costs {amount} more'}."
+        opening = f"On the rows of {quoted(part)}, against" if part else "Against"
+        yield f"{opening} {name}, it {f'saves {amount}' if saved >= 0 else f'costs {amount} more'}."
 
 
 def band_table(model: BinaryModel, cutoff: Cutoff, counts: Counts, production: Production) -> TextTable:

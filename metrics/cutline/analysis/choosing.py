@@ -38,7 +38,7 @@ class Choice:
 
     def __init__(self, model: BinaryModel, goal: Goal, production: Production, candidates: int = 1) -> None:
         self.model, self.goal, self.production, sweep = model, goal, production, model.sweep
-        self.projector, self.counter = Projector(model, production), Counter(model, goal.costs)
+        self.projector, self.counter = Projector(model, production, goal), Counter(model, goal.costs)
         self._refuse_unfit_model()
         guarantee = guarantee_for(goal, production, sweep.at(np.inf), model.effective_size, candidates)
         self.search = Search(goal, self.projector, guarantee)
@@ -101,7 +101,8 @@ class Choice:
                 f"{wording.plural(self.model.sweep.negatives.total, 'negative')} "
                 f"can show. At least {lacking:,} more cases that should pass are needed."
             )
-        return shortfall(goal, counts, self.production)
+        bound = " Where the file has few false alarms, these figures take their upper bound."
+        return shortfall(goal, counts, self.production) + bound * self.projector.is_stretched
 
     @cached_property
     def near_best(self) -> Interval:

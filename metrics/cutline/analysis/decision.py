@@ -1,10 +1,11 @@
 """Which model to use for a goal, at which threshold."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from operator import attrgetter
+from typing import TypeVar
 
 from cutline import wording
 from cutline.analysis.answers import band_table, catches_nothing, instruction, outcome_of, savings, why_nothing
@@ -30,6 +31,15 @@ from cutline.policy.rule import Rule
 from cutline.tasks.binary import Binary, BinaryModel
 
 _MOST_REFUSALS = 5
+Picked = TypeVar("Picked")
+
+
+def picked(ranked: Mapping[str, Picked], name: str | None) -> Picked:
+    if name is not None and name not in ranked:
+        raise InputError(
+            f"No model called {wording.quoted(name)} meets the goal.", option="model", candidates=list(ranked)
+        )
+    return next(iter(ranked.values())) if name is None else ranked[name]
 
 
 class Decision:
@@ -150,7 +160,9 @@ class Decision:
         """What qualifies the answer."""
         weight = (schema := choice.model.rows.schema) and not schema.is_summary and schema.weight
         weighted = f"Counts are weighted by {wording.quoted(weight)}." if weight else None
-        return list(filter(None, [*savings(choice), weighted, choice.ranges(), self.shared.note]))
+        return list(
+            filter(None, [*savings(choice, self.predictions.part), weighted, choice.ranges(), self.shared.note])
+        )
 
     def band_table(self, choice: Choice) -> TextTable | None:
         return band_table(choice.model, choice.cutoff, choice.counts, self.production) if self.goal.review else None
@@ -164,7 +176,8 @@ class Decision:
             return f"No winner. To {goal}, {wording.listing(one.model.name for one in self.tied)} do equally well."
         first, second = (wording.amount(self._standing(choice)) for choice in self.choices[:2])
         figures = (
-            f"{self.goal.objective.name} is {first} for {best} and {second} for "
+            f"{self.goal.objective.name} {'are' if self.goal.objective.key == 'reviewed' else 'is'} {first} for "
+            f"{best} and {second} for "
             f"{wording.quoted(self.choices[1].model.name)}"
         )
         if why := why_no_winner([choice.model for choice in self._judged.values()]):
@@ -220,8 +233,10 @@ class Decision:
             test=test.record() if (test := self.trials(choice)[1]) else None,
         )
 
-    def result(self) -> ChoiceResult[ChosenModel]:
-        by_model, best = {choice.model: choice for choice in self.choices}, self.choices[0]
+    def result(self, name: str | None = None) -> ChoiceResult[ChosenModel]:
+        """The sentences and the policy are those of the model with this `name`, or else of the best."""
+        by_model = {choice.model: choice for choice in self.choices}
+        best = picked({choice.model.name: choice for choice in self.choices}, name)
         met = [by_model[model] for model in self.predictions.models if model in by_model]
         shown = replace(self.predictions, models=[choice.model for choice in met])
         base = evaluation_at(shown, [choice.threshold for choice in met])
@@ -239,7 +254,7 @@ class Decision:
             models=[self._record(one, figures, evidence[one]) for one, figures in zip(met, base.models, strict=True)],
             goal=describe(self.goal, self.production),
             objective=self.goal.objective.key,
-            winner=best.model.name if len(self.tied) == 1 else None,
+            winner=self.choices[0].model.name if len(self.tied) == 1 else None,
             verdict=verdict,
             sentences=list(filter(None, [self.answer(best), self.confirmation(best), " ".join(remarks), verdict])),
             tables=[*filter(None, tables), evidence_table(best, evidence[best])],

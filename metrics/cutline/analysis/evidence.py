@@ -52,16 +52,12 @@ def evidence_for(choice: Choice, luck: Mapping[str, float] | None = None) -> Evi
 
 
 def evidence_table(choice: Choice, found: Evidence) -> TextTable:
-    rows = {
-        name: [
-            name,
-            wording.amount(metric.of(choice.counts)),
-            wording.span(getattr(found, part)),
-            wording.amount(getattr(found.out_of_bag, part, math.nan)),
-        ]
-        for part, metric in _metrics(choice).items()
-        for name in [metric.name + " of the flags alone" * (choice.goal.review and part == "recall")]
-    }
+    rows = {}
+    for part, metric in _metrics(choice).items():
+        name = metric.name + " of the flags alone" * (choice.goal.review and part == "recall")
+        write = wording.count if metric.is_total else wording.amount
+        span = " to ".join(map(write, getattr(found, part) or ())) or wording.UNDEFINED
+        rows[name] = [name, write(metric.of(choice.counts)), span, write(getattr(found.out_of_bag, part, math.nan))]
     if found.out_of_bag and not choice.model.hard:
         ends = " to ".join(map(wording.exact, found.out_of_bag.threshold_range))
         rows[""] = ["Threshold", wording.exact(choice.file_threshold), ends, ""]

@@ -18,7 +18,7 @@ from cutline.analysis.records import BaselineResult, CheckedModel, LimitResult, 
 from cutline.analysis.results import CheckResult
 from cutline.analysis.text_table import TextTable
 from cutline.analysis.trial import Trial, limit_result
-from cutline.analysis.trial_sentences import limits_table, on_limits, on_scale, segment_table
+from cutline.analysis.trial_sentences import UNSCORED, limits_table, on_limits, on_terms, segment_table
 from cutline.core.goals import Goal, Limit
 from cutline.core.production import Production
 from cutline.core.stats.significance import holm
@@ -30,6 +30,8 @@ from cutline.tasks.binary import BinaryModel
 from cutline.tasks.classes import ClassModel
 
 Checked = BinaryModel | ClassModel
+# With more of the labelled rows unscored than this, the rest show too little for a pass.
+_MOST_UNSCORED = 0.2
 
 
 def _as_applied(model: BinaryModel, rule: Rule) -> BinaryModel:
@@ -41,6 +43,24 @@ def _as_applied(model: BinaryModel, rule: Rule) -> BinaryModel:
     return model if model.is_summary else replace(model, scores=scores)
 
 
+def _with_unscored_rows(model: BinaryModel) -> BinaryModel:
+    """Rows with a label and no score come back as passed, since `apply` never flags them."""
+    rows = model.rows
+    assert rows.table_labels is not None
+    usable = np.logical_and.reduce([found for what, found in rows.present.items() if what != "score"])
+    index = rows.of_offered(np.arange(len(usable)))[rows.of_offered(usable)]
+    scores = np.full(len(usable), -np.inf)
+    scores[rows.in_table(np.arange(len(rows)))] = model.scores
+    return replace(model, rows=replace(rows, index=index), labels=rows.table_labels[index] == 1, scores=scores[index])
+
+
+def _counts_unscored(policy: Policy | None, model: Checked) -> bool:
+    """Whether far more rows lack a score than when the policy was chosen. Leaving those out would flatter it."""
+    if not (policy and policy.schema.task == "binary" and isinstance(model, BinaryModel)) or model.is_summary:
+        return False
+    return model.rows.unscored_share > 2 * policy.expected[0].unscored_share
+
+
 def policy_trial(policy: Policy, model: Checked, part: str | None, more: Sequence[Limit] = ()) -> Trial:
     goal = policy.goal or Goal()
     # Its cost plays no part in a check, so new data needs no column of amounts.
@@ -50,7 +70,7 @@ def policy_trial(policy: Policy, model: Checked, part: str | None, more: Sequenc
     if isinstance(model, BinaryModel):
         if model.direction != policy.rule.direction:
             raise InputError(f"The scores of {wording.quoted(model.name)} point the other way from the policy's.")
-        model = _as_applied(model, policy.rule)
+        model = _as_applied(_with_unscored_rows(model) if _counts_unscored(policy, model) else model, policy.rule)
     return Trial(model, policy.rule, goal, policy.production, part, policy.expected[0].cases)
 
 
@@ -175,6 +195,9 @@ class Gate:
         for model in predictions.models:
             trial = self._trial(model, predictions.part)
             checks = trial.checks if trial else _class_checks(model, self.limits, self.threshold)
+            most = _MOST_UNSCORED + (self.policy.expected[0].unscored_share if self.policy else 0)
+            if model.rows.unscored_share > most:
+                checks = [limit_result(Limit(UNSCORED, "<=", most), model.rows.unscored_share, None), *checks]
             against = _baseline_checks(model, self.baseline, len(predictions.models)) if self.baseline else []
             passed = all(check.met for check in checks) and not any(one.is_worse for one in against)
             overall = trial.rule.overall if trial else None
@@ -190,7 +213,10 @@ class Gate:
                 )
             )
             sentences.append(_verdict(models[-1], trial, predictions.part))
-            tables += [limits_table(checks)] if checks else []
+            sentences[-1] += " Rows with no score count as passed, since they would not be flagged." * _counts_unscored(
+                self.policy, model
+            )
+            tables += [limits_table(checks, model.name if predictions.models[1:] else "Limit")] if checks else []
             tables += [_baseline_table(against)] if against else []
             tables += [segment_table(trial)] if trial and (trial.rule.by or trial.rule.labels) else []
         return CheckResult(
@@ -215,7 +241,7 @@ def _verdict(model: CheckedModel, trial: Trial | None, part: str | None) -> str:
     sentences = [f"{'Passed' if model.passed else 'Failed'}: {wording.quoted(model.name)} on {rows}{at}."]
     if model.limits:
         found = on_limits(model.limits)
-        sentences += [found[0].upper() + found[1:], *([on_scale(trial), on_scaling(trial.production)] if trial else [])]
+        sentences += [found[0].upper() + found[1:], *([on_terms(trial), on_scaling(trial.production)] if trial else [])]
     elif trial and not model.baseline:
         done = outcome(trial.production.project(trial.counts), None, trial.production)
         sentences.append(f"The policy has no limits, so nothing can fail unless you require some. It {done}.")

@@ -109,19 +109,24 @@ def _out_of_reach(limit: Limit, counts: Counts, production: Production) -> str:
 
 
 def _clash(limits: Sequence[Limit], counts: Counts, production: Production) -> str:
-    # Only the limits that are part of the clash are named.
+    def listed(some: Sequence[Limit]) -> str:
+        return joined([phrase(limit, production) for limit in some])
+
+    def nearest(limit: Limit, among: Sequence[Limit]) -> int | None:
+        return _nearest(limit, counts, allowed_by((other for other in among if other != limit), counts))
+
+    clashing = limits
     for spare in limits[::-1]:
-        if not allowed_by(rest := [limit for limit in limits if limit != spare], counts).any():
-            limits = rest
-    sentences = [f"No threshold gives {joined([phrase(limit, production) for limit in limits])} together."]
-    for limit in limits:
-        others = [other for other in limits if other != limit]
-        if (at := _nearest(limit, counts, allowed_by(others, counts))) is not None:
-            sentences.append(
-                f"With {joined([phrase(other, production) for other in others])}, the nearest for "
-                f"{in_sentence(limit.name)} is {figure_for(limit, float(limit.metric.of(counts)[at]))}."
-            )
-    return " ".join(sentences)
+        if not allowed_by(rest := [limit for limit in clashing if limit != spare], counts).any():
+            clashing = rest
+    sentences = [f"No threshold gives {listed(clashing)} together."]
+    # What is offered must keep all the other limits. Those that make no difference to it go unnamed.
+    options = [(limit, at) for limit in clashing if (at := nearest(limit, limits)) is not None]
+    for limit, at in options or [(limit, at) for limit in clashing if (at := nearest(limit, clashing)) is not None]:
+        held = [other for other in (clashing if at == nearest(limit, clashing) else limits) if other != limit]
+        figure = figure_for(limit, float(limit.metric.of(counts)[at]))
+        sentences.append(f"With {listed(held)}, the nearest for {in_sentence(limit.name)} is {figure}.")
+    return " ".join(sentences if options else [*sentences, "Even then, the other limits can't be met."])
 
 
 def _band_shortfall(goal: Goal, counts: Counts, production: Production) -> str:

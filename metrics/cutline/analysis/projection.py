@@ -40,7 +40,7 @@ def _bounded(alarms: Values, negatives: float) -> Values:
 class Projector:
     """The bound is used where production has far more negatives than the file, in all or for each positive."""
 
-    def __init__(self, model: BinaryModel, production: Production) -> None:
+    def __init__(self, model: BinaryModel, production: Production, goal: Goal | None = None) -> None:
         self.model, self.production, sweep = model, production, model.sweep
         if production and not sweep.has_true_negatives:
             raise InputError("Detections have no total number of cases, so they can't be scaled to production.")
@@ -48,7 +48,9 @@ class Projector:
             raise InputError("The rows are all of one class, so another share of positives can't be worked out.")
         here = sweep.at(np.inf)
         there, self.is_stretched = production.project(here), False
-        if production and here.positives and here.negatives:
+        # A volume alone changes no rate, so it must not decide whether a precision can be had.
+        is_about_rates = goal and not production.prevalence and any(one.key == "precision" for one in goal.limits)
+        if production and here.positives and here.negatives and not is_about_rates:
             self.is_stretched = bool(
                 there.negatives / here.negatives > _STRETCH * min(there.positives / here.positives, 1)
             )

@@ -8,6 +8,7 @@ from typing import Any
 from cutline import wording
 from cutline.analysis.answers import outcome
 from cutline.analysis.data_check import data_check
+from cutline.analysis.decision import picked
 from cutline.analysis.evaluation import model_result
 from cutline.analysis.goal_sentences import describe, in_sentence, on_scaling
 from cutline.analysis.records import ChosenLabels, ChosenModel, count_figures
@@ -35,6 +36,7 @@ class Plan:
     fit: Trial
     test: Trial | None
     unmet: dict[str, str]
+    overall_meets_goal: bool = True
 
 
 class SegmentDecision:
@@ -65,11 +67,11 @@ class SegmentDecision:
     def _plan(self, model: BinaryModel | ClassModel) -> Plan:
         goal, production, models = self.goal, self.production, len(self.predictions.models)
         if isinstance(model, ClassModel):
-            rule, unmet = rule_by_label(model, goal, production, models)
+            (rule, unmet), is_met = rule_by_label(model, goal, production, models), True
         else:
-            rule, unmet = rule_by_group(model, self.by, goal, production, models), {}
+            (rule, is_met), unmet = rule_by_group(model, self.by, goal, production, models), {}
         fit = Trial(model, rule, goal, production, self.predictions.part)
-        return Plan(fit, fit.on(self.test), unmet)
+        return Plan(fit, fit.on(self.test), unmet, is_met)
 
     def _rank(self, plan: Plan) -> tuple[int, float]:
         objective, fit = self.goal.objective, plan.fit
@@ -103,10 +105,13 @@ class SegmentDecision:
         if rule.overall is None:
             return []
         small = [group.name for group in rule.groups if group.is_small]
-        return [
-            f"A new or empty group takes the overall threshold of {wording.exact(rule.overall.threshold)}."
-            + (f" With under {FEWEST_IN_GROUP} cases of a class, so do {wording.listing(small)}." if small else "")
-        ]
+        sentences = [f"A new or empty group takes the overall threshold of {wording.exact(rule.overall.threshold)}."]
+        if small:
+            verb = "do" if small[1:] else "does"
+            sentences.append(f"With under {FEWEST_IN_GROUP} cases of a class, so {verb} {wording.listing(small)}.")
+        if not plan.overall_meets_goal:
+            sentences.append("No one threshold meets the goal on all the rows, so that is the one with the best F1.")
+        return [" ".join(sentences)]
 
     def ranking(self) -> TextTable:
         objective = self.goal.objective
@@ -132,9 +137,9 @@ class SegmentDecision:
             **figures, **shared, ranked_objective=fit.objective, review_from=overall.review_from, test=test
         )
 
-    def result(self) -> ChoiceResult[Any]:
+    def result(self, name: str | None = None) -> ChoiceResult[Any]:
         """A rule that leaves a label out would never flag it, so that is refused."""
-        best, predictions = self.plans[0], self.predictions
+        best, predictions = picked({plan.fit.model.name: plan for plan in self.plans}, name), self.predictions
         if best.unmet:
             raise InputError(
                 f"{on_unmet(best.unmet)} Loosen the goal, or leave such labels out.",
@@ -161,7 +166,9 @@ class SegmentDecision:
             models=[self._record(whole[model]) for model in predictions.models if model in whole],
             goal=describe(self.goal, self.production),
             objective=self.goal.objective.key,
-            winner=None if self.plans[1:] and self._rank(best) == self._rank(self.plans[1]) else best.fit.model.name,
+            winner=None
+            if self.plans[1:] and self._rank(self.plans[0]) == self._rank(self.plans[1])
+            else self.plans[0].fit.model.name,
             verdict=None,
             sentences=list(filter(None, [self.answer(best), self.confirmation(best), *self.remarks(best)])),
             tables=list(filter(None, tables)),

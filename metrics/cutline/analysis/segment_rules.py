@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 
 from cutline import limits, wording
 from cutline.analysis.choosing import Choice, cutoff_of
@@ -57,13 +58,20 @@ def rule_by_label(model: ClassModel, goal: Goal, production: Production, models:
     return Rule(direction="higher", labels=tuple(labels)), unmet
 
 
-def rule_by_group(model: BinaryModel, by: Sequence[str], goal: Goal, production: Production, models: int) -> Rule:
+def rule_by_group(
+    model: BinaryModel, by: Sequence[str], goal: Goal, production: Production, models: int
+) -> tuple[Rule, bool]:
+    """With whether its overall threshold meets the goal."""
     table = model.rows.table
     columns = tuple(dict.fromkeys(table.column(name, "by").name for name in by))
     if model.missed is not None or model.hard or not model.rows.roles.isdisjoint(columns):
         raise InputError(
             "A threshold for each group needs rows with scores, and a column that describes them.", option="by"
         )
+    for column in map(table.column, columns):
+        if column.is_fractional or not column.is_plain or pa.types.is_timestamp(column.values.type):
+            cause = f"Engines write the values of {wording.quoted(column.name)} differently. Save its groups as text."
+            raise InputError(cause)
     codes, values = combinations(table, columns)
     limits.refuse_above(len(values), limits.GROUPS, f"groups in {wording.listing(columns)}")
     rest, *found = in_groups(model, codes, len(values))
@@ -105,16 +113,18 @@ def rule_by_group(model: BinaryModel, by: Sequence[str], goal: Goal, production:
         )
         for key in members
     ]
-    return Rule(direction=model.direction, overall=chosen.get((), overall.cutoff), by=columns, groups=tuple(groups))
+    rule = Rule(direction=model.direction, overall=chosen.get((), overall.cutoff), by=columns, groups=tuple(groups))
+    return rule, () in chosen or overall.goal is goal
 
 
 def _overall(model: BinaryModel, goal: Goal, production: Production, models: int) -> Choice:
     if goal.budget is not None and (goal.review or goal.maximize not in (None, "recall")):
         raise InputError("Groups can share a budget of flags only to catch the most, or at the lowest cost.")
     found = _attempt(model, goal, production, models)
-    if isinstance(found, str):
-        raise InputError(f"Small and new groups take one overall threshold, and there is none. {found}")
-    return found
+    if isinstance(found, Choice):
+        return found
+    # Groups on different scales can each meet a goal that no one threshold does.
+    return Choice(model, Goal(maximize="f1", review=goal.review, budget=0 if goal.review else None), production)
 
 
 def _sharing_the_budget(

@@ -76,6 +76,7 @@ def _expected(trial: Trial) -> Expected:
         fn=float(counts.fn),
         tn=float(counts.tn),
         reviewed=float(counts.reviewed.flagged),
+        unscored_share=trial.model.rows.unscored_share,
         precision=precision,
         recall=recall,
         limits_met=trial.held if trial.checks else None,

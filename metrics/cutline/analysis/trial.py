@@ -157,12 +157,16 @@ class Trial:
         is_scaled = self.cases and not self.production.volume and not math.isnan(self.counts.total)
         return float(ratio(self.cases, self.counts.total)) if is_scaled else 1.0
 
-    def expected(self, counts: Counts, segment: Segment | None = None) -> Counts:
-        """Counts of all the rows, or of a segment, in the terms that the goal is stated in."""
+    def in_production(self, counts: Counts, segment: Segment | None = None) -> Counts:
+        """For counts of all the rows, or of a segment."""
         production = (
             self.production.for_group(segment.counts, self.counts) if segment and self.rule.by else self.production
         )
-        return production.project(counts).scaled(self.factor, self.factor)
+        return production.project(counts)
+
+    def expected(self, counts: Counts, segment: Segment | None = None) -> Counts:
+        """In the terms that the goal is stated in."""
+        return self.in_production(counts, segment).scaled(self.factor, self.factor)
 
     def figure(self, metric: Metric, segment: Segment | None = None) -> tuple[float, Interval | None]:
         def of(counts: Counts) -> Values:
@@ -183,12 +187,27 @@ class Trial:
         return float(ratio(np.nansum(values), 1 if metric.is_total else np.isfinite(values).sum()))
 
     def _scopes(self, limit: Limit) -> Sequence[Segment | None]:
-        """Each group keeps its floors by itself, and groups share a budget. One with no real case can't be judged."""
+        """Each group keeps its floors by itself, and groups share a budget."""
         assert self.goal
         is_shared = self.rule.by and (limit.is_area or limit == self.goal.budget_limit)
         judged = [one for one in self.segments if one.name is not None and one.is_judged and not is_shared]
-        can_tell = [one for one in judged if one.counts.positives or (not limit.is_area and limit.allows(one.counts))]
+        # With no real case there is no recall, and no fault in that. False alarms still count.
+        can_tell = [
+            one
+            for one in judged
+            if one.counts.positives or not (limit.is_area or np.isnan(limit.metric.of(one.counts)))
+        ]
         return (can_tell or judged) if judged else [None]
+
+    @property
+    def unjudged(self) -> list[str]:
+        """The groups and labels to which some limit was not applied, for want of cases."""
+        scopes = [self._scopes(limit) for limit in (self.goal.all_limits if self.goal else ())]
+        return [
+            one.name
+            for one in self.segments
+            if one.name and any(None not in held and one not in held for held in scopes)
+        ]
 
     def _check(self, limit: Limit, segment: Segment | None) -> LimitResult:
         if limit.is_area:

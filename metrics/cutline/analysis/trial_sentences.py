@@ -16,12 +16,15 @@ from cutline.core.metrics import AREA_METRICS, METRICS, WORKLOADS, Metric
 from cutline.data.predictions import Predictions
 
 _MOST_NAMED, _MOST_SEGMENTS = 3, 60
+UNSCORED = "unscored_share"
 
 
 def _name_and_form(key: str) -> tuple[str, bool]:
     """What a limit's figure is called, and whether it is said in percent."""
     if key in AREA_METRICS:
         return AREA_METRICS[key].name, False
+    if key == UNSCORED:
+        return "Share of rows with no score", True
     if key.startswith(("macro_", "micro_", "weighted_", "top_", "mean_", "kappa")):
         return key.replace("_", " ").capitalize(), False
     metric = WORKLOADS.get(key) or named_metric(key)
@@ -38,12 +41,12 @@ def _cells(check: LimitResult) -> tuple[str, str, str, str]:
     return name, level, value, " to ".join(ends) or wording.UNDEFINED
 
 
-def limits_table(checks: Sequence[LimitResult]) -> TextTable:
+def limits_table(checks: Sequence[LimitResult], heading: str = "Limit") -> TextTable:
     rows = []
     for check in sorted(checks, key=lambda check: check.met) if len(checks) > _MOST_SEGMENTS else checks:
         name, *cells = _cells(check)
         rows.append([f"{check.scope}: {name}" if check.scope else name, *cells, "met" if check.met else "NOT MET"])
-    return TextTable(["Limit", "Wanted", "Found", "95% interval", "Result"], rows[:_MOST_SEGMENTS])
+    return TextTable([heading, "Wanted", "Found", "95% interval", "Result"], rows[:_MOST_SEGMENTS])
 
 
 def _could_be_chance(check: LimitResult) -> bool:
@@ -66,12 +69,15 @@ def on_limits(checks: Sequence[LimitResult]) -> str:
     return f"{'; '.join(parts)}.{chance}"
 
 
-def on_scale(trial: Trial) -> str:
-    """Says so where a total in a limit is not a plain count of these rows."""
-    limits = trial.goal.limits_at_threshold if trial.goal else ()
-    if math.isclose(trial.factor, 1) or not any(limit.metric.is_total for limit in limits):
-        return ""
-    return f"Counts in limits are scaled to {wording.plural(trial.cases or 0, 'case')}, which the goal was set for."
+def on_terms(trial: Trial) -> str:
+    """Says so where a total in a limit is not a plain count of these rows, and where a limit was not applied."""
+    limits, sentences = trial.goal.limits_at_threshold if trial.goal else (), []
+    if not math.isclose(trial.factor, 1) and any(limit.metric.is_total for limit in limits):
+        cases = wording.plural(trial.cases or 0, "case")
+        sentences.append(f"Counts in limits are scaled to {cases}, which the goal was set for.")
+    if trial.unjudged:
+        sentences.append(f"There are too few cases to apply every limit to {wording.listing(trial.unjudged)}.")
+    return " ".join(sentences)
 
 
 def confirmation(trial: Trial) -> str:
@@ -79,7 +85,7 @@ def confirmation(trial: Trial) -> str:
     rows = f"the {wording.count(len(trial.model.rows))} rows of {wording.quoted(trial.part)}"
     if trial.checks:
         verdict = f"It {'held' if trial.held else 'did not hold'} on {rows}: {on_limits(trial.checks)}"
-        return f"{verdict} {on_scale(trial)}".strip()
+        return f"{verdict} {on_terms(trial)}".strip()
     assert trial.goal
     done = outcome(trial.production.project(trial.counts), None if trial.rule.labels else trial.goal, trial.production)
     if trial.goal.costs or trial.rule.labels:
@@ -116,7 +122,7 @@ def confirmation_table(fit: Trial, test: Trial) -> TextTable:
     rows = []
     for name, metric in metrics.items():
         value, interval = test.figure(metric)
-        write = wording.percent if metric.is_share else wording.amount
+        write = wording.percent if metric.is_share else wording.count if metric.is_total else wording.amount
         scale = f" per {wording.plural(test.cases or 0, 'case')}" if metric.is_total and test.factor != 1 else ""
         rows.append(
             [
@@ -133,11 +139,13 @@ def confirmation_table(fit: Trial, test: Trial) -> TextTable:
 def segment_table(trial: Trial) -> TextTable:
     """Each group or label at its own threshold, and then all of them."""
     day, has_bands = " a day" if trial.production.volume else "", trial.rule.has_bands
-    lines = [(one.name or "", one.cutoff, trial.expected(one.counts, one)) for one in trial.segments[:_MOST_SEGMENTS]]
+    lines = [
+        (one.name or "", one.cutoff, trial.in_production(one.counts, one)) for one in trial.segments[:_MOST_SEGMENTS]
+    ]
     rows = []
     for name, cutoff, counts in [
         *lines,
-        ("Any label" if trial.rule.labels else "All", None, trial.expected(trial.counts)),
+        ("Any label" if trial.rule.labels else "All", None, trial.in_production(trial.counts)),
     ]:
         edges = [wording.exact(at) for _, at in cutoff.edges] if cutoff else [""] * (1 + has_bands)
         numbers = [counts.flagged, *[counts.reviewed.flagged] * has_bands, counts.kept.tp, counts.kept.fn, counts.fp]

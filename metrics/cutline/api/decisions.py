@@ -33,6 +33,7 @@ def choose(
     data: Data,
     *,
     output: Path | None = None,
+    model: str | None = None,
     by: Names = None,
     maximize: str | None = None,
     min_recall: float | None = None,
@@ -88,7 +89,8 @@ def choose(
     review: three bands. With costs it needs `cost_review`, and `budget` is then the most reviews.
     by: columns whose groups each get a threshold. Multilabel data gets one for each label, unless `positive` picks one.
     prevalence, volume: the share of positives in production, and its cases a day.
-    output: where to save the best model's policy, which is also the result's `policy`.
+    model: the one to answer for, where that is not the best.
+    output: where to save that model's policy, which is also the result's `policy`.
 
     The data is read as for `evaluate`, or with `truth` as for `detection`.
 
@@ -106,7 +108,7 @@ def choose(
         raise InputError(why)
     result: ChoiceResult[Any]
     if isinstance(chosen, Multiclass) and chosen.task == "multilabel" and positive is None and not by:
-        result = SegmentDecision(chosen, goal, production, held_out).result()
+        result = SegmentDecision(chosen, goal, production, held_out).result(model)
     else:
         binary, test_rows = (part.binary(as_class(positive), iou) if part else None for part in (chosen, held_out))
         assert binary
@@ -115,7 +117,7 @@ def choose(
             if by
             else Decision(binary, goal, production, test_rows)
         )
-        result = decision.result()
+        result = decision.result(model)
     if output is None or result.policy is None:
         return result
     result.policy.save(output)

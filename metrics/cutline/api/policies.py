@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import PurePath
 from typing import Any, Literal
 
 from cutline.analysis.gate import Gate
 from cutline.analysis.goal_options import limits_from
 from cutline.analysis.results import CheckResult
 from cutline.api.reading import Data, Names, Path, Where, as_class, files_from
+from cutline.data.files import File
+from cutline.data.options import Options
 from cutline.data.predictions import Predictions
 from cutline.errors import InputError
 from cutline.formats.writing import refuse_overwriting, save
@@ -36,6 +39,10 @@ def apply(
     opened = _opened(policy, scores)
     if output is not None:
         refuse_overwriting(output, paths_in(policy, data))
+        if PurePath(output).suffix.lower() not in ("", ".csv", ".txt", ".parquet", ".pq"):
+            raise InputError(
+                "Decisions are written as CSV or Parquet. End the name with .csv or .parquet.", file=str(output)
+            )
     decisions = decisions_for(opened, tables_in(data, sheet))
     if output is None:
         return decisions
@@ -53,10 +60,25 @@ def export(
     return exported(_opened(policy, scores), language, as_class(positive))
 
 
+def _for_file(policy: Policy, file: File, scores: Names) -> Policy:
+    """A baseline may still have its scores under their old name."""
+    renamed = _opened(policy, scores)
+    return policy if policy.has_scores_in(file.table) and not renamed.has_scores_in(file.table) else renamed
+
+
 def _checked(given: Mapping[str, Any], policy: Policy | None) -> Predictions[Any]:
     files = files_from(given)
     if policy:
-        return its_model(policy, load_or_ask([read_by(policy, file) for file in files]).predictions(given["on"]))
+        read = [read_by(_for_file(policy, file, given["scores"]), file) for file in files]
+        has_scores = [
+            file.schema is None or _for_file(policy, file, given["scores"]).has_scores_in(file.table) for file in read
+        ]
+        # Beside a file that has the scores, one with none can give the labels.
+        read = [
+            one if has or not any(has_scores) else replace(file, options=Options(scores=()))
+            for one, file, has in zip(read, files, has_scores, strict=True)
+        ]
+        return its_model(policy, load_or_ask(read).predictions(given["on"]))
     found = load_or_ask(files).predictions(given["on"])
     is_whole = found.task in ("multiclass", "multilabel") and given["positive"] is None
     return found if is_whole else found.binary(as_class(given["positive"]))
@@ -101,9 +123,11 @@ def check(
     False
     """
     given = dict(locals())
-    limits, opened = limits_from(given), None if policy is None else _opened(policy, scores)
+    limits, opened = limits_from(given), None if policy is None else _opened(policy, None)
     if opened and any(given[name] is not None for name in ("threshold", "lower", "classes", "model_column")):
         raise InputError("A policy has its own thresholds, direction, classes and model. Leave those options out.")
+    if opened and opened.schema.task != "binary" and positive is not None:
+        raise InputError("A policy says itself which classes it flags. Leave the class out.")
     predictions = _checked(given, opened)
     earlier = None if baseline is None else _checked({**given, "data": baseline, "test": None}, opened)
     return Gate(opened, limits, threshold, earlier).result(predictions)

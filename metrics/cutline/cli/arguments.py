@@ -173,6 +173,7 @@ def build_parser() -> tuple[Parser, list[str]]:
 
     choose = command("choose", "find the threshold for a goal")
     choose.add_argument("-o", "--output", metavar="FILE", help="save the best model's policy, as JSON")
+    choose.add_argument("--model", metavar="NAME", help="answer for this model, and not for the best")
     choose.add_argument("--by", metavar="COLUMN", action="append", help="a threshold for each group; repeatable")
     _policy_commands(command)
     report = command("report", "write one HTML file with a live slider", threshold=True)

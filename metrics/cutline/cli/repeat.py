@@ -8,6 +8,7 @@ from cutline.analysis.goal_options import goal_keywords
 from cutline.cli.arguments import flag
 from cutline.core.goals import Goal
 from cutline.core.production import Production
+from cutline.data.predictions import Model
 from cutline.data.schema import TEST
 from cutline.project.project import Project
 from cutline.project.settled import settled_options
@@ -27,7 +28,9 @@ def _words(keywords: Mapping[str, Any]) -> Iterator[str]:
             )
 
 
-def choose_command(project: Project, goal: Goal, production: Production, **more: Any) -> str:
+def choose_command(
+    project: Project, goal: Goal, production: Production, model: Model, is_best: bool, **more: Any
+) -> str:
     """To run in the folder of the files. Models that were removed or renamed on the page are as the files have them."""
     loaded, data = project.loaded, list[str]()
     givers = {reading.labels for reading in loaded.readings.values()} - {one.file for one in loaded.readings.values()}
@@ -48,6 +51,10 @@ def choose_command(project: Project, goal: Goal, production: Production, **more:
                     else value
                 )
         keywords |= {"sheet": file.table.sheet} if len(file.table.sheets) > 1 else {}
+    if not is_best or project.removed:
+        keywords["model"] = next(
+            one.name for part in loaded.parts.values() for one in part.models if one.id == model.id
+        )
     keywords |= {"on": project.choose_on} | {name: value for name, value in more.items() if value}
     keywords |= {name: value for name, value in (goal_keywords(goal) | vars(production)).items() if value != []}
     paths = [f"./{name}" if name.startswith("-") else name for name in data]

@@ -62,6 +62,14 @@ class Rows:
         return len(self.table if self.offered is None else self.offered) - len(self)
 
     @cached_property
+    def unscored_share(self) -> float:
+        """Of the rows that lack nothing else, the share with no score."""
+        if "score" not in self.present or not self.dropped:
+            return 0.0
+        usable = np.logical_and.reduce([found for what, found in self.present.items() if what != "score"])
+        return float(1 - self.of_offered(self.present["score"])[self.of_offered(usable)].mean())
+
+    @cached_property
     def weights(self) -> Array | None:
         return None if self.table_weights is None else self.of(self.table_weights)
 

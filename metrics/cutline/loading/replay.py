@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from cutline.data.cells import is_text
 from cutline.data.notes import Note
 from cutline.data.options import Options
-from cutline.data.schema import Label, Output, Schema
+from cutline.data.schema import SAMPLE_WEIGHT, TEST, TRAIN, VALIDATION, Label, Output, Schema
 from cutline.data.table import Table
 from cutline.errors import InputError
 from cutline.loading import names
@@ -14,6 +15,7 @@ from cutline.loading.join import joined, propose_join
 from cutline.loading.rules import condition_column
 from cutline.wording import listing, quoted
 
+_MOST_PARTS = 12
 _OPTIONAL_ROLES = ("id", "unit", "fold", "weight", "count", "split")
 # The options that can be set beside a stored Schema.
 OVERRULING = frozenset({*_OPTIONAL_ROLES, "label", "positive", "ignore_label", "where", "labels", "part"})
@@ -47,6 +49,8 @@ def replayed(table: Table, labels: Table | None, schema: Schema, options: Option
         asked, name = getattr(options, role), getattr(schema, role)
         found = name and table.find(name) if asked is None else asked and table.column(asked, role)
         roles[role] = found.name if found else None
+    if options.split is None and not roles["split"]:
+        _refuse_unknown_split(table)
     asked_for = [
         (column.name, value.strip()) for column, value in (condition_column(table, one) for one in options.where or ())
     ]
@@ -61,7 +65,17 @@ def replayed(table: Table, labels: Table | None, schema: Schema, options: Option
         where=(*where, *asked_for),
         **roles,  # type: ignore[arg-type]
     )
-    return table, fitted, [*table.notes, *_remarks(schema, fitted, options)]
+    return table, fitted, [*table.notes, *_remarks(table, schema, fitted, options)]
+
+
+def _refuse_unknown_split(table: Table) -> None:
+    """Training rows would flatter the model, so a column that marks some is asked about."""
+    for column in table.columns:
+        if is_text(column.values) and column.sample_distinct <= _MOST_PARTS:
+            parts = set(map(names.part_named, column.classes))
+            if TRAIN in parts and parts & {VALIDATION, TEST}:
+                cause = f"{quoted(column.name)} seems to mark training rows, and the stored reading has no such column."
+                raise InputError(cause, option="split", candidates=[column.name, ""])
 
 
 def _refuse_missing(table: Table, schema: Schema, label: Label) -> None:
@@ -97,7 +111,9 @@ def _with_classes(table: Table, label: Label, options: Options) -> Label:
     ignored = (*label.ignored, *map(spelt, options.ignore_label or ()))
     known = {name.casefold() for name in (*label.classes, *ignored)}
     new = [name for name in column.classes if name.casefold() not in known]
-    if label.positive and options.positive and (positive := spelt(options.positive)) in new:
+    # New values in place of known ones are another coding, such as 1 and 2 for 0 and 1.
+    is_recoded = bool(label.positive and new) and any(column.categories.find(name) is None for name in label.classes)
+    if options.positive and is_recoded and (positive := spelt(options.positive)) in column.classes:
         return replace(
             label,
             classes=tuple(one for one in column.classes if one not in ignored),
@@ -107,11 +123,10 @@ def _with_classes(table: Table, label: Label, options: Options) -> Label:
     if options.positive and label.positive and options.positive.casefold() != label.positive.casefold():
         raise InputError(f"The class to catch was stored as {quoted(label.positive)}, and can't be changed.")
     if new:
-        is_recoded = bool(label.positive) and len(new) == len(column.classes)
         raise InputError(
             f"The label {quoted(column.name)} holds {listing(new)}, where only {listing(label.classes)} are expected.",
             option="positive" if is_recoded else "ignore_label",
-            candidates=new,
+            candidates=[*new, *column.classes] if is_recoded else new,
         )
     return replace(label, ignored=ignored)
 
@@ -122,11 +137,15 @@ def _parts(table: Table, schema: Schema, split: str | None) -> tuple[tuple[str, 
     return tuple((value, stored.get(value.casefold()) or names.part_named(value) or value) for value in values)
 
 
-def _remarks(stored: Schema, fitted: Schema, options: Options) -> Iterator[Note]:
+def _remarks(table: Table, stored: Schema, fitted: Schema, options: Options) -> Iterator[Note]:
     scores = listing(output.name for output in fitted.outputs)
     yield Note(f"It is read as stored: the label is {quoted(fitted.label.name)}, and the scores are {scores}.")
     for role in ("weight", "count", "unit"):
         if (name := getattr(stored, role)) and not getattr(fitted, role) and getattr(options, role) is None:
             yield Note(f"It has no column {quoted(name)}, so each row counts as one case.", is_doubt=True)
+    if options.weight is None and not (fitted.weight or fitted.count) and table.find(SAMPLE_WEIGHT):
+        yield Note(f"{quoted(SAMPLE_WEIGHT)} is not used as a weight unless you choose it.", is_doubt=True)
+    if lacking := [name for name in stored.model_columns if not table.find(name)]:
+        yield Note(f"It has no column {listing(lacking)}, so all its rows are taken to be of one model.", is_doubt=True)
     if fitted.where:
         yield Note(f"Only rows with {listing(f'{name}={value}' for name, value in fitted.where)} are used.")

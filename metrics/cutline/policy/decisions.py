@@ -1,7 +1,7 @@
 """New rows with a policy's decision beside each."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -54,7 +54,21 @@ class Decisions:
         return "\n".join(map(printable, [opening + self.sentence, *(f"- {note}" for note in self.notes)]))
 
 
+def _with_blank_rows(table: Table) -> Table:
+    """In a file of one column, a row with no score is a blank line, which the reader skipped."""
+    if len(table.columns) > 1 or isinstance(table.lines, int) or table.notes or not len(table):
+        return table
+    places = np.full(table.lines[-1] - min(table.lines[0], 2) + 1, -1)
+    places[table.lines - min(table.lines[0], 2)] = np.arange(len(table))
+    # A blank after every row is only spacing.
+    if len(places) >= 2 * len(table) - 1:
+        return table
+    return replace(table, columns=[table.columns[0].take(pa.array(places, mask=places < 0))], lines=2)
+
+
 def decisions_for(policy: Policy, tables: Sequence[Table]) -> Decisions:
+    tables = list(map(_with_blank_rows, tables))
+
     def decided(table: Table) -> Any:
         with blaming(table.name):
             if table.sheets and table.sheet is None:
@@ -94,6 +108,8 @@ def _notes(policy: Policy, table: Table) -> Iterator[str]:
             yield f"Cells that hold no number get no decision: {table.describe_cells(column, column.unreadable)}."
     if policy.rule.by and (unknown := np.count_nonzero(policy.rule.group_codes(table) < 0)):
         yield f"{plural(unknown, 'row')} with a new or empty {listing(policy.rule.by)} took the overall threshold."
+    if lacking := [name for name in policy.schema.model_columns if not table.find(name)]:
+        yield f"It has no column {listing(lacking)}, so all its rows are taken to be of {quoted(policy.model)}."
     for name in dict.fromkeys(name for name, _ in policy.schema.where if table.find(name)):
         conditions = tuple(one for one in policy.schema.where if one[0] == name)
         if others := np.count_nonzero(~rows_where(table, conditions)):

@@ -70,7 +70,7 @@ class _Python:
         return repr(value)
 
     def number(self, column: str, item: int | None = None) -> str:
-        return f"number(row[{column!a}]{'' if item is None else f', {item}'})"
+        return f"number(row[{column!a}])" if item is None else f"number(item(row[{column!a}], {item}))"
 
     def is_among(self, column: str, values: Sequence[str], *, any_case: bool = False) -> str:
         return f"str(row[{column!a}]).strip(){'.lower()' * any_case} in {tuple(values)!a}"
@@ -161,13 +161,21 @@ _PYTHON_OPENING = '''def decide(row):
     """Gives "flag", "review" or "pass" for a mapping of column names to values, or None where it has no score."""
     import math
 
-    def number(value, item=None):
+    def number(value):
         try:
-            return float(value if item is None else value[item])
+            return float(value)
         except (TypeError, ValueError):
             return math.nan
 
 '''
+
+
+_PYTHON_ITEM = """    def item(scores, index):
+        if isinstance(scores, str):
+            scores = scores.strip("[]() ").replace(",", " ").split()
+        return scores[index] if hasattr(scores, "__len__") and index < len(scores) else None
+
+"""
 
 
 def _python(policy: Policy, names: Sequence[str]) -> str:
@@ -188,7 +196,8 @@ def _python(policy: Policy, names: Sequence[str]) -> str:
             lines.append(f"score = {_score(python, policy, label.name)}")
             lines.append(f"found.add(None if math.isnan(score) else {decision(label)})")
         lines.append('return next(decision for decision in ("flag", "review", None, "pass") if decision in found)')
-    return _PYTHON_OPENING + "\n".join(f"    {line}" for line in lines)
+    reads_lists = policy.output.form == "class_scores" and not policy.output.columns[1:]
+    return _PYTHON_OPENING + _PYTHON_ITEM * reads_lists + "\n".join(f"    {line}" for line in lines)
 
 
 def exported(policy: Policy, language: str, label: str | None = None) -> str:

@@ -37,6 +37,7 @@ class Expected:
     fn: float
     tn: float
     reviewed: float = 0
+    unscored_share: float = 0
     precision: float | None = None
     recall: float | None = None
     limits_met: bool | None = None
@@ -70,7 +71,11 @@ class Policy:
             raise InputError("A policy needs one model, its label and its expected figures.")
         is_binary, needs_classes = self.schema.task == "binary", outputs[0].form != "score"
         fits = is_binary == (label.positive is not None) and (needs_classes or is_binary) and "" not in self.classes
-        if not fits or (self.rule.labels and self.schema.task != "multilabel"):
+        if (
+            not fits
+            or label.positive not in (None, self.positive)
+            or (self.rule.labels and self.schema.task != "multilabel")
+        ):
             raise InputError("Its rule doesn't fit the kind of predictions that it is for.")
         if outputs[0].form == "class_scores" and (unknown := set(self.classes) - set(outputs[0].classes)):
             raise InputError(f"It has no score for {listing(sorted(unknown))}.")
@@ -108,7 +113,7 @@ class Policy:
     def decide(self, table: Table) -> Array:
         """Codes of DECISIONS, of shape (classes, rows). In a long table, other models' rows have no score."""
         if missing := [name for name in self.columns if not table.find(name)]:
-            is_score = self.output.columns == (missing[0],)
+            is_score = missing[0] not in self.rule.by and self.schema.task == "binary"
             raise InputError(
                 f"It has no column {listing(missing, last='or')}, which the policy needs.",
                 option="scores" if is_score else None,
@@ -137,10 +142,16 @@ class Policy:
         """Whether each row is flagged. A row with no score, or one for review, is not.
 
         scores: of shape (rows,), or (rows, classes) in the order of `output.classes`, as from `predict_proba`.
+            A data frame is read by its columns' names.
         groups: for a rule by group, each row's group, or a data frame with those columns.
 
-        With a rule for each label, the result has shape (rows, labels).
+        With a rule for each label, the result has a column for each of `classes`.
         """
+        if hasattr(scores, "columns") and self.has_scores_in(table := read_frame("scores", scores)):
+            by_name = np.array([class_score(table, self.output, self.schema.task, name) for name in self.classes])
+            return self._flags(by_name, scores if groups is None else groups)
+        if any(isinstance(name, str) for name in getattr(scores, "columns", ())):
+            raise InputError(f"The columns should be named {listing(self.columns)}.")
         try:
             values = np.asarray(scores, dtype=float)
         except (TypeError, ValueError):
@@ -151,6 +162,9 @@ class Policy:
             matrix = values.reshape(1, -1)
         else:
             raise InputError(f"Give a row for each case, with a score for each of {listing(self.output.classes)}.")
+        return self._flags(matrix, groups)
+
+    def _flags(self, matrix: Array, groups: Any) -> Array:
         flags = self._codes(matrix, self._groups(groups, matrix.shape[1])) == DECISIONS.index("flag")
         return np.asarray(flags.T if self.rule.labels else flags[0])
 

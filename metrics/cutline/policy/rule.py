@@ -72,6 +72,9 @@ class Rule:
     def __post_init__(self) -> None:
         if bool(self.overall) == bool(self.labels) or any(len(one.values) != len(self.by) for one in self.groups):
             raise InputError("A rule needs an overall threshold or one for each label, and each group its values.")
+        named = [group.values for group in self.groups] + [(label.name,) for label in self.labels]
+        if len(set(named)) < len(named):
+            raise InputError("A rule can have only one threshold for each group or label.")
         for cutoff in self.cutoffs:
             if not self.sign * cutoff.edges[-1][1] <= self.sign * cutoff.threshold:
                 raise InputError("A threshold must be a number, with its review band on the side that passes.")
@@ -125,7 +128,7 @@ class Rule:
 
 def combinations(table: Table, columns: tuple[str, ...]) -> tuple[Array, list[tuple[str, ...]]]:
     """Each row's index among the combinations of values that occur, or -1 where a cell is empty, and those."""
-    first, *others = (table.column(name, "by") for name in columns)
+    first, *others = (table.column(name) for name in columns)
     codes = first.keys[0]
     values: list[tuple[str, ...]] = [(text,) for text in first.keys[1].to_pylist()]
     for column in others:

@@ -112,7 +112,10 @@ class Project:
         return self.with_files(files, policy=policy)
 
     def is_read_by_policy(self, model: Model) -> bool:
-        return any(file.schema and model.id.startswith(f"{file.id} ") for file in self.files)
+        return any(
+            file.schema and model.id.startswith(f"{file.id} ")
+            for file in (one.file for one in self.loaded.readings.values())
+        )
 
     @cached_property
     def questions(self) -> list[Question]:

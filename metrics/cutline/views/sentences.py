@@ -30,11 +30,11 @@ def on_policy(policy: Policy) -> str:
     else:
         what = " and ".join(f"{decision}s scores of {exact(at)} {side}" for decision, at in rule.overall.edges)
     purpose = f" Its goal is to {policy.purpose}." if policy.purpose else ""
-    files = listing(origin.name for origin in policy.data)
-    return (
-        f"The policy for {quoted(policy.model)} {what}.{purpose} It was set on {plural(first.cases, 'case')} of "
-        f"{files}."
+    files, cases = listing(origin.name for origin in policy.data), plural(first.cases, "case")
+    source = (
+        f"{cases} of {files}" if first.rows == "all" else f"the {cases} of {quoted(first.rows)}. Its data is {files}"
     )
+    return f"The policy for {quoted(policy.model)} {what}.{purpose} It was set on {source}."
 
 
 def _on_label(schema: Schema) -> str:

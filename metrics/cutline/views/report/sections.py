@@ -51,7 +51,7 @@ def summary(brief: Brief, decision: Decision | None) -> list[str]:
         + ("." if math.isnan(counts.precision) else f": {percent(counts.precision)} of the flags are right."),
     ]
     if decision and choice:
-        sentences += filter(None, [*savings(choice), decision.confirmation(choice)])
+        sentences += filter(None, [*savings(choice, decision.predictions.part), decision.confirmation(choice)])
     if production and model.sweep.has_true_negatives:
         projector = Projector(model, production)
         expected = projector(counts)
@@ -61,7 +61,8 @@ def summary(brief: Brief, decision: Decision | None) -> list[str]:
         period = f"With {count(production.volume)} cases a day" if production.volume else "In production"
         sentences.append(
             f"{period}, of which {percent(expected.positives / expected.total)} are real, expect "
-            f"{alerts} alerts, {caught} caught and {missed} missed"
+            f"{alerts} alerts, "
+            f"{f'{count(production.written(expected.reviewed.flagged))} reviews, ' * bool(band)}{caught} caught and {missed} missed"
             + (f", so {percent(expected.precision)} of the alerts will be right." if expected.flagged else ".")
         )
         sentences.append(projector.ranges(counts, choice.unseen if choice else None))
