@@ -41,6 +41,7 @@ def run(folder):
         "compare": {},
         "choose": {"maximize": "f1"},
         "report": {"output": folder / "report.html"},
+        "save": {"output": folder / "project.cutline"},
         "summarize": {"output": folder / "summary.csv"},
     }.items():
         flags = [word for option, value in options.items() for word in (f"--{option}", value)]
@@ -50,5 +51,8 @@ def run(folder):
             *(shown(seconds(partial(getattr(cutline, name), frame, **options), 2)) for frame in frames.values()),
         )
         row(name, "CLI", *(shown(cutline_process(name, folder / f"{size}.parquet", *flags)[0]) for size in SIZES))
+    paths = [cutline.save(frame, folder / f"{size}.cutline").output for size, frame in frames.items()]
+    row("evaluate a project", "Python", *(shown(seconds(partial(cutline.evaluate, path), 2)) for path in paths))
+    row("evaluate a project", "CLI", *(shown(cutline_process("evaluate", path)[0]) for path in paths))
     policies(folder, frames)
     row("--help", "CLI", shown(cutline_process("--help", repeats=5)[0]), "", "")

@@ -79,6 +79,9 @@ def visit(visitor, path, rows, results):
     (box := page.get_by_label("A review costs")).fill("0.25")
     timed("Changed bands by costs, with a budget, answer", lambda: box.press("Enter"), (says, "review costs 0.25"))
     visitor.click("Use these bands").go("Explore")
+    start = time.perf_counter()
+    visitor.download("Save project")
+    results["Save project, to the end of the download"].append(time.perf_counter() - start)
     results["Slider to paint with bands and costs, 95th percentile"].append(np.quantile(page.evaluate(PAINT), 0.95))
 
 

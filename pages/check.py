@@ -13,7 +13,7 @@ from cutline.views.sentences import on_policy
 from cutline.views.words import Words
 from pages.state.visitors import workspace
 from pages.widgets.context import top_bar
-from pages.widgets.controls import bound, button, download
+from pages.widgets.controls import PageEnd, bound, button, download
 from pages.widgets.shipping import policy_code
 from pages.widgets.text import bullets, link, say, table
 from pages.widgets.uploader import uploader
@@ -26,7 +26,7 @@ with bar.container(width=372):
         st.rerun()
 if project.policy is None:
     say("Drop a policy file here, with new data to check it on. Decide makes one.")
-    st.stop()
+    raise PageEnd
 policy = project.policy
 with bar:
     button("Close the policy", dataset.editing(Project.with_policy, None), "close policy")

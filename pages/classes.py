@@ -58,7 +58,7 @@ say(
 
 topics = {"matrix": "Confusion matrix", "classes": "By class", "sure": "Answer only when sure"}
 topics = {"thresholds": "Thresholds", "classes": "By class"} if overview.is_multilabel else topics
-topic = switch("Look at", dataset, "classes topic", topics, label_visibility="collapsed")
+topic = switch("Look at", dataset.view, "classes topic", topics, label_visibility="collapsed")
 
 if topic == "thresholds":
     label_table(dataset, loaded, model)
@@ -67,7 +67,7 @@ elif topic == "matrix":
     with left:
         shares = switch(
             "Show",
-            dataset,
+            dataset.view,
             "shares",
             {"": "Counts", "row": "Shares of each row", "column": "Shares of each column"},
             label_visibility="collapsed",
@@ -93,13 +93,13 @@ elif topic == "matrix":
         table(TextTable.of(confused, CONFUSED_COLUMNS))
     cell = (names[clicked[0]["y"]], names[clicked[0]["x"]]) if clicked else None
     if cell and cell != st.session_state.get("clicked cell"):
-        dataset.settings["true class"], dataset.settings["predicted class"] = cell
+        dataset.view.settings["true class"], dataset.view.settings["predicted class"] = cell
     st.session_state["clicked cell"] = cell
     every = {name: name for name in model.classes}
     with st.container(horizontal=True):
         truth = one_of(
             "Rows whose true class is",
-            dataset,
+            dataset.view,
             "true class",
             every,
             default=confused[0].truth if confused else None,
@@ -107,7 +107,7 @@ elif topic == "matrix":
         )
         predicted = one_of(
             "and that were taken for",
-            dataset,
+            dataset.view,
             "predicted class",
             every,
             default=confused[0].predicted if confused else None,
@@ -136,7 +136,7 @@ elif topic == "classes":
         "quiet",
     )
     if picked.selection.rows:
-        dataset.settings["class"] = overview.classes[picked.selection.rows[0]].name
+        dataset.view.settings["class"] = overview.classes[picked.selection.rows[0]].name
         st.switch_page("explore.py")
     with st.spinner("Pooling the classes…"):
         averages = overview.averages | {"micro": overview.averages["micro"] | overview.pooled_areas}
@@ -149,5 +149,5 @@ else:
     if not answering:
         raise InputError("These predictions come with no confidence, so there is nothing to set a threshold on.")
     live_panel(
-        dataset, answering, dataset.cut_for(("confidence",)), Look("coverage", Words(dataset.words.item), editable=True)
+        dataset, answering, dataset.cut_at("confidence"), Look("coverage", Words(dataset.words.item), editable=True)
     )

@@ -24,7 +24,7 @@ verdict = st.container(border=True, gap="xsmall")
 
 if len(models) > 1:
     start = "own" if cut.shared is False else fair_match(models)
-    match = switch("Compare them at", dataset, f"match from {start}", MATCHES, default=start)
+    match = switch("Compare them at", dataset.view, f"match from {start}", MATCHES, default=start)
     if match != "own":
         try:
             matched, how = dataset.memo(
@@ -43,7 +43,7 @@ leaderboard(dataset, comparison, thresholds)
 topics = {"matrices": "Confusion matrices", "curves": "Curves"}
 topics |= {"head to head": "Head to head", "pairs": "Every pair"} if len(models) > 1 else {}
 topics |= {"folds": "Folds"} if any(model.rows.fold for model in models) else {}
-topic = switch("Look at", dataset, "compare", topics, label_visibility="collapsed")
+topic = switch("Look at", dataset.view, "compare", topics, label_visibility="collapsed")
 details = st.container()
 
 with verdict:

@@ -7,26 +7,25 @@ import streamlit as st
 from cutline import wording
 from cutline.analysis.data_check import data_check
 from cutline.data.table import base_name
-from cutline.formats.sources import Source
 from cutline.project.project import Project
 from cutline.views.markup import piece
 from pages.state.samples import SAMPLES
 from pages.state.visitors import VISITORS, clear_my_data, workspace
 from pages.widgets.context import sample_button, top_bar, words_form
-from pages.widgets.controls import bound, button
+from pages.widgets.controls import PageEnd, bound, button
 from pages.widgets.file_card import file_card
 from pages.widgets.text import bullets, say
-from pages.widgets.uploader import results_page, uploader
+from pages.widgets.uploader import paste_box, results_page, uploader
 
 space = workspace()
 dataset = space.dataset
 predictions = dataset.predictions
 
 with top_bar("Data"):
-    if space.sample and space.uploaded.project.files:
-        button("Back to my files", partial(setattr, space, "sample", None), "back")
-    st.button("Clear my data", on_click=clear_my_data, help="Frees your files and choices from the server’s memory.")
-    if (predictions or dataset.project.policy) and st.button("See the results", type="primary"):
+    if space.tab.sample and space.uploaded.project.files:
+        button("Back to my files", partial(setattr, space.tab, "sample", None), "back")
+    st.button("Clear my data", key="clear", on_click=clear_my_data, help="Frees your files, and forgets your choices.")
+    if (predictions or dataset.project.policy) and st.button("See the results", key="results", type="primary"):
         st.switch_page(results_page(dataset.project))
 
 drop_zone, samples = st.columns(2, border=True)
@@ -35,16 +34,12 @@ with drop_zone:
         st.rerun()
     say(
         "CSV, Parquet, Excel, JSON, ARFF or NumPy, plain or zipped; COCO, VOC or YOLO boxes; GeoJSON roads; a "
-        "zip of images; a policy to check. "
+        "zip of images; a policy to check; a saved project. "
         f"Files stay in this server’s memory, until {wording.plural(VISITORS.idle_seconds / 3600, 'hour')} without "
         "use.",
         "quiet",
     )
-    with st.expander("Or paste a table"), st.form("paste", clear_on_submit=True, border=False):
-        text = st.text_area("Pasted table", placeholder="label,score\n1,0.9\n0,0.2", label_visibility="collapsed")
-        if st.form_submit_button("Read it"):
-            VISITORS.add(space, [Source("pasted", text.encode(errors="replace"))])
-            st.rerun()
+    paste_box()
 with samples:
     say("Or open a sample", "quiet")
     with st.container(gap="xsmall"):
@@ -65,7 +60,7 @@ for title, shown in [("Your files", space.uploaded), *([("The sample", dataset)]
                 say(f"{base_name(archive.name)}: {wording.plural(archive.count, 'image')}", "title")
                 button("Remove file", shown.editing(Project.remove_pictures, archive), f"remove {id(archive)}")
 if predictions is None:
-    st.stop()
+    raise PageEnd
 
 names, check = st.columns(2, gap="large")
 with names:
@@ -74,7 +69,7 @@ with names:
         key = f"{dataset.key} {model.id}"
         with st.container(horizontal=True, vertical_alignment="center"):
             st.html(piece("swatch", model), width=20)
-            rename = dataset.editing(Project.rename, model.name)
+            rename = dataset.editing(Project.rename, model.id)
             bound(
                 st.text_input,
                 "Model name",
@@ -86,7 +81,7 @@ with names:
             )
             button(
                 "Remove",
-                dataset.editing(Project.drop, model.name),
+                dataset.editing(Project.drop, model.id),
                 f"drop {key}",
                 disabled=len(predictions.models) == 1,
             )
@@ -99,7 +94,7 @@ with names:
 with check:
     is_binary = predictions.task == "binary"
     if (
-        notes := dataset.memo("check", None, partial(data_check, predictions.binary()))
+        notes := dataset.memo("check", predictions, partial(data_check, predictions.binary()))
         if is_binary
         else predictions.notes
     ):

@@ -8,6 +8,8 @@ from cutline.analysis.segment_decision import SegmentDecision
 from cutline.analysis.slices import group_columns
 from cutline.cli.repeat import choose_command
 from cutline.tasks.classes import Multiclass
+from cutline.wording import joined
+from pages.state.goal_settings import FIRST_GOAL
 from pages.state.visitors import workspace
 from pages.widgets.answers import one_threshold, several_thresholds
 from pages.widgets.context import class_picker, top_bar
@@ -27,11 +29,14 @@ project, cut, first = dataset.project, dataset.cut, subject.models[0]
 wishes, setting = st.columns([4, 1.2], border=True)
 with setting:
     production = production_form(dataset, first, None if for_all else cut)
-    columns = {} if for_all else {column.name: f"One for each {column.name}" for column in group_columns(first)}
-    by = one_of("Thresholds", cut, "by", {"": "One for all rows", **columns}) if columns else ""
+    offered = [] if for_all else [*((column.name,) for column in group_columns(first)), cut.settings.get("by")]
+    groups = {names: f"One for each {joined(names)}" for names in offered if names}
+    by = one_of("Thresholds", cut, "by", {(): "One for all rows", **groups}) if groups else ()
 with wishes:
     goal = goal_form(dataset, next((model for model in subject.models if not model.hard), first), production)
 cut.terms = goal.costs, production
+# Only looking at the form is no work to save.
+dataset.goal = goal if dataset.goal or goal != FIRST_GOAL else None
 
 command = partial(choose_command, project, goal, production, iou=project.task == "detection" and dataset.iou)
 with st.spinner("Searching every threshold…"):
@@ -40,10 +45,10 @@ with st.spinner("Searching every threshold…"):
         assert isinstance(labels, Multiclass) and isinstance(test_labels, Multiclass | None)
         search = partial(SegmentDecision, labels, goal, production, test_labels)
     else:
-        search = partial(SegmentDecision, subject, goal, production, dataset.test_subject(), (by,))
+        search = partial(SegmentDecision, subject, goal, production, dataset.test_subject(), by)
     several = dataset.memo("segments", search.args, search) if for_all or by else None
     decision = several or dataset.decision(goal, production)
 if isinstance(decision, SegmentDecision):
-    several_thresholds(dataset, decision, partial(command, by=by, positive=not for_all and dataset.picked_class))
+    several_thresholds(dataset, decision, partial(command, by=list(by), positive=not for_all and dataset.picked_class))
 else:
     one_threshold(dataset, decision, partial(command, positive=dataset.picked_class))

@@ -28,7 +28,7 @@ threshold, boxes = dataset.cut.thresholds(subject.models)[model], dataset.focus(
 scores = st.container()
 topic = switch(
     "Look at",
-    dataset,
+    dataset.view,
     "detection topic",
     {"images": "Images with the most errors", "classes": "By class"},
     label_visibility="collapsed",

@@ -9,26 +9,27 @@ from cutline.analysis.evaluation import bounds_notes
 from cutline.analysis.shipping import why_no_policy
 from cutline.analysis.threshold_table import MOST_ROWS, threshold_table
 from cutline.formats.writing import spreadsheet_csv
-from cutline.policy.rule import Rule
+from cutline.project.cut import can_have_bands
+from cutline.project.standing import policy_of
 from cutline.views.panel.payload import MOST_MODELS, Look
-from pages.state.cut import can_have_bands
+from cutline.wording import listing
 from pages.state.visitors import workspace
 from pages.widgets.context import class_picker, top_bar, words_form
-from pages.widgets.controls import bound, download, model_picker
+from pages.widgets.controls import PageEnd, bound, button, download, model_picker
 from pages.widgets.live_panel import live_panel
 from pages.widgets.shipping import policy_download
-from pages.widgets.text import bullets
+from pages.widgets.text import bullets, say
 from pages.widgets.uploader import upload_and_show
 
 space = workspace()
 dataset = space.dataset
 
-if space.settings.get("presenting"):
+if space.tab.settings.get("presenting"):
     costs, production = dataset.cut.terms
     look = Look("present", dataset.words, editable=True, costs=costs, production=production)
     live_panel(dataset, dataset.subject().models, dataset.cut, look)
-    st.button("Leave the presentation", type="tertiary", on_click=space.settings.pop, args=("presenting", None))
-    st.stop()
+    button("Leave the presentation", partial(space.tab.settings.update, presenting=False), "leave", type="tertiary")
+    raise PageEnd
 
 bar = top_bar("Explore")
 choices = bar.container(horizontal=True, vertical_alignment="bottom", width="content")
@@ -53,12 +54,17 @@ with choices:
         if can_have_bands(models):
             bound(st.toggle, "Three bands: pass, review, flag", cut.has_bands, partial(cut.show_bands, models), "bands")
         words_form(dataset)
-    st.button("Present", on_click=space.settings.update, kwargs={"presenting": True}, help="Large, for a projector")
+    button("Present", partial(space.tab.settings.update, presenting=True), "present", help="Large, for a projector")
 
+if cut.by:
+    say(
+        f"Each {listing(cut.by)} has a threshold of its own. This shows the overall one, and moving it gives those up.",
+        "aside",
+    )
 costs, production = cut.terms
 look = Look("explore", dataset.words, dataset.beta, dataset.formulas, editable=True, costs=costs, production=production)
 if cell := live_panel(dataset, models, cut, look):
-    dataset.settings |= {"rows": cell, "inspect": "rows"}
+    dataset.view.settings |= {"rows": cell, "inspect": "rows"}
     st.switch_page("detection.py" if subject.task == "detection" else "inspect_rows.py")
 
 formulas, focus = dataset.formulas, dataset.focus(models)
@@ -70,7 +76,7 @@ with st.container(horizontal=True):
         help=f"Every metric at each distinct score, thinned evenly past {MOST_ROWS:,} rows.",
     )
     if not why_no_policy(focus):
-        rule = Rule(direction=focus.direction, overall=cut.cutoff(models, focus))
-        policy_download(lambda: dataset.policy(focus.name, rule, [cut]), "Download this threshold as a policy")
+        make = partial(policy_of, dataset.snapshot(), as_on_the_slider=True)
+        policy_download(make, "Download this threshold as a policy")
 st.header("Data check", anchor=False)
 bullets(dataset.memo("notes", subject, lambda: [*map(str, data_check(subject)), *bounds_notes(subject)]))

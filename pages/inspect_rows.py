@@ -1,5 +1,7 @@
 """Look at the predictions themselves: rows, slices, and where a model is weak."""
 
+from functools import partial
+
 import streamlit as st
 
 from cutline import wording
@@ -12,7 +14,7 @@ from cutline.errors import InputError
 from cutline.views import palette
 from cutline.views.charts.comparison import interval_chart
 from pages.widgets.context import open_page
-from pages.widgets.controls import one_of, switch
+from pages.widgets.controls import PageEnd, button, one_of, switch
 from pages.widgets.rows_browser import rows_browser
 from pages.widgets.text import bullets, chart, link, say, table
 
@@ -23,10 +25,10 @@ threshold, words = thresholds[model], dataset.words
 if subject.task == "detection":
     say(why_no_rows(model) or "")
     link("detection.py", "Go to Detection")
-    st.stop()
+    raise PageEnd
 
 topics = {"rows": "Rows", "slices": "Slices", "findings": "Strengths and weaknesses"}
-topic = switch("Look at", dataset, "inspect", topics, label_visibility="collapsed")
+topic = switch("Look at", dataset.view, "inspect", topics, label_visibility="collapsed")
 
 if topic == "rows":
     if why := why_no_rows(model):
@@ -35,19 +37,14 @@ if topic == "rows":
     counts = model.sweep.at(threshold)
     views = {key: f"{name}: {wording.count(getattr(counts, key))}" for key, name in OUTCOMES.items()}
     views |= {key: name for key, name in SHORTCUTS.items() if others or key != "disagree"}
-    view = dataset.settings["rows"] if dataset.settings.get("rows") in views else "mistakes"
+    view = dataset.view.settings["rows"] if dataset.view.settings.get("rows") in views else "mistakes"
 
     stacks = [("tp", "fp"), ("fn", "tn"), ("mistakes", "disagree"), ("close", "all")]
     for area, keys in zip(st.columns(len(stacks), gap="xsmall"), stacks, strict=True):
         with area.container(gap="xsmall"):
             for key in filter(views.__contains__, keys):
-                st.button(
-                    views[key],
-                    type="primary" if key == view else "secondary",
-                    on_click=dataset.settings.update,
-                    kwargs={"rows": key},
-                    width="stretch",
-                )
+                show, kind = partial(dataset.view.settings.update, rows=key), "primary" if key == view else "secondary"
+                button(views[key], show, f"rows {key}", type=kind, width="stretch")
     rows_browser(
         dataset,
         model.rows,
@@ -63,7 +60,9 @@ elif topic == "slices":
     if not columns:
         raise InputError("The data has no other columns to slice by.")
     telling = next((name for name, column in columns.items() if column is not model.rows.id), None)
-    column = columns[one_of("Slice by", dataset, "slice", {name: name for name in columns}, default=telling, width=260)]
+    column = columns[
+        one_of("Slice by", dataset.view, "slice", {name: name for name in columns}, default=telling, width=260)
+    ]
     slices = dataset.memo("slices", (model, threshold, column), lambda: slice_figures(model, threshold, column))
     for area, key, title in zip(
         st.columns(2),

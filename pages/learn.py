@@ -20,7 +20,7 @@ st.title("Learn", anchor=False)
 titles = {title: f"{number}. {title}" for number, title in enumerate(LESSONS, 1)}
 lesson = switch(
     "Lesson",
-    workspace(),
+    workspace().tab,
     "lesson",
     {title: text.replace(".", "\\.", 1) for title, text in titles.items()},
     label_visibility="collapsed",

@@ -7,9 +7,11 @@ import streamlit as st
 from cutline.errors import InputError
 from cutline.views.markup import stylesheet
 from pages.state.visitors import workspace
+from pages.widgets.browser_link import browser_link, is_waiting_for_browser
 from pages.widgets.context import top_bar
-from pages.widgets.controls import start_run
-from pages.widgets.text import link, problem
+from pages.widgets.controls import PageEnd, start_run
+from pages.widgets.saving import save_button
+from pages.widgets.text import link, problem, say
 from pages.widgets.uploader import upload_and_show
 
 st.set_page_config(page_title="Cutline", page_icon="🎚️", layout="wide")
@@ -21,6 +23,7 @@ if space.reading.locked():
     with st.spinner("Still reading your files…"), space.reading:
         pass
 space.forget_removed_files()
+is_waiting = is_waiting_for_browser()
 task = space.dataset.project.task
 
 page = st.navigation(
@@ -39,22 +42,33 @@ page = st.navigation(
         st.Page("report.py", title="Report"),
         st.Page("data.py", title="Data"),
     ],
-    position="hidden" if space.settings.get("presenting") else "top",
+    position="hidden" if space.tab.settings.get("presenting") else "top",
 )
 start_run(page.title)
-if (page.title != "Explore" or not task) and space.settings.pop("presenting", False):
+if (page.title != "Explore" or not task) and space.tab.settings.pop("presenting", False):
     st.rerun()
 # The last script to run stays in memory as __main__, and must not keep an idle visitor's data there.
 del space
+header = st.container(horizontal=True, vertical_alignment="center", key="header")
 try:
-    if task or page.title in ("Data", "Learn", "Check"):
+    if is_waiting:
+        say("Looking for your work…", "quiet")
+    elif task or page.title in ("Data", "Learn", "Check"):
         page.run()
     else:
         top_bar(page.title)
         upload_and_show("Add a file")
+except PageEnd:
+    pass
 except InputError as error:
     problem(error)
     if task == "roads":
         link("roads.py", "Go to Roads")
 except MemoryError:
     problem(InputError("There isn’t enough memory for this. Remove a file, or reduce it with `cutline summarize`."))
+with header:
+    saving = st.container(horizontal=True, vertical_alignment="center", width="content")
+    if not workspace().tab.settings.get("presenting"):
+        with saving:
+            save_button()
+    browser_link()

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from cutline.api.decisions import choose as choose
     from cutline.api.decisions import report as report
+    from cutline.api.decisions import save as save
     from cutline.api.figures import compare as compare
     from cutline.api.figures import detection as detection
     from cutline.api.figures import evaluate as evaluate
@@ -25,7 +26,7 @@ _HOMES = {
     "InputError": "errors",
     "Policy": "policy.policy",
     "Sweep": "core.sweep",
-    **dict.fromkeys(["choose", "report"], "api.decisions"),
+    **dict.fromkeys(["choose", "report", "save"], "api.decisions"),
     **dict.fromkeys(["compare", "detection", "evaluate", "roads", "summarize"], "api.figures"),
     **dict.fromkeys(["apply", "check", "export"], "api.policies"),
 }

@@ -10,7 +10,7 @@ from cutline.views.charts.lessons import contour_chart
 from cutline.views.panel.payload import Look
 from cutline.wording import figure, quoted
 from pages.lessons.source import lesson_data
-from pages.state.visitors import Workspace
+from pages.state.workspace import Workspace
 from pages.widgets.live_panel import live_panel
 from pages.widgets.text import chart, say, table
 
@@ -69,6 +69,6 @@ def reading_roc(space: Workspace) -> None:
     live_panel(
         dataset,
         [model],
-        dataset.cut_for(("lesson", dataset.picked_class)),
+        dataset.cut_at(f"lesson {dataset.picked_class}"),
         Look("curves", dataset.words, editable=True),
     )

@@ -6,7 +6,7 @@ from cutline.analysis.lessons import ANSCOMBE, line_of_best_fit, same_auc_models
 from cutline.tasks.roads.maps import RoadMaps
 from cutline.views.charts.lessons import scatter_chart
 from cutline.views.panel.payload import Look
-from pages.state.visitors import Workspace
+from pages.state.workspace import Workspace
 from pages.widgets.controls import switch
 from pages.widgets.live_panel import live_panel
 from pages.widgets.road_maps import road_maps, road_table, scored
@@ -27,7 +27,7 @@ def same_score(space: Workspace) -> None:
     )
     dataset = space.sample_data("abc", for_lesson=True)
     models = dataset.memo("same auc", None, same_auc_models)
-    cut = dataset.cut_for(("same auc",))
+    cut = dataset.cut_at("same auc")
     cut.moved = cut.moved or {models[0].name: 0.9}
     live_panel(dataset, models, cut, Look("rivals", editable=True))
     link("inspect_rows.py", "Look at your own model’s mistakes on Inspect")
@@ -48,6 +48,10 @@ def roads(space: Workspace) -> None:
         dataset,
         scores,
         switch(
-            "Show", space, "lesson map", {0: "Thin, with gaps", 1: "Rough, but connected"}, label_visibility="collapsed"
+            "Show",
+            space.tab,
+            "lesson map",
+            {0: "Thin, with gaps", 1: "Rough, but connected"},
+            label_visibility="collapsed",
         ),
     )

@@ -13,7 +13,7 @@ from cutline.views.charts.lessons import accuracy_chart
 from cutline.views.panel.payload import Look
 from cutline.wording import count, exact, figure, percent
 from pages.lessons.source import lesson_data
-from pages.state.visitors import Workspace
+from pages.state.workspace import Workspace
 from pages.widgets.controls import one_of, switch
 from pages.widgets.live_panel import live_panel
 from pages.widgets.text import chart, say, table
@@ -50,7 +50,7 @@ def accuracy_trap(space: Workspace) -> None:
     with left:
         share = one_of(
             "Share of real cases",
-            space,
+            space.tab,
             "lesson share",
             {share: percent(share) for share in _SHARES},
             widget=st.select_slider,
@@ -80,7 +80,7 @@ def precision_or_recall(space: Workspace) -> None:
     dataset = lesson_data(space, "five")
     model = dataset.focus(dataset.subject().models)
     answers = {0.5: "A false alarm (the video filter)", 1.0: "Both alike", 2.0: "A miss (quality control)"}
-    beta = switch("Which mistake hurts more?", space, "lesson beta", answers, default=1.0)
+    beta = switch("Which mistake hurts more?", space.tab, "lesson beta", answers, default=1.0)
     choices = dataset.memo(
         "lesson choices",
         model,

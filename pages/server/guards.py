@@ -17,6 +17,7 @@ from starlette.websockets import WebSocketClose
 from cutline.cli.serve import LAUNCH
 
 COOKIE = "cutline_visitor"
+_COOKIE_SECONDS = 365 * 86400
 _POLICY = (
     "default-src 'self' data: blob:; script-src 'self' 'unsafe-inline' 'unsafe-eval' blob:; "
     "style-src 'self' 'unsafe-inline'; frame-ancestors 'self'"
@@ -56,9 +57,11 @@ class Visits:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 headers["Content-Security-Policy"] = _POLICY
-                if "text/html" in headers.get("content-type", "") and not is_token(request.cookies.get(COOKIE)):
+                if "text/html" in headers.get("content-type", ""):
                     secure = "; Secure" if scope["scheme"] == "https" else ""
-                    cookie = f"{COOKIE}={secrets.token_urlsafe(32)}; Path=/; HttpOnly; SameSite=Lax{secure}"
+                    token = known if is_token(known := request.cookies.get(COOKIE)) else secrets.token_urlsafe(32)
+                    # It outlasts the browser's closing, or the uploads would be left with no owner.
+                    cookie = f"{COOKIE}={token}; Path=/; HttpOnly; SameSite=Lax; Max-Age={_COOKIE_SECONDS}{secure}"
                     headers.append("Set-Cookie", cookie)
                     # A shared cache must never hand one browser's secret to another.
                     headers["Cache-Control"] = "no-store"

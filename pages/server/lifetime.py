@@ -1,12 +1,14 @@
 """Start-up, and the freeing of idle visitors' data."""
 
 import asyncio
+import sys
 import threading
 import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 import streamlit as st
+from starlette.formparsers import MultiPartParser
 
 from cutline.cli.serve import LAUNCH
 
@@ -30,6 +32,8 @@ async def _free_idle_visitors() -> None:
 
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
+    # Past this size, Starlette would pass an upload through a temporary file.
+    MultiPartParser.spool_max_size = sys.maxsize
     host = st.get_option("server.address")
     host = "localhost" if host in (None, "0.0.0.0", "::") else f"[{host}]" if ":" in host else host
     address = f"http://{host}:{st.get_option('server.port')}/{st.get_option('server.baseUrlPath').strip('/')}"

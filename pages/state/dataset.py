@@ -3,26 +3,30 @@
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from cutline.analysis.comparison import Comparison
 from cutline.analysis.decision import Decision
-from cutline.analysis.shipping import policy_for
-from cutline.analysis.trial import Trial, named_alike
 from cutline.core.formula import formula_metric
-from cutline.core.goals import Goal
+from cutline.core.goals import Costs, Goal
 from cutline.core.metrics import Metric
 from cutline.core.parallel import side_by_side
 from cutline.core.production import Production
 from cutline.data.predictions import AnyModel, Model, Predictions
 from cutline.errors import InputError
 from cutline.policy.policy import Policy
-from cutline.policy.rule import Cutoff, LabelCutoff, Rule
+from cutline.policy.rule import Rule
+from cutline.project.choices import Choices, cut_key
+from cutline.project.cut import Cut
+from cutline.project.manifest import Manifest
 from cutline.project.project import Project
+from cutline.project.standing import label_rule
 from cutline.tasks.binary import Binary
 from cutline.tasks.classes import ClassModel
-from cutline.views.words import Words
-from pages.state.cut import KEYS, Cut
+from cutline.views.words import Words, words_for
+from pages.state.goal_settings import settings_for
+from pages.state.tabs import KEYS, Settings, tab_id
 
 Outcome = TypeVar("Outcome")
 
@@ -31,14 +35,76 @@ def _models_by_id(project: Project | None) -> dict[str, Model]:
     return {model.id: model for part in project.parts.values() for model in part.models} if project else {}
 
 
-class Dataset:
-    """`settings` holds the value of every control that should outlive its page."""
+@dataclass
+class LiveCut(Cut, Settings):
+    """With the controls whose values are only about these files and this class."""
 
-    def __init__(self, project: Project, **settings: Any) -> None:
-        self.project, self.settings, self.key = project, settings, next(KEYS)
-        self._cuts: dict[object, Cut] = {}
+    # The costs and the production that stand in the form on Decide, which the live panel shows.
+    terms: tuple[Costs | None, Production] = (None, Production())
+    # The ids of the files that it was last used on.
+    files: set[str] = field(default_factory=set)
+
+
+# The choices that are a control's value as they are.
+_PLAIN_CHOICES = ("item", "event", "title", "remarks", "include_rows", "beta", "iou", "formulas")
+
+
+class Dataset:
+    """`settings` holds the controls that all tabs share, and `view` those of one tab."""
+
+    def __init__(self, project: Project, name: str | None = None) -> None:
+        self.project, self.name, self.key, choices = project, name, next(KEYS), project.choices
+        self.settings: dict[str, Any] = {key: getattr(choices, key) for key in _PLAIN_CHOICES}
+        self.settings["labels"] = "one" if choices.for_one_class else "all"
+        self.views: dict[str, Settings] = {}
+        self._first_view = {"model": choices.model, "class": choices.positive, "on": project.on}
+        files = {file.id for file in project.loaded.used}
+        self._cuts = {key: LiveCut(**vars(cut.copy()), files=files) for key, cut in choices.cuts.items()}
         self._memos: dict[str, tuple[object, threading.Lock, list[Any]]] = {}
-        self._memos_of: Project | None = None
+        # Saved thresholds stand, even beside an open policy.
+        self._memos_of = project if choices.cuts else None
+        self.goal: Goal | None = None
+        self._state(choices.goal, choices.production, choices.by, self.cut_for(self._class_or_first(choices.positive)))
+        # What was last saved to a file, or opened from one.
+        self.saved: Manifest | None = None
+
+    def _state(self, goal: Goal | None, production: Production, by: Sequence[str], cut: LiveCut) -> None:
+        """Fills in the form on Decide."""
+        self.cut_for_volume.settings["volume"], self.goal = production.volume, goal or self.goal
+        cut.settings |= {"prevalence": production.prevalence, "by": tuple(by)}
+        cut.terms = goal.costs if goal else None, production
+        if goal:
+            self.settings |= settings_for(goal)
+            cut.settings |= {"today": goal.costs.current_threshold} if goal.costs else {}
+            if goal.objective.is_formula and goal.objective.key not in self.settings["formulas"]:
+                self.settings["formulas"] = [*self.settings["formulas"], goal.objective.key]
+
+    @property
+    def view(self) -> Settings:
+        return self.views.get(key := tab_id()) or self.views.setdefault(key, Settings(dict(self._first_view), self.key))
+
+    def snapshot(self) -> Project:
+        """With all that was chosen, and with the model, the class and the rows that this tab shows."""
+        self.follow_the_project()
+        rows, cut, held = self.predictions, self.cut, {file.id for file in self.project.files}
+        is_for_labels = self.project.task == "multilabel" and self.settings["labels"] == "all"
+        plain: dict[str, Any] = {key: self.settings[key] for key in _PLAIN_CHOICES}
+        plain["formulas"] = tuple(plain["formulas"])
+        choices = Choices(
+            **plain,
+            model=self.focus(rows.models).name if rows else None,
+            positive=self.picked_class,
+            for_one_class=self.settings["labels"] == "one",
+            goal=self.goal,
+            production=Production(
+                None if is_for_labels else cut.settings.get("prevalence"), self.cut_for_volume.settings.get("volume")
+            ),
+            by=() if is_for_labels else cut.settings.get("by", ()),
+            cuts={
+                key: one.copy() for key, one in sorted(self._cuts.items()) if one.files & held and one.copy() != Cut()
+            },
+        )
+        return replace(self.project, choices=choices, on=self.view.settings["on"])
 
     def editing(self, change: Callable[..., Project], *arguments: Any) -> Callable[..., None]:
         """An action for a control. It changes the project as it is by then, which another tab may have changed."""
@@ -63,8 +129,8 @@ class Dataset:
                 {new: at for old, at in edges.items() if (new := renamed.get(old, old)) and old not in turned}
                 for edges in (cut.moved, cut.review_from)
             )
-        if self.settings.get("model") in renamed:
-            self.settings["model"] = renamed[self.settings["model"]]
+        for view in (self._first_view, *(one.settings for one in list(self.views.values()))):
+            view["model"] = renamed.get(view["model"] or "", view["model"])
         policy_before = self._memos_of and self._memos_of.policy
         self._memos, self._memos_of = {}, self.project
         if policy := self.project.policy:
@@ -80,8 +146,9 @@ class Dataset:
         is_binary, rule = policy.schema.task == "binary", policy.rule
         for name, cutoff in zip(policy.classes, rule.labels or filter(None, [rule.overall]), strict=True):
             cut, subject = self.cut_for(None if is_binary else name), self.predictions.binary(name)
-            cut.take_up(subject.models, dict.fromkeys(names, cutoff), None, policy.production)
-        self.settings |= {"model": names[0], "class": None if is_binary else policy.classes[0]}
+            cut.take_up(subject.models, dict.fromkeys(names, cutoff), None, policy.production, rule.by)
+        self.view.settings |= {"model": names[0], "class": None if is_binary else policy.classes[0]}
+        self._state(policy.goal, policy.production, rule.by, self.cut)
 
     def memo(self, slot: str, inputs: object, compute: Callable[[], Outcome]) -> Outcome:
         """Each slot keeps its last result, while the files and `inputs` stay the same. Models compare by identity."""
@@ -99,21 +166,26 @@ class Dataset:
 
     @property
     def predictions(self) -> Predictions[Any] | None:
-        return self.project.predictions()
+        return self.rows()
+
+    def rows(self, *, choosing: bool = False) -> Predictions[Any] | None:
+        return self.project.predictions(choosing=True) if choosing else self.project.part(self.view.settings["on"])
 
     @property
     def classes(self) -> Sequence[str | None]:
         """What the class picker offers. None is all classes together."""
-        return self.predictions.class_choices if self.predictions else [None]
+        return rows.class_choices if (rows := self.project.predictions()) else [None]
+
+    def _class_or_first(self, name: str | None) -> str | None:
+        return name if name in self.classes else self.classes[0]
 
     @property
     def picked_class(self) -> str | None:
-        picked = self.settings.get("class")
-        return picked if picked in self.classes else self.classes[0]
+        return self._class_or_first(self.view.settings["class"])
 
     @property
     def iou(self) -> float:
-        return float(self.settings.get("iou", 0.5))
+        return float(self.settings["iou"])
 
     def _binary(self, predictions: Predictions[Any]) -> Binary:
         def sorted_once() -> Binary:
@@ -125,7 +197,7 @@ class Dataset:
 
     def subject(self, *, choosing: bool = False) -> Binary:
         """The yes-or-no predictions that the threshold pages work on. Validation rows are for `choosing`."""
-        predictions = self.project.predictions(choosing=choosing)
+        predictions = self.rows(choosing=choosing)
         if predictions is None:
             raise InputError("There are no predictions yet.")
         return self._binary(predictions)
@@ -141,62 +213,46 @@ class Dataset:
     def comparison(self, subject: Binary) -> Comparison:
         """Ranked by the goal in use, if there is one that some model meets."""
         decision = None
-        if self.cut.goal:
+        if self.cut.goal and not self.cut.by:
             with suppress(InputError):
                 decision = self.decision(self.cut.goal, self.cut.production)
         return self.memo("comparison", (subject, decision), lambda: Comparison(subject, decision))
 
-    def cut_for(self, purpose: object) -> Cut:
+    def cut_at(self, key: str) -> LiveCut:
         """A threshold outlives added and removed files, but not a change to other files altogether."""
-        files, key = {file.id for file in self.project.loaded.used}, (self.project.task, purpose)
+        files = {file.id for file in self.project.loaded.used}
         if key not in self._cuts or (files and files.isdisjoint(self._cuts[key].files)):
-            self._cuts[key] = Cut()
+            self._cuts[key] = LiveCut()
         self._cuts[key].files = files
         return self._cuts[key]
 
+    def cut_for(self, name: str | None) -> LiveCut:
+        return self.cut_at(cut_key(self.project.task, name))
+
     @property
-    def cut(self) -> Cut:
+    def cut(self) -> LiveCut:
         return self.cut_for(self.picked_class)
 
-    def label_rule(self, model: ClassModel) -> Rule:
-        """Each label's thresholds for this model, as Explore has them."""
-        predictions, labels = self.predictions, []
-        for name in model.classes:
-            cutoff = Cutoff(threshold=model.starting_threshold)
-            if predictions and (cut := self.cut_for(name)).moved:
-                models = predictions.binary(name).models
-                own = next((one for one in models if one.name == model.name), None)
-                cutoff = cut.cutoff(models, own) if own else cutoff
-            labels.append(LabelCutoff(name=name, **vars(cutoff)))
-        return Rule(direction="higher", labels=tuple(labels))
+    @property
+    def cut_for_volume(self) -> LiveCut:
+        """It holds the cases a day, which are the same for every class."""
+        return self.cut_at("volume")
 
-    def policy(self, name: str, rule: Rule, cuts: Sequence[Cut]) -> Policy:
-        """For thresholds as they stand. It keeps the goal that last set them, so that its limits can be checked."""
-        chosen_on = self.project.predictions(choosing=True) if rule.labels else self.subject(choosing=True)
-        shown = self.predictions if rule.labels else self.subject()
-        rows, model = next(
-            (part, one) for part in (chosen_on, shown) if part for one in part.models if one.name == name
-        )
-        goal, production = cuts[0].goal, cuts[0].production
-        if not goal or goal.review != rule.has_bands or any(cut.goal != goal for cut in cuts):
-            goal, production = None, Production()
-        fit = Trial(model, rule, goal, production, rows.part)
-        test = self.project.test_rows() if rule.labels else self.test_subject()
-        return policy_for(fit, None if rule.labels else self.subject().positive, fit.on(named_alike(test, rows)))
+    def label_rule(self, model: ClassModel) -> Rule:
+        assert self.predictions
+        return label_rule(self.predictions, model, self.cut_for)
 
     def focus(self, models: Sequence[AnyModel]) -> AnyModel:
-        return next((model for model in models if model.name == self.settings.get("model")), models[0])
+        return next((model for model in models if model.name == self.view.settings["model"]), models[0])
 
     @property
     def words(self) -> Words:
-        name = self.picked_class
-        event = self.settings.get("event", "") if name is None else f"“{name}”"
-        return Words(self.settings.get("item", "").strip(), event.strip())
+        return words_for(self.settings["item"], self.settings["event"], self.picked_class)
 
     @property
     def formulas(self) -> tuple[Metric, ...]:
-        return tuple(map(formula_metric, self.settings.get("formulas", ())))
+        return tuple(map(formula_metric, self.settings["formulas"]))
 
     @property
     def beta(self) -> float:
-        return float(self.settings.get("beta", 2.0))
+        return float(self.settings["beta"])

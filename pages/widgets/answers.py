@@ -1,6 +1,7 @@
 """Decide's answer to a goal, with the buttons that put it to use."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TypeVar
 
 import streamlit as st
@@ -8,12 +9,13 @@ import streamlit as st
 from cutline import wording
 from cutline.analysis.answers import catches_nothing
 from cutline.analysis.decision import Decision
-from cutline.analysis.segment_decision import Plan, SegmentDecision
+from cutline.analysis.segment_decision import SegmentDecision
 from cutline.analysis.segment_rules import on_unmet
 from cutline.analysis.shipping import why_no_policy
 from cutline.analysis.trial import Trial
 from cutline.analysis.trial_sentences import confirmation_table, limits_table, segment_table
 from cutline.data.predictions import Model
+from cutline.project.standing import take_up
 from cutline.tasks.classes import ClassModel
 from cutline.views.words import Words
 from pages.state.dataset import Dataset
@@ -37,7 +39,9 @@ def _picked(dataset: Dataset, by_name: dict[str, Picked]) -> Picked:
     if len(by_name) == 1:
         return best
     offered = {"": "The best model"} | {name: name for name in by_name}
-    return by_name.get(one_of("For", dataset, "decided model", offered, width=260, label_visibility="collapsed"), best)
+    return by_name.get(
+        one_of("For", dataset.view, "decided model", offered, width=260, label_visibility="collapsed"), best
+    )
 
 
 def _sentences(
@@ -51,6 +55,11 @@ def _sentences(
         )
     if found := remarks():
         say(words.applied(" ".join(found)), "quiet")
+
+
+def _use(dataset: Dataset, decision: Decision | SegmentDecision, model: str) -> None:
+    take_up(decision, dataset.cut_for, dataset.picked_class)
+    dataset.view.settings["model"] = model
 
 
 def one_threshold(dataset: Dataset, decision: Decision, command: Command) -> None:
@@ -69,10 +78,7 @@ def one_threshold(dataset: Dataset, decision: Decision, command: Command) -> Non
             lambda: decision.remarks(choice),
         )
 
-    def use() -> None:
-        cut.take_up(models, {one.model.name: one.cutoff for one in decision.choices}, goal, decision.production)
-        dataset.settings["model"] = choice.model.name
-
+    use = partial(_use, dataset, decision, choice.model.name)
     can_ship = not why_no_policy(choice.model)
     with action:
         button(
@@ -85,7 +91,7 @@ def one_threshold(dataset: Dataset, decision: Decision, command: Command) -> Non
         if can_ship:
             policy_download(lambda: decision.policy(choice))
         if (
-            cut.goal == goal
+            (cut.goal, cut.by) == (goal, ())
             and dataset.focus(models) is choice.model
             and cut.cutoff(models, choice.model) == choice.cutoff
         ):
@@ -98,25 +104,13 @@ def one_threshold(dataset: Dataset, decision: Decision, command: Command) -> Non
     if decision.unmet:
         bullets(decision.unmet)
     topics = {key: title for key, (title, _) in _TOPICS.items()} | {"ship": "Ship it"}
-    topic = switch("Evidence", dataset, "evidence", topics, label_visibility="collapsed")
+    topic = switch("Evidence", dataset.view, "evidence", topics, label_visibility="collapsed")
     if topic in _TOPICS:
         _TOPICS[topic][1](dataset, decision, choice)
     else:
         ship_it(
             dataset, command(choice.model, choice is decision.choices[0]), decision.policy(choice) if can_ship else None
         )
-
-
-def _use_labels(dataset: Dataset, decision: SegmentDecision, plan: Plan) -> None:
-    for name in decision.predictions.class_choices:
-        cutoffs = {
-            one.fit.model.name: label for one in decision.plans for label in one.fit.rule.labels if label.name == name
-        }
-        if cutoffs:
-            dataset.cut_for(name).take_up(
-                decision.predictions.binary(name).models, cutoffs, decision.goal, decision.production
-            )
-    dataset.settings["model"] = plan.fit.model.name
 
 
 def several_thresholds(dataset: Dataset, decision: SegmentDecision, command: Command) -> None:
@@ -136,19 +130,21 @@ def several_thresholds(dataset: Dataset, decision: SegmentDecision, command: Com
     with bar:
         if can_ship:
             policy_download(lambda: decision.policy(plan))
-        if isinstance(fit.model, ClassModel):
-            with action:
-                button("Use these thresholds", lambda: _use_labels(dataset, decision, plan), "use", type="primary")
-            if set(fit.rule.labels) <= set(dataset.label_rule(fit.model).labels):
-                say("Every page now uses these thresholds.", "done")
-                link("classes.py", "Edit them on Classes")
+        with action:
+            button("Use these thresholds", partial(_use, dataset, decision, fit.model.name), "use", type="primary")
+        if isinstance(fit.model, ClassModel) and set(fit.rule.labels) <= set(dataset.label_rule(fit.model).labels):
+            say("Every page now uses these thresholds.", "done")
+            link("classes.py", "Edit them on Classes")
+        elif decision.by and (dataset.cut.by, dataset.cut.goal) == (decision.by, decision.goal):
+            say("The report and the project now use these thresholds.", "done")
+            link("report.py", "Make the report")
     table(segment_table(fit))
     if len(decision.plans) > 1:
         table(decision.ranking())
     if decision.unmet:
         bullets(decision.unmet)
     topics = ({"hold": "Did it hold?"} if test else {}) | {"ship": "Ship it"}
-    if switch("Evidence", dataset, "evidence", topics, label_visibility="collapsed") == "hold" and test:
+    if switch("Evidence", dataset.view, "evidence", topics, label_visibility="collapsed") == "hold" and test:
         for content in filter(
             None, [limits_table(test.checks) if test.checks else None, confirmation_table(fit, test)]
         ):

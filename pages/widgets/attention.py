@@ -14,6 +14,7 @@ from pages.state.dataset import Dataset
 from pages.state.visitors import workspace
 from pages.widgets.controls import button
 from pages.widgets.option_controls import OptionControls
+from pages.widgets.saving import earlier_work
 from pages.widgets.text import literal, problem, say
 
 _MOST_DOUBTS, _MOST_QUESTIONS = 3, 5
@@ -29,6 +30,7 @@ def attention(predictions: Predictions[Any] | None) -> None:
             button("Dismiss", space.refusals.clear, "dismiss")
     if space.shown_sample:
         return
+    earlier_work()
     dataset, project = space.uploaded, space.uploaded.project
     # Rows with no label are what a policy is for, and Check decides on them.
     unlabelled = [file.id for file in project.files if file.schema and st.session_state["page"] == "Check"]
@@ -42,7 +44,9 @@ def attention(predictions: Predictions[Any] | None) -> None:
             waiting = [question for question in waiting if question not in alike]
     _set_aside(dataset)
     doubts = (
-        [note for note in predictions.notes if note.is_doubt and note not in project.accepted] if predictions else []
+        [note for note in predictions.notes if note.is_doubt and note.text not in project.accepted]
+        if predictions
+        else []
     )
     for index, note in enumerate(doubts[:_MOST_DOUBTS]):
         _doubt(dataset, note, index)
@@ -59,7 +63,7 @@ def _question(dataset: Dataset, alike: list[Question]) -> None:
         with st.container(horizontal=True):
             for index, answer in enumerate(question.answers):
                 with st.container(width="content", gap="xxsmall"):
-                    settle = dataset.editing(Project.answer, keys, answer)
+                    settle = dataset.editing(Project.answer_questions, alike, answer)
                     kind = "secondary" if index else "primary"
                     button(
                         literal(answer.text), settle, f"answer {question.file_id} {question.option} {index}", type=kind
@@ -105,7 +109,7 @@ def _set_aside(dataset: Dataset) -> None:
 
 def _doubt(dataset: Dataset, note: Note, index: int) -> None:
     def accept(project: Project) -> Project:
-        return replace(project, accepted=project.accepted | {note})
+        return replace(project, accepted=project.accepted | {note.text})
 
     with st.container(horizontal=True, vertical_alignment="center"):
         say(note.text, "aside")

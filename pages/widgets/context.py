@@ -13,7 +13,7 @@ from pages.state.dataset import Dataset
 from pages.state.samples import SAMPLES
 from pages.state.visitors import workspace
 from pages.widgets.attention import attention
-from pages.widgets.controls import bound, kept, model_picker, one_of
+from pages.widgets.controls import PageEnd, bound, button, kept, model_picker, number_box, one_of
 from pages.widgets.text import say
 
 
@@ -21,7 +21,7 @@ def top_bar(title: str, *, choosing: bool = False) -> st.delta_generator.DeltaGe
     """The page's title, how the data was read and what needs attention. More controls can be added to the bar."""
     space = workspace()
     dataset, sample = space.dataset, space.shown_sample
-    predictions = dataset.project.predictions(choosing=choosing)
+    predictions = dataset.rows(choosing=choosing)
     bar = st.container(horizontal=True, vertical_alignment="bottom")
     with bar.container(gap=None, key="title"):
         st.title(title, anchor=False)
@@ -31,10 +31,10 @@ def top_bar(title: str, *, choosing: bool = False) -> st.delta_generator.DeltaGe
         else:
             say(how_it_was_read(dataset.project, predictions) if predictions else "There are no figures yet.", "quiet")
     if predictions and len(dataset.project.parts) > 1:
-        label, field = ("Choose on", "choose_on") if choosing else ("Rows", "on")
-        pick = dataset.editing(lambda project, part: replace(project, **{field: part}))
+        tune = dataset.editing(lambda project, part: replace(project, choose_on=part))
+        label, pick = ("Choose on", tune) if choosing else ("Rows", lambda part: dataset.view.settings.update(on=part))
         with bar:
-            bound(st.selectbox, label, predictions.part, pick, field, options=list(dataset.project.parts), width=140)
+            bound(st.selectbox, label, predictions.part, pick, label, options=list(dataset.project.parts), width=140)
     attention(predictions)
     return bar
 
@@ -43,11 +43,10 @@ def class_picker(dataset: Dataset) -> None:
     if len(dataset.classes) > 1:
         # A select box can't offer None, so all classes together go by the empty name.
         names = {name or "": name or "All classes" for name in dataset.classes}
-        one_of("Class", dataset, "class", names, width=170, help="This class is judged against all the rest.")
+        one_of("Class", dataset.view, "class", names, width=170, help="This class is judged against all the rest.")
     if dataset.project.task == "detection":
         meaning = "How much a box must overlap an object to catch it: their shared area over their joint area."
-        limits = {"min_value": 0.05, "max_value": 0.95, "step": 0.05}
-        kept(st.number_input, "Overlap (IoU)", dataset, "iou", 0.5, help=meaning, width=140, **limits)
+        number_box("Overlap (IoU)", dataset, "iou", 0.5, within=(0.05, 0.95), help=meaning, width=140)
 
 
 def threshold_box(dataset: Dataset, subject: Binary) -> None:
@@ -92,9 +91,9 @@ def words_form(dataset: Dataset) -> None:
 def sample_button(key: str, label: str | None = None, **options: object) -> None:
     def show() -> None:
         space = workspace()
-        space.sample, space.refusals = key, []
+        space.tab.sample, space.refusals = key, []
 
-    st.button(label or SAMPLES[key].title, on_click=show, **options)  # type: ignore[arg-type]
+    button(label or SAMPLES[key].title, show, f"sample {key}", **options)
 
 
 def does_not_apply(why: str, sample: str) -> NoReturn:
@@ -102,4 +101,4 @@ def does_not_apply(why: str, sample: str) -> NoReturn:
     with st.container(horizontal=True):
         sample_button(sample, f"Open the sample “{SAMPLES[sample].title}”")
         st.page_link("data.py", label="Upload files on the Data page")
-    st.stop()
+    raise PageEnd

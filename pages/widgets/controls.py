@@ -1,7 +1,6 @@
 """Controls whose values live in the workspace, since Streamlit forgets its own on a reload."""
 
 import math
-import mimetypes
 import weakref
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol, TypeVar
@@ -13,6 +12,7 @@ from cutline.errors import InputError, require
 from cutline.typed import typed_number
 from cutline.wording import stated
 from pages.state.dataset import Dataset
+from pages.state.tabs import Download
 from pages.state.visitors import workspace
 from pages.widgets.text import problem
 
@@ -24,31 +24,57 @@ class HasSettings(Protocol):
     settings: dict[str, Any]
 
 
+class PageEnd(Exception):
+    """Ends a page early. After `st.stop`, nothing more could be drawn around it."""
+
+
 def start_run(page: str) -> None:
+    tab = workspace().tab
+    if st.session_state.get("page") != page:
+        tab.refused.clear()
+    tab.is_acting = False
     st.session_state.update({"page": page, "drawn before": st.session_state.get("drawn", set()), "drawn": set()})
 
 
-def as_callback(key: str, action: Callable[[], Any]) -> Callable[[], Any]:
-    """A stand-in to give Streamlit, which keeps a callback, and so the data behind it, for as long as the tab lives."""
-    space, key = weakref.ref(workspace()), f"{st.session_state['page']} {key}"
-    workspace().actions[key] = action
+def as_callback(key: str, action: Callable[[], Any]) -> Callable[[], None]:
+    """A stand-in to give Streamlit, which keeps a callback, and so the data behind it, for as long as the tab lives.
 
-    def act() -> Any:
-        found = owner.actions.get(key) if (owner := space()) else None
-        return found() if found else None
+    The action is the one that this tab last drew. If it refuses, `refusal` shows why, until the next action.
+    """
+    key, tab = f"{st.session_state['page']} {key}", weakref.ref(workspace().tab)
+    workspace().tab.actions[key] = action
+
+    def act() -> None:
+        if (owner := tab()) and (found := owner.actions.get(key)):
+            if not owner.is_acting:
+                owner.refused.clear()
+            owner.is_acting = True
+            try:
+                found()
+            except InputError as error:
+                owner.refused[key] = error.detached()
 
     return act
 
 
+def refusal(key: str) -> None:
+    if error := workspace().tab.refused.get(f"{st.session_state['page']} {key}"):
+        problem(error)
+
+
 def button(label: str, action: Callable[[], object], key: str, **options: Any) -> None:
     st.button(label, key=key, on_click=as_callback(key, action), **options)
+    refusal(key)
 
 
 def download(label: str, make: Callable[[], bytes | str], name: str, **options: Any) -> None:
-    """The file is made only when it is asked for."""
-    st.download_button(
-        label, as_callback(name, make), name, mimetypes.guess_type(name)[0], on_click="ignore", **options
-    )
+    """The file is made when it is asked for. Streamlit's own button would serve it to anyone who had its address."""
+
+    def offer() -> None:
+        content = make()
+        workspace().tab.download = Download(name, content.encode() if isinstance(content, str) else content)
+
+    button(label, offer, f"download {name}", **options)
 
 
 def bound(
@@ -57,20 +83,12 @@ def bound(
     """Shows `value`, and calls `change` with a new one. If that refuses, its reason is shown under the control."""
     # On another page the same key would be a new, empty control.
     key = f"{st.session_state['page']} {key}"
-
-    def changed() -> None:
-        try:
-            change(st.session_state[key])
-        except InputError as error:
-            st.session_state[f"{key} refused"] = error.detached()
-
     # A control that comes back after a run without it starts at its default in the browser, whatever the server holds.
     if key not in st.session_state["drawn before"] or key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
     st.session_state["drawn"].add(key)
-    widget(label, key=key, on_change=as_callback(key, changed), **options)
-    if error := st.session_state.pop(f"{key} refused", None):
-        problem(error)
+    widget(label, key=key, on_change=as_callback(key, lambda: change(st.session_state[key])), **options)
+    refusal(key)
 
 
 def kept(
@@ -141,5 +159,5 @@ def switch(label: str, owner: HasSettings, name: str, choices: dict[Any, str], *
 
 def model_picker(dataset: Dataset, models: Sequence[AnyModel], label: str = "Model") -> AnyModel:
     if len(models) > 1:
-        one_of(label, dataset, "model", {model.name: model.name for model in models}, width=260)
+        one_of(label, dataset.view, "model", {model.name: model.name for model in models}, width=260)
     return dataset.focus(models)

@@ -10,16 +10,17 @@ import streamlit as st
 
 from cutline.analysis.data_check import metrics_for
 from cutline.analysis.goal_options import in_usual_order
-from cutline.analysis.goal_sentences import RELATIONS, in_sentence
+from cutline.analysis.goal_sentences import RELATIONS, describe, in_sentence
 from cutline.analysis.rows import why_no_rows
 from cutline.analysis.slices import slice_columns
 from cutline.core.formula import MAX_LENGTH, named_metric
 from cutline.core.goals import Costs, Goal, Limit
 from cutline.core.metrics import METRICS, WORKLOADS, fbeta
 from cutline.core.production import Production
+from cutline.project.cut import can_have_bands
 from cutline.tasks.binary import BinaryModel
-from pages.state.cut import KEYS, Cut, can_have_bands
-from pages.state.dataset import Dataset
+from pages.state.dataset import Dataset, LiveCut
+from pages.state.tabs import KEYS
 from pages.widgets.controls import bound, button, kept, number_box, one_of, switch
 from pages.widgets.text import words
 
@@ -173,7 +174,7 @@ class _Form:
                 words("times as much as precision,")
             if offered[key].is_formula:
                 rest = [metric.key for metric in dataset.formulas if metric.key != key]
-                st.button("Remove", on_click=dataset.settings.update, kwargs={"formulas": rest})
+                button("Remove", partial(dataset.settings.update, formulas=rest), "drop formula")
             words("or your own formula")
             add = partial(_add_formula, dataset)
             options = {"placeholder": "500*tp - 20*fp", "max_chars": MAX_LENGTH, "width": 260}
@@ -194,7 +195,8 @@ class _Form:
             level = self.number("Level", f"{name} {key}", start, 100, as_percent=metric.is_share, within=metric.range)
             words("%" if metric.is_share else self.period if key == "flagged" else "")
             button("Remove", partial(_drop_limit, dataset, number), f"drop {name}", type="tertiary")
-        if (key, relation) == ("flagged", "<=") and level >= 1 and "budget" not in self.fields:
+        is_budget = level >= 1 if key == "flagged" else key == "flagged_share" and 0 < level < 1
+        if is_budget and relation == "<=" and "budget" not in self.fields:
             self.fields["budget"] = level
         else:
             self.limits.append(Limit(key, relation, level))
@@ -244,9 +246,12 @@ _KINDS: dict[str, tuple[str, Callable[[_Form], None]]] = {
 
 def goal_form(dataset: Dataset, model: BinaryModel, production: Production) -> Goal:
     unfit = {"specificity": not model.sweep.has_true_negatives, "bands": not can_have_bands([model])}
-    kind = switch(
-        "What is the goal?", dataset, "goal", {key: text for key, (text, _) in _KINDS.items() if not unfit.get(key)}
-    )
+    offered = {key: text for key, (text, _) in _KINDS.items() if not unfit.get(key)}
+    saved: Goal | None = dataset.settings.get("saved goal")
+    kind = switch("What is the goal?", dataset, "goal", offered | ({"saved": "As it was saved"} if saved else {}))
+    if saved and kind == "saved":
+        words(f"The goal is to {describe(saved, production)}.")
+        return saved
     form = _Form(dataset, model, production)
     with st.container(gap="xsmall"):
         _KINDS[kind][1](form)
@@ -259,14 +264,14 @@ def goal_form(dataset: Dataset, model: BinaryModel, production: Production) -> G
     return Goal(**form.fields, limits=in_usual_order(form.limits))
 
 
-def production_form(dataset: Dataset, model: BinaryModel, of_class: Cut | None) -> Production:
+def production_form(dataset: Dataset, model: BinaryModel, of_class: LiveCut | None) -> Production:
     """These are facts about one set of files, so they go when the files do. A share of real cases is `of_class`."""
     if not model.sweep.has_true_negatives:
         st.caption("Detections have no total number of cases, so they can’t be scaled to a day’s work.")
         return Production()
     optional: dict[str, Any] = {"default": None, "is_optional": True, "ends": False}
     volume = number_box(
-        "Cases a day in production", dataset.cut_for(("volume",)), "volume", placeholder="Optional", **optional
+        "Cases a day in production", dataset.cut_for_volume, "volume", placeholder="Optional", **optional
     )
     share = (
         number_box(

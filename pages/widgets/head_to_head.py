@@ -16,8 +16,10 @@ from pages.widgets.text import say, table
 def head_to_head(dataset: Dataset, ranked: Sequence[BinaryModel], thresholds: Mapping[BinaryModel, float]) -> None:
     models = {model.name: model for model in ranked}
     with st.container(horizontal=True):
-        a = models[one_of("Model A", dataset, "model a", {name: name for name in models}, width=260)]
-        b = models[one_of("Model B", dataset, "model b", {name: name for name in models if name != a.name}, width=260)]
+        a = models[one_of("Model A", dataset.view, "model a", {name: name for name in models}, width=260)]
+        b = models[
+            one_of("Model B", dataset.view, "model b", {name: name for name in models if name != a.name}, width=260)
+        ]
     at = thresholds[a], thresholds[b]
     with st.spinner("Resampling…"):
         pairwise = dataset.memo("pairwise", (a, b), lambda: Pairwise(a, b))
@@ -31,7 +33,7 @@ def head_to_head(dataset: Dataset, ranked: Sequence[BinaryModel], thresholds: Ma
     say(changes.sentence(a.name, b.name), "answer")
     which = switch(
         "Rows",
-        dataset,
+        dataset.view,
         "changes",
         {"fixed": "Rows that B fixes", "broken": "Rows that B breaks"},
         label_visibility="collapsed",

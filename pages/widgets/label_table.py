@@ -1,6 +1,8 @@
 """The one table of a multilabel model's thresholds, in which they can be edited."""
 
 import math
+from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -9,9 +11,10 @@ from cutline import wording
 from cutline.analysis.shipping import why_no_policy
 from cutline.analysis.trial import Trial
 from cutline.core.metrics import OUTCOMES
+from cutline.project.standing import policy_of
 from cutline.tasks.classes import ClassModel, Multiclass
-from pages.state.cut import KEYS
 from pages.state.dataset import Dataset
+from pages.state.tabs import KEYS
 from pages.widgets.controls import as_callback
 from pages.widgets.shipping import policy_download
 from pages.widgets.text import say
@@ -65,6 +68,7 @@ def label_table(dataset: Dataset, predictions: Multiclass, model: ClassModel) ->
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         if not why_no_policy(model):
-            cuts = list(map(dataset.cut_for, model.classes))
-            policy_download(lambda: dataset.policy(model.name, rule, cuts), "Download these thresholds as a policy")
+            project = dataset.snapshot()
+            project = replace(project, policy=None, choices=replace(project.choices, for_one_class=False))
+            policy_download(partial(policy_of, project), "Download these thresholds as a policy")
         say("Double-click a threshold to change it on every page. Decide sets them all from one goal.", "quiet")

@@ -64,7 +64,7 @@ def leaderboard(dataset: Dataset, comparison: Comparison, thresholds: Mapping[Bi
 
 def curves(dataset: Dataset, comparison: Comparison) -> None:
     best = [comparison.judged[model] for model in comparison.ranked[:MOST_MODELS]]
-    banded = kept(st.toggle, "Show 95% confidence bands", dataset, "bands", False)
+    banded = kept(st.toggle, "Show 95% confidence bands", dataset.view, "bands", False)
     resampled = [model for model in best if banded and model.sweep.real_cases and not model.hard]
 
     def drawn(key: str) -> Figure:

@@ -8,16 +8,15 @@ from typing import Any
 
 import streamlit as st
 
-from cutline.errors import InputError
+from cutline.project.cut import Cut
 from cutline.tasks.binary import BinaryModel
 from cutline.typed import typed_number
 from cutline.views.markup import panel_script
 from cutline.views.panel.payload import Look, Panel, shown_models
 from pages.server.routes import PLOTLY_ADDRESS
-from pages.state.cut import Cut
 from pages.state.dataset import Dataset
-from pages.widgets.controls import as_callback
-from pages.widgets.text import literal, say
+from pages.widgets.controls import as_callback, refusal
+from pages.widgets.text import say
 
 _KEY = "live panel"
 
@@ -41,24 +40,23 @@ def live_panel(dataset: Dataset, everyone: Sequence[BinaryModel], cut: Cut, look
         edges = [*cut.thresholds(everyone).values(), *(cut.reviews(everyone) or {}).values()]
         return look, edges, dataset.focus(everyone).name
 
+    drawn = cut.thresholds(everyone), cut.reviews(everyone)
+
     def follow() -> None:
         view: dict[str, Any] = st.session_state[_KEY].get("view") or {}
-        # Another tab may have drawn a newer panel, and a move on this one is then of other models.
         shown: _Shown = st.session_state["shown panel"]
-        if view.get("revision") != shown.data["revision"] or shown.panel() is not panel:
+        if view.get("revision") != shown.data["revision"]:
             return
-        focus = models[view["focus"]]
-        dataset.settings["model"] = focus.name
-        for model, threshold, review_from in zip(models, view["thresholds"], view["reviews"], strict=True):
-            if model is focus or not shared:
-                cut.move(everyone, model, float(threshold), float(review_from) if cut.has_bands else None)
-        shown.state = state()
+        focus, is_current = models[view["focus"]], shown.state == state()
+        dataset.view.settings["model"] = focus.name
+        # Only what this tab moved is set, since another may have moved the rest.
+        for model, *edges in zip(models, map(float, view["thresholds"]), map(float, view["reviews"]), strict=True):
+            was = [drawn[0][model], (drawn[1] or drawn[0])[model]]
+            if (model is focus or not shared) and not model.hard and list(map(model.exact_threshold, edges)) != was:
+                cut.move(everyone, model, edges[0], edges[1] if drawn[1] else None)
+        shown.state = state() if is_current and "typed" not in view else None
         if "typed" in view:
-            shown.state = None
-            try:
-                cut.move(everyone, focus, focus.from_file_units(typed_number(str(view["typed"]))))
-            except InputError as error:
-                st.session_state["typed refused"] = error.detached()
+            cut.move(everyone, focus, focus.from_file_units(typed_number(str(view["typed"]))))
         if "beta" in view:
             dataset.settings["beta"] = min(100.0, max(0.1, float(view["beta"])))
 
@@ -67,12 +65,12 @@ def live_panel(dataset: Dataset, everyone: Sequence[BinaryModel], cut: Cut, look
         payload = panel.payload(cut.thresholds(everyone), dataset.focus(everyone), look, cut.reviews(everyone))
         data = {"payload": payload, "plotly": PLOTLY_ADDRESS, "revision": secrets.token_hex(8)}
         shown = st.session_state["shown panel"] = _Shown(state(), data, weakref.ref(panel))
+    with st.container():
+        refusal(look.layout)
     component = st.components.v2.component("live_panel", js=panel_script(), isolate_styles=False)
     result = component(
         key=_KEY, data=shown.data, on_view_change=as_callback(look.layout, follow), on_cell_change=lambda: None
     )
-    if error := st.session_state.pop("typed refused", None):
-        st.toast(literal(error.cause))
     if len(models) < len(everyone):
         say(f"This shows {len(models)} of the {len(everyone)} models. Compare lists them all.", "quiet")
     return str(result.cell) if result.get("cell") else None

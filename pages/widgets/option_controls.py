@@ -11,6 +11,8 @@ from cutline.data.options import REPEATABLE
 from cutline.data.schema import BOX_FORMATS, CLASS_NUMBERS, IMAGE_NUMBERS, TEST, TRAIN, VALIDATION
 from cutline.errors import InputError
 from cutline.project.settled import settled_options
+from cutline.typed import typed_number
+from cutline.wording import stated
 from pages.state.dataset import Dataset
 from pages.widgets.controls import bound
 
@@ -125,6 +127,8 @@ class OptionControls:
                 value = numbers(value) or None
             except ValueError:
                 raise InputError("A transform is six numbers, with commas between them.") from None
+        elif option == "metres_per_unit":
+            value = typed_number(value) if value.strip() else None
         elif option == "classes":
             value = value.strip() or None
         self.dataset.project = self.dataset.project.change([self.file.id], {option: value})
@@ -134,7 +138,11 @@ class OptionControls:
         is_asked = self.error is not None and self.error.option == option
         widget: Any
         if control.choices == "number":
-            widget, settings = st.number_input, settings | {"min_value": 0.0, "step": 0.1, "format": "%g", "width": 200}
+            widget, value, settings = (
+                st.text_input,
+                "" if value is None else stated(float(value)),
+                settings | {"width": 200},
+            )
         elif control.choices == "text":
             widget, value = st.text_input, value if isinstance(value, str) else ", ".join(map(str, value or ()))
         elif option in REPEATABLE:

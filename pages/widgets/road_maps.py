@@ -30,7 +30,7 @@ def road_maps(dataset: Dataset, scores: RoadScores, only: int | None = None) -> 
     first = scores.tiles[models[0]]
     tiles = sorted(first, key=lambda tile: first[tile].apls)
     tile = (
-        one_of("Tile, worst first", dataset, "tile", {tile: tile for tile in tiles}, width=320)
+        one_of("Tile, worst first", dataset.view, "tile", {tile: tile for tile in tiles}, width=320)
         if len(tiles) > 1
         else tiles[0]
     )

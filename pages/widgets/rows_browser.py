@@ -38,17 +38,22 @@ def rows_browser(
     `leading` gives the columns to show first, for some of those indices.
     """
     columns = {column.name: column for column in rows.table.columns if not column.is_picture}
-    names = {name: name for name in columns}
+    # Each page has its own filter, or one would narrow the other unseen.
+    names, place = {name: name for name in columns}, st.session_state["page"]
     controls = st.container(horizontal=True, vertical_alignment="bottom")
     with controls:
-        column = columns.get(one_of("Filter by", dataset, "filter column", {"": "Nothing", **names}, width=180))
+        column = columns.get(
+            one_of("Filter by", dataset.view, f"{place} filter column", {"": "Nothing", **names}, width=180)
+        )
         query = (
-            kept(st.text_input, "Filter", dataset, "filter", "", placeholder="text, or > 5", width=160)
+            kept(st.text_input, "Filter", dataset.view, f"{place} filter", "", placeholder="text, or > 5", width=160)
             if column
             else ""
         )
-        order = columns.get(one_of("Sort by", dataset, "sort column", {"": "Most telling first", **names}, width=180))
-        falling = bool(order) and kept(st.checkbox, "Highest first", dataset, "falling", False)
+        order = columns.get(
+            one_of("Sort by", dataset.view, f"{place} sort column", {"": "Most telling first", **names}, width=180)
+        )
+        falling = bool(order) and kept(st.checkbox, "Highest first", dataset.view, f"{place} falling", False)
 
     def arranged() -> Array:
         indices = dataset.memo("picked rows", identity, pick)

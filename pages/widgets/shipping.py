@@ -18,7 +18,7 @@ def policy_download(make: Callable[[], Policy], label: str = "Download the polic
 
 
 def policy_code(dataset: Dataset, policy: Policy) -> None:
-    language = switch("The rule in", dataset, "language", {"sql": "SQL", "python": "Python"})
+    language = switch("The rule in", dataset.view, "language", {"sql": "SQL", "python": "Python"})
     try:
         st.code(exported(policy, language), language)
     except InputError as error:

@@ -18,9 +18,9 @@ def say(text: str, kind: Literal["body", "answer", "title", "quiet", "aside", "p
     st.html(piece("text", text, kind))
 
 
-def words(text: str) -> None:
-    """A part of a sentence that runs on through controls."""
-    st.html(piece("text", text, "body"), width="content")
+def words(text: str, kind: Literal["body", "quiet"] = "body") -> None:
+    """Words that stand in a line with controls."""
+    st.html(piece("text", text, kind), width="content")
 
 
 def literal(text: str) -> str:

@@ -6,6 +6,9 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from cutline.formats.sources import Source
 from cutline.project.project import Project
 from pages.state.visitors import VISITORS, workspace
+from pages.widgets.controls import button, kept
+
+_PASTED = "pasted"
 
 
 def upload_and_show(label: str, **options: object) -> None:
@@ -34,3 +37,29 @@ def uploader(label: str, **options: object) -> bool:
                 context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
         VISITORS.add(workspace(), sources)
     return True
+
+
+def _read_pasted(text: str) -> None:
+    """The text stays in its box until it has been read, so that it can be corrected. That replaces the first try."""
+    space = workspace()
+    tries = [
+        one
+        for one in space.uploaded.project.files
+        if one.name == _PASTED and one.id in space.uploaded.project.loaded.errors
+    ]
+    for file in tries if text.strip() else ():
+        space.uploaded.project = space.uploaded.project.remove(file.id)
+    VISITORS.add(space, [Source(_PASTED, text.encode(errors="replace"))])
+    project = space.uploaded.project
+    is_read = not (
+        space.refusals or any(one.name == _PASTED and one.id in project.loaded.errors for one in project.files)
+    )
+    space.tab.settings["paste"] = "" if is_read else text
+
+
+def paste_box() -> None:
+    tab = workspace().tab
+    with st.expander("Or paste a table", key="paste box"):
+        hint = {"placeholder": "label,score\n1,0.9\n0,0.2", "label_visibility": "collapsed"}
+        kept(st.text_area, "Pasted table", tab, "paste", "", **hint)
+        button("Read it", lambda: _read_pasted(tab.settings.get("paste", "")), "read pasted")

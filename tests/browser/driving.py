@@ -1,6 +1,7 @@
 """A real server and a real browser, driven as a visitor would. The benchmarks use these too."""
 
 import contextlib
+import copy
 import os
 import re
 import shutil
@@ -16,9 +17,18 @@ expect.set_options(timeout=30_000)
 
 
 @contextlib.contextmanager
-def serving(*arguments, command=None, folder=None, **environment):
+def serving(*arguments, command=None, folder=None, port=0, **environment):
     """Yields the process, with its `address` and a way to read its `log`."""
-    words = command or [sys.executable, "-m", "cutline", "serve", *map(str, arguments), "--port", "0", "--no-browser"]
+    words = command or [
+        sys.executable,
+        "-m",
+        "cutline",
+        "serve",
+        *map(str, arguments),
+        "--port",
+        str(port),
+        "--no-browser",
+    ]
     with tempfile.NamedTemporaryFile() as errors:
         process = subprocess.Popen(
             words, stdout=subprocess.PIPE, stderr=errors, text=True, cwd=folder, env=os.environ | environment
@@ -39,11 +49,18 @@ class Visitor:
 
     def __init__(self, browser, address, width=1440, height=900, **options):
         self.context = browser.new_context(viewport={"width": width, "height": height}, **options)
-        self.page = self.context.new_page()
         self.address, self.requests, self.errors = address, [], []
+        self._new_page()
+
+    def _new_page(self):
+        self.page = self.context.new_page()
         self.page.on("request", lambda request: self.requests.append(request.url))
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
         self.page.add_init_script(_WATCH_RUNS)
+
+    def new_tab(self, path=""):
+        (tab := copy.copy(self))._new_page()
+        return tab.open(path)
 
     def open(self, path=""):
         self.page.goto(self.address + path)
@@ -88,6 +105,9 @@ class Visitor:
             control = page.locator(".stSelectbox, .stMultiSelect").filter(
                 has=page.get_by_text(re.compile(f"^{label}( \\(choose\\))?$"))
             )
+            # A list closes when the page scrolls, so the scrolling must be over first.
+            control.nth(place).scroll_into_view_if_needed()
+            page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
             control.nth(place).locator("input").click()
             page.keyboard.press("Control+a")
             page.keyboard.type(option)

@@ -47,10 +47,11 @@ def test_a_bad_file_leaves_the_others(project):
 
 
 def test_a_model_keeps_its_colour_and_its_name(project):
-    project = project.drop("model_a").rename("model_c", "Champion")
+    ids = {model.name: model.id for model in project.predictions().models}
+    project = project.drop(ids["model_a"]).rename(ids["model_c"], "Champion")
     assert colours(project) == {"model_b": 1, "Champion": 2}
     with pytest.raises(InputError, match="already"):
-        project.rename("model_b", "Champion")
+        project.rename(ids["model_b"], "Champion")
     assert colours(add(project, other=predictions(40, 1, seed=1))) == {"model_b": 1, "Champion": 2, "other": 0}
     assert colours(project.restore()) == {"model_a": 0, "model_b": 1, "Champion": 2}
 

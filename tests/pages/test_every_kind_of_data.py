@@ -41,11 +41,11 @@ def test_every_topic_of_every_page_draws(kind):
     app, space = AppTest.from_file(ROOT / "pages/shell.py", default_timeout=60), VISITORS.workspace(kind)
     app.session_state["visitor"] = kind
     if kind in SAMPLES:
-        space.sample = kind
+        space.tab.sample = kind
     else:
         VISITORS.add(space, [Source("upload.csv", FRAMES[kind].to_csv(index=False).encode())])
-        assert space.uploaded.project.task, (space.refusals, space.own.project.questions)
-        space.uploaded.settings["own data"] = True
+        assert space.uploaded.project.task, (space.refusals, space.uploaded.project.questions)
+        space.tab.settings["own data"] = True
     app.run()
 
     def drawn(where):

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from unittest import mock
 from urllib.parse import urlsplit
 
@@ -73,6 +74,19 @@ def test_a_tab_closed_in_mid_upload_harms_nothing(server):
     link.sock.shutdown(socket.SHUT_RDWR)
     visitor.run("")
     assert visitor.positives() == frame["label"].sum()
+
+
+def test_a_large_upload_never_touches_the_disk(tmp_path):
+    with serving(TMPDIR=str(tmp_path)) as server:
+        (visitor := LightVisitor(server.address)).run("")
+        _, request = visitor.upload_request("large.csv", b"label,score\n" + b"1,0.5\n" * 5_000_000)
+        headers = request.headers | {"Content-Length": len(request.data), "Cookie": visitor.cookie_header}
+        # Far more than the sockets hold, so most of it has been taken in by the time that this returns.
+        (link := connection(server)).request("PUT", request.selector, request.data[:-100], headers)
+        opened = [path.readlink() for path in Path(f"/proc/{server.pid}/fd").iterdir()]
+        assert not [path for path in opened if tmp_path in path.parents]
+        link.send(request.data[-100:])
+        assert link.getresponse().status == 204
 
 
 def test_streamlit_run_works_in_a_clone():

@@ -3,8 +3,7 @@
 import numpy as np
 
 from cutline import wording
-from cutline.analysis.evaluation import evaluation_at, thresholds_for
-from cutline.analysis.records import CocoStatistics, DetectedClass, DetectorResult
+from cutline.analysis.records import CocoStatistics, DetectedClass, DetectorResult, ModelResult
 from cutline.analysis.results import Result
 from cutline.analysis.text_table import TableColumn, TextTable
 from cutline.tasks.boxes.scene import Scene
@@ -41,9 +40,8 @@ def coco_statistics(scene: Scene) -> list[CocoStatistics]:
     return found
 
 
-def evaluate_boxes(scene: Scene, threshold: float | None, iou: float, positive: str | None) -> Result[DetectorResult]:
-    counted = scene.binary(positive, iou)
-    base = evaluation_at(counted, thresholds_for(counted, threshold))
+def evaluate_boxes(scene: Scene, base: Result[ModelResult], iou: float) -> Result[DetectorResult]:
+    """`base` has each detector's counts at that overlap."""
     models = [
         DetectorResult(**(vars(counts) | vars(statistics)), iou=iou)
         for counts, statistics in zip(base.models, coco_statistics(scene), strict=True)

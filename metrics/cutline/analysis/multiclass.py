@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -17,6 +18,9 @@ from cutline.analysis.verdict import paired_verdict
 from cutline.core.stats.significance import paired_p
 from cutline.data.predictions import Rows
 from cutline.tasks.classes import Multiclass
+
+# For each model, by name: the thresholds that were set for its labels.
+ByLabel = Mapping[str, Mapping[str, float]]
 
 _OVERALL = {
     "accuracy": "Accuracy",
@@ -100,9 +104,9 @@ def accuracy_verdict(overviews: list[Overview], pairs: list[Pair]) -> str:
     return f"{headline} {accuracies} {shared.note or top.compared}"
 
 
-def _overviews(predictions: Multiclass, threshold: float | None) -> list[Overview]:
+def _overviews(predictions: Multiclass, threshold: float | None, own: ByLabel) -> list[Overview]:
     return [
-        Overview(model, None if threshold is None else dict.fromkeys(model.classes, threshold))
+        Overview(model, own.get(model.name) if threshold is None else dict.fromkeys(model.classes, threshold))
         for model in predictions.models
     ]
 
@@ -135,13 +139,15 @@ def _evaluation(
     )
 
 
-def evaluate_classes(predictions: Multiclass, threshold: float | None) -> Result[MulticlassResult]:
+def evaluate_classes(predictions: Multiclass, threshold: float | None, own: ByLabel) -> Result[MulticlassResult]:
     """`threshold` is that of every label in multilabel data, and the confidence needed to answer in multiclass data."""
-    return _evaluation(predictions, _overviews(predictions, threshold), threshold)
+    return _evaluation(predictions, _overviews(predictions, threshold, own), threshold)
 
 
-def compare_classes(predictions: Multiclass, threshold: float | None) -> ComparisonResult[MulticlassResult]:
-    overviews = _overviews(predictions, threshold)
+def compare_classes(
+    predictions: Multiclass, threshold: float | None, own: ByLabel
+) -> ComparisonResult[MulticlassResult]:
+    overviews = _overviews(predictions, threshold, own)
     base, pairs = _evaluation(predictions, overviews, threshold), accuracy_pairs(overviews)
     verdict = accuracy_verdict(overviews, pairs)
     return ComparisonResult(

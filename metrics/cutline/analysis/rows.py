@@ -19,6 +19,7 @@ from cutline.data.table import Column, free_name
 from cutline.errors import InputError
 from cutline.formats.sources import Pictures
 from cutline.tasks.binary import BinaryModel
+from cutline.typed import typed_number
 from cutline.wording import quoted
 
 SHORTCUTS = {
@@ -74,8 +75,8 @@ def filtered(rows: Rows, indices: Array, column: Column, query: str) -> Array:
         )
     sign, number = re.fullmatch(r"\s*([<>]?=?)(.*)", query, re.DOTALL).groups()  # type: ignore[union-attr]
     try:
-        return indices[_COMPARISONS[sign](column.numbers[at], float(number))]
-    except ValueError:
+        return indices[_COMPARISONS[sign](column.numbers[at], typed_number(number))]
+    except InputError:
         raise InputError(f"{quoted(column.name)} holds numbers. Type one, or a bound such as > 5.") from None
 
 

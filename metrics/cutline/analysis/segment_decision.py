@@ -137,15 +137,18 @@ class SegmentDecision:
             **figures, **shared, ranked_objective=fit.objective, review_from=overall.review_from, test=test
         )
 
-    def result(self, name: str | None = None) -> ChoiceResult[Any]:
-        """A rule that leaves a label out would never flag it, so that is refused."""
-        best, predictions = picked({plan.fit.model.name: plan for plan in self.plans}, name), self.predictions
-        if best.unmet:
+    def refuse_unmet(self, plan: Plan) -> None:
+        """A rule that leaves a label out would never flag it."""
+        if plan.unmet:
             raise InputError(
-                f"{on_unmet(best.unmet)} Loosen the goal, or leave such labels out.",
+                f"{on_unmet(plan.unmet)} Loosen the goal, or leave such labels out.",
                 option="ignore_label",
-                suggested=list(best.unmet),
+                suggested=list(plan.unmet),
             )
+
+    def result(self, name: str | None = None) -> ChoiceResult[Any]:
+        best, predictions = picked({plan.fit.model.name: plan for plan in self.plans}, name), self.predictions
+        self.refuse_unmet(best)
         whole = {plan.fit.model: plan for plan in self.plans if not plan.unmet}
         notes = data_check(predictions) if isinstance(predictions, Binary) else predictions.notes
         partial = [

@@ -22,7 +22,7 @@ from cutline.formats.engines import duckdb_connection, engine_table
 from cutline.loading import large, names
 from cutline.loading.combine import file_parts, model_names
 from cutline.loading.inputs import as_list, files_for, load_or_ask, open_files
-from cutline.loading.loader import matching_parts
+from cutline.loading.loader import Loaded, matching_parts
 from cutline.loading.reading import WHOLE, split_up
 from cutline.loading.roles import default_part
 from cutline.loading.rules import propose
@@ -69,6 +69,9 @@ def summary_of(
 def _sources(
     connection: Any, data: Any, options: Options, slices: Sequence[str], files: dict[str, Any]
 ) -> Iterator[Counted]:
+    if isinstance(data, Loaded):
+        yield from _in_memory(connection, data, slices)
+        return
     items, tests = as_list(data), as_list(files["test"])
     if len(items) == 1 and isinstance(nw.from_native(items[0], pass_through=True), nw.LazyFrame):
         if tests or files["labels"] is not None:
@@ -87,12 +90,18 @@ def _sources(
                 with blaming(reading.table.name):
                     yield summary_sources.in_engine((main | test)[reading.file.table], reading, options, slices)
             return
-    loaded = load_or_ask(open_files(data, options, **files))
-    if not loaded.readings:
+    yield from _in_memory(connection, load_or_ask(open_files(data, options, **files)), slices)
+
+
+def _in_memory(connection: Any, loaded: Loaded, slices: Sequence[str]) -> Iterator[Counted]:
+    readings = [
+        reading for reading in loaded.readings.values() if any(reading.file.id == one.id for one in loaded.used)
+    ]
+    if not readings:
         raise InputError("A summary is of a table of predictions, and not of boxes or roads.")
-    for reading in loaded.readings.values():
+    for reading in readings:
         with blaming(reading.table.name):
-            yield summary_sources.in_memory(connection, reading, options, slices)
+            yield summary_sources.in_memory(connection, reading, reading.file.options, slices)
 
 
 def _counts(source: Counted, score: str) -> pd.DataFrame:

@@ -1,32 +1,64 @@
 """The public functions that start from a goal."""
 
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal
 
+from cutline.analysis.comparison import Comparison
 from cutline.analysis.decision import Decision
 from cutline.analysis.goal_options import goal_from
 from cutline.analysis.results import ChoiceResult
-from cutline.analysis.segment_decision import SegmentDecision
 from cutline.analysis.shipping import why_no_policy
-from cutline.api.reading import Data, Names, Path, Where, as_class, load_data
+from cutline.api.reading import Data, Names, Path, Where, as_asked, load_data, settled_project
+from cutline.core.goals import Goal
 from cutline.core.production import Production
-from cutline.data.predictions import Predictions
 from cutline.errors import InputError
-from cutline.formats.writing import refuse_overwriting, save
+from cutline.formats.project_zip import is_project
+from cutline.formats.writing import refuse_overwriting
+from cutline.formats.writing import save as write
 from cutline.loading.inputs import as_list, paths_in
-from cutline.loading.loader import Loaded
-from cutline.tasks.classes import Multiclass
+from cutline.project.opening import names_a_project
+from cutline.project.project import Project
+from cutline.project.saving import Saved, project_bytes
+from cutline.project.standing import (
+    class_in_focus,
+    decision_for,
+    is_for_all_labels,
+    subject_of,
+    with_goal_in_use,
+    with_threshold,
+)
 from cutline.wording import quoted
 
 if TYPE_CHECKING:
     from cutline.views.report.document import Report
 
+_NO_GOAL = "Give a goal: a metric to maximize or costs, or limits such as a least recall or a budget."
 
-def _parts(loaded: Loaded, on: str | None) -> tuple[Predictions[Any], Predictions[Any] | None]:
-    """The rows to choose on, and those to confirm on."""
-    chosen = loaded.predictions(on, choosing=True)
-    test = loaded.test_part(chosen.part)
-    return chosen, None if test is None else loaded.parts[test]
+
+def _as_stated(given: Mapping[str, Any], project: Project) -> tuple[Goal | None, Production]:
+    """The goal and the production that the keywords give. Either is otherwise the project's own."""
+    choices, cut = project.choices, project.choices.cut(project.task, class_in_focus(project, project.rows()))
+    stated = {name: given[name] for name in ("prevalence", "volume") if given[name] is not None}
+    saved = choices.production if choices.goal or not cut.goal else cut.production
+    return goal_from(given) or choices.goal or cut.goal, replace(saved, **stated)
+
+
+def _as_told(given: Mapping[str, Any], project: Project) -> Project:
+    """With the words, and the goal or the threshold, that the keywords give."""
+    texts = {name: given[name] for name in ("title", "remarks", "item", "event", "include_rows") if given[name]}
+    goal, production = _as_stated(given, project)
+    project = replace(project, choices=replace(project.choices, production=production, **texts))
+    if goal_from(given) and given["threshold"] is not None:
+        raise InputError("Give a threshold or a goal, not both.")
+    if given["threshold"] is not None:
+        return with_threshold(project, given["threshold"])
+    if goal and (goal_from(given) or given.get("by")):
+        return with_goal_in_use(project, goal, production, as_list(given.get("by")))
+    if given.get("by"):
+        raise InputError("A threshold for each group needs a goal.")
+    return project
 
 
 def choose(
@@ -72,7 +104,7 @@ def choose(
     test: Data = None,
     sheet: str | None = None,
     truth: Data = None,
-    iou: float = 0.5,
+    iou: float | None = None,
     image_column: str | None = None,
     class_column: str | None = None,
     box: Names = None,
@@ -98,26 +130,19 @@ def choose(
     0.4
     """
     given = dict(locals())
-    goal, production = goal_from(given), Production(prevalence, volume)
-    if goal is None:
-        raise InputError("Give a goal: a metric to maximize or costs, or limits such as a least recall or a budget.")
+    if not (goal_from(given) or names_a_project(data)):
+        raise InputError(_NO_GOAL)
     if output is not None:
         refuse_overwriting(output, paths_in(data, labels, test, truth))
-    chosen, held_out = _parts(load_data(given, digest=True), on)
-    if output is not None and (why := why_no_policy(chosen.models[0])):
+    project = load_data(given, digest=True, choosing=True)
+    goal, production = _as_stated(given, project)
+    if goal is None:
+        raise InputError(_NO_GOAL)
+    if output is not None and (why := why_no_policy(project.rows().models[0])):
         raise InputError(why)
-    result: ChoiceResult[Any]
-    if isinstance(chosen, Multiclass) and chosen.task == "multilabel" and positive is None and not by:
-        result = SegmentDecision(chosen, goal, production, held_out).result(model)
-    else:
-        binary, test_rows = (part.binary(as_class(positive), iou) if part else None for part in (chosen, held_out))
-        assert binary
-        decision = (
-            SegmentDecision(binary, goal, production, test_rows, as_list(by))
-            if by
-            else Decision(binary, goal, production, test_rows)
-        )
-        result = decision.result(model)
+    groups = tuple(as_list(by)) if by is not None or goal_from(given) else project.choices.by
+    choices = replace(project.choices, goal=goal, production=production, by=tuple(filter(None, groups)))
+    result: ChoiceResult[Any] = decision_for(replace(project, choices=choices)).result(model)
     if output is None or result.policy is None:
         return result
     result.policy.save(output)
@@ -173,7 +198,7 @@ def report(
     test: Data = None,
     sheet: str | None = None,
     truth: Data = None,
-    iou: float = 0.5,
+    iou: float | None = None,
     image_column: str | None = None,
     class_column: str | None = None,
     box: Names = None,
@@ -187,24 +212,94 @@ def report(
     `item` and `event` are the client's words, such as "image" and "construction equipment".
     """
     given = dict(locals())
-    from cutline.views.report.document import Report, build_report, recommended
-    from cutline.views.words import Words
+    from cutline.views.report.brief import brief_of
+    from cutline.views.report.document import Report, build_report
 
-    goal, production = goal_from(given), Production(prevalence, volume)
-    if goal and threshold is not None:
-        raise InputError("Give a threshold or a goal, not both.")
     if output is not None:
         refuse_overwriting(output, paths_in(data, labels, test, truth))
-    loaded = load_data(given, digest=True)
-    parts = _parts(loaded, on) if goal else (loaded.predictions(on), None)
-    predictions, test_rows = (part.binary(as_class(positive), iou) if part else None for part in parts)
-    assert predictions
-    comparison, brief = recommended(
-        predictions, threshold, Decision(predictions, goal, production, test_rows) if goal else None
-    )
-    brief = replace(brief, production=production)
-    brief = replace(brief, title=title, remarks=remarks, words=Words(item, event), include_rows=include_rows)
-    html = build_report(comparison, brief)
+    project = _as_told(given, load_data(given, digest=True, choosing=goal_from(given) is not None))
+    name = class_in_focus(project, project.rows()) if is_for_all_labels(project) else project.choices.positive
+    cut = project.choices.cut(project.task, name)
+    subject, decision = project.rows(choosing=cut.goal is not None).binary(name, project.choices.iou), None
+    if cut.goal:
+        test_rows = project.test_rows()
+        with suppress(InputError):
+            decision = Decision(
+                subject, cut.goal, cut.production, subject_of(project, test_rows) if test_rows else None
+            )
+    comparison = Comparison(subject, decision)
+    html = build_report(comparison, brief_of(project, comparison))
     if output is not None:
-        save(output, html.encode())
+        write(output, html.encode())
     return Report(html, None if output is None else str(output))
+
+
+def save(
+    data: Data,
+    output: Path,
+    *,
+    threshold: float | None = None,
+    title: str = "",
+    remarks: str = "",
+    item: str = "",
+    event: str = "",
+    include_rows: bool = False,
+    by: Names = None,
+    maximize: str | None = None,
+    min_recall: float | None = None,
+    confidence: float | None = None,
+    min_precision: float | None = None,
+    min_specificity: float | None = None,
+    require: Names = None,
+    budget: float | None = None,
+    review: bool = False,
+    cost_fp: float | None = None,
+    cost_fn: float | None = None,
+    cost_tp: float | None = None,
+    cost_tn: float | None = None,
+    cost_review: float | None = None,
+    amount: str | None = None,
+    currency: str = "",
+    current_threshold: float | None = None,
+    prevalence: float | None = None,
+    volume: float | None = None,
+    label: str | None = None,
+    positive: object = None,
+    ignore_label: object = None,
+    scores: Names = None,
+    lower: Names = None,
+    classes: Names = None,
+    model_column: Names = None,
+    weight: str | None = None,
+    count: str | None = None,
+    id: str | None = None,
+    unit: str | None = None,
+    fold: str | None = None,
+    split: str | None = None,
+    on: str | None = None,
+    where: Where = None,
+    labels: Data = None,
+    test: Data = None,
+    sheet: str | None = None,
+    truth: Data = None,
+    iou: float | None = None,
+    image_column: str | None = None,
+    class_column: str | None = None,
+    box: Names = None,
+    box_format: Literal["xyxy", "xywh", "cxcywh"] | None = None,
+    image_numbers: Literal["id", "name"] | None = None,
+    class_numbers: Literal["id", "0", "1"] | None = None,
+    metres_per_unit: float | None = None,
+    transform: Sequence[float] | None = None,
+) -> Saved:
+    """Writes a project: the data and its images, how it is read, and the goal or the threshold, in one file.
+
+    Every function takes that file in place of its data, and the dashboard opens it. The keywords are those of `report`,
+    `choose` and `roads`. `data` may hold a zip of images, and a policy to check.
+    """
+    given = dict(locals())
+    # Saving a project over itself is how it is changed.
+    refuse_overwriting(output, [path for path in paths_in(data, labels, test, truth) if not is_project(path)])
+    project = _as_told(given, as_asked(settled_project(given), given, choosing=goal_from(given) is not None))
+    write(output, content := project_bytes(project))
+    return Saved(str(output), len(content), [model.name for model in project.rows().models])

@@ -1,13 +1,15 @@
 """The public functions that give figures."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Literal
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal
 
-from cutline.analysis.comparison import compare_models
+from cutline.analysis.comparison import Comparison, compare_models
 from cutline.analysis.detection import evaluate_boxes
 from cutline.analysis.evaluation import evaluation_at, thresholds_for
-from cutline.analysis.multiclass import compare_classes, evaluate_classes
+from cutline.analysis.multiclass import ByLabel, compare_classes, evaluate_classes
+from cutline.analysis.operating_points import matched_thresholds
 from cutline.analysis.records import (
     ComparedModel,
     DetectorResult,
@@ -16,16 +18,47 @@ from cutline.analysis.records import (
     RoadResult,
 )
 from cutline.analysis.results import ComparisonResult, Result
-from cutline.api.reading import Data, Names, Path, Where, as_class, load_data
+from cutline.api.reading import Data, Names, Path, Where, load_data, settled_project
 from cutline.data.options import Options
 from cutline.errors import InputError
 from cutline.formats.writing import frame_bytes, refuse_overwriting, save
 from cutline.loading.inputs import as_list, paths_in
+from cutline.project.cut import Cut
+from cutline.project.opening import names_a_project
+from cutline.project.project import Project
+from cutline.project.standing import label_rule
+from cutline.tasks.binary import Binary
 from cutline.tasks.boxes.scene import Scene
 from cutline.tasks.classes import Multiclass
 
 if TYPE_CHECKING:
     import pandas as pd
+
+
+def _all_classes(project: Project) -> tuple[Multiclass, ByLabel] | None:
+    rows = project.rows()
+    if not isinstance(rows, Multiclass) or project.choices.for_one_class:
+        return None
+    rules = {
+        one.name: label_rule(rows, one, partial(project.choices.cut, rows.task))
+        for one in rows.models
+        if one.is_multilabel
+    }
+    return rows, {name: {label.name: label.threshold for label in rule.labels} for name, rule in rules.items()}
+
+
+def _subject_and_cut(project: Project) -> tuple[Binary, Cut]:
+    choices = project.choices
+    return project.rows().binary(choices.positive, choices.iou), choices.cut(project.task, choices.positive)
+
+
+def _evaluation(project: Project, threshold: float | None) -> Result[ModelResult]:
+    subject, cut = _subject_and_cut(project)
+    if threshold is not None or not cut.moved:
+        return evaluation_at(subject, thresholds_for(subject, threshold))
+    result = evaluation_at(subject, list(cut.thresholds(subject.models).values()))
+    note = "These are the project's own thresholds." + " Its groups have others, which `check` uses." * bool(cut.by)
+    return replace(result, notes=[*result.notes, note])
 
 
 def evaluate(
@@ -51,10 +84,10 @@ def evaluate(
     test: Data = None,
     sheet: str | None = None,
 ) -> Result[ModelResult] | Result[MulticlassResult]:
-    """How good each model is, at `threshold` or else at its starting one.
+    """How good each model is, at `threshold`, or else at the one that a project saved, or at its starting one.
 
-    `data` is a path, a folder, a glob, a data frame, or a list of them. Each other keyword says how to read it. One
-    that is left out is worked out, or else asked for in an InputError. An empty text says that there is none.
+    `data` is a path, a folder, a glob, a project, a data frame, or a list of them. Each other keyword says how to read
+    it. One that is left out is worked out, or else asked for in an InputError. An empty text says that there is none.
 
     label, positive: the column of true classes, and the class to catch.
     ignore_label: values of the label that stand for no label.
@@ -72,11 +105,10 @@ def evaluate(
     >>> evaluate({"label": [1, 0, 1, 0], "score": [0.9, 0.6, 0.4, 0.1]}).models[0].roc_auc
     0.75
     """
-    predictions = load_data(locals()).predictions(on)
-    if isinstance(predictions, Multiclass) and positive is None:
-        return evaluate_classes(predictions, threshold)
-    binary = predictions.binary(as_class(positive))
-    return evaluation_at(binary, thresholds_for(binary, threshold))
+    project = load_data(locals())
+    if found := _all_classes(project):
+        return evaluate_classes(found[0], threshold, found[1])
+    return _evaluation(project, threshold)
 
 
 def compare(
@@ -108,12 +140,18 @@ def compare(
     `match` says what the other models match of the first one at `threshold`. It defaults to "threshold", or to
     "flagged" where scores are on different scales.
     """
-    predictions = load_data(locals()).predictions(on)
-    if len(predictions.models) < 2:
+    project = load_data(locals())
+    if len(project.rows().models) < 2:
         raise InputError("There is only one model. Give several files, or several score columns.", option="scores")
-    if isinstance(predictions, Multiclass) and positive is None:
-        return compare_classes(predictions, threshold)
-    return compare_models(predictions.binary(as_class(positive)), threshold, match)
+    if found := _all_classes(project):
+        return compare_classes(found[0], threshold, found[1])
+    subject, cut = _subject_and_cut(project)
+    if threshold is not None or not cut.moved:
+        return compare_models(subject, threshold, match)
+    own, lead = cut.thresholds(subject.models), project.choices.focus(subject.models)
+    if match in (None, "own"):
+        return Comparison(subject).result(list(own.values()), "Each model is at the project's threshold for it.")
+    return Comparison(subject).result(*matched_thresholds(subject.models, match, lead, own[lead]))
 
 
 def summarize(
@@ -146,13 +184,14 @@ def summarize(
     `data` is read as for `evaluate`, and may also be a DuckDB, PySpark or Polars lazy frame. That needs `label` and
     `scores`, since no row is taken out of it. `slices` are the columns to keep.
     """
-    options = Options().updated({name: value for name, value in locals().items() if name != "labels"})
+    given = dict(locals())
+    options = Options().updated({name: value for name, value in given.items() if name != "labels"})
     from cutline.analysis.summary import summary_of
 
     if output is not None:
         refuse_overwriting(output, paths_in(data, labels, test))
     summary = summary_of(
-        data,
+        settled_project(given).loaded if names_a_project(data) else data,
         replace(options, box=()),
         on=on,
         slices=as_list(slices),
@@ -166,12 +205,21 @@ def summarize(
     return summary
 
 
+def _against_truth(given: Mapping[str, Any], models: Data) -> dict[str, Any]:
+    """A project holds its own truth, and stands in its place."""
+    if names_a_project(given["truth"]):
+        return {**given, "data": [given["truth"], *as_list(models)], "truth": None}
+    if not as_list(models):
+        raise InputError("After the truth, give at least one file to score against it.")
+    return {**given, "data": models}
+
+
 def detection(
     truth: Data,
-    detections: Data,
+    detections: Data = None,
     *,
     threshold: float | None = None,
-    iou: float = 0.5,
+    iou: float | None = None,
     positive: str | None = None,
     scores: Names = None,
     classes: Names = None,
@@ -182,26 +230,31 @@ def detection(
     image_numbers: Literal["id", "name"] | None = None,
     class_numbers: Literal["id", "0", "1"] | None = None,
 ) -> Result[DetectorResult]:
-    """COCO's twelve statistics for each detector, and its counts at one confidence `threshold` and `iou`.
+    """COCO's twelve statistics for each detector, and its counts at one confidence `threshold` and `iou` (0.5).
 
     `positive` limits the counts to one class. The other keywords say how to read the detections: the columns of the
     score, the image, the class and the `box`; the `box_format`; whether `image_numbers` are ids or file names; and
     for numbered classes either their names in order (`classes`), or whether the numbers are the truth's ids or
     count its classes from 0 or 1 (`class_numbers`).
     """
-    scene = load_data({**locals(), "data": detections}, "detection").predictions()
+    project = load_data(_against_truth(locals(), detections), "detection")
+    scene = project.rows()
     assert isinstance(scene, Scene)
-    return evaluate_boxes(scene, threshold, iou, positive)
+    return evaluate_boxes(scene, _evaluation(project, threshold), project.choices.iou)
 
 
 def roads(
-    truth: Data, proposals: Data, *, metres_per_unit: float | None = None, transform: Sequence[float] | None = None
+    truth: Data,
+    proposals: Data = None,
+    *,
+    metres_per_unit: float | None = None,
+    transform: Sequence[float] | None = None,
 ) -> Result[RoadResult]:
     """APLS and overlap of each proposed network. Both are paths or data frames of GeoJSON or WKT lines.
 
     Pixel coordinates need `metres_per_unit`, or GDAL's six-number `transform` to longitude and latitude.
     """
-    maps = load_data({**locals(), "data": proposals}, "roads").predictions()
+    maps = load_data(_against_truth(locals(), proposals), "roads").rows()
     from cutline.analysis.roads import RoadScores
     from cutline.tasks.roads.maps import RoadMaps
 

@@ -8,17 +8,23 @@ from typing import Any, Literal
 from cutline.analysis.gate import Gate
 from cutline.analysis.goal_options import limits_from
 from cutline.analysis.results import CheckResult
-from cutline.api.reading import Data, Names, Path, Where, as_class, files_from
+from cutline.api.reading import Data, Names, Path, Where, as_class, files_from, load_data
 from cutline.data.files import File
 from cutline.data.options import Options
 from cutline.data.predictions import Predictions
+from cutline.data.table import Table
 from cutline.errors import InputError
+from cutline.formats.project_zip import is_project
 from cutline.formats.writing import refuse_overwriting, save
 from cutline.loading.inputs import as_list, load_or_ask, paths_in, tables_in
 from cutline.policy.decisions import Decisions, decisions_for
 from cutline.policy.export import exported
 from cutline.policy.policy import Policy
 from cutline.policy.replay import its_model, read_by
+from cutline.project.opening import names_a_project, project_from
+from cutline.project.standing import subject_of
+from cutline.tasks.classes import Multiclass
+from cutline.wording import listing
 
 
 def _opened(policy: Policy | Path, scores: Names) -> Policy:
@@ -27,6 +33,11 @@ def _opened(policy: Policy | Path, scores: Names) -> Policy:
         raise InputError("A policy is for one model, and so takes one column of scores.")
     opened = policy if isinstance(policy, Policy) else Policy.load(policy)
     return opened.with_score(columns[0]) if columns else opened
+
+
+def _scored_tables(policy: Policy, data: Data) -> list[Table]:
+    tables = [file.table for file in project_from({"data": data})[0].files]
+    return [table for table in tables if policy.has_scores_in(table)] or tables
 
 
 def apply(
@@ -43,7 +54,7 @@ def apply(
             raise InputError(
                 "Decisions are written as CSV or Parquet. End the name with .csv or .parquet.", file=str(output)
             )
-    decisions = decisions_for(opened, tables_in(data, sheet))
+    decisions = decisions_for(opened, _scored_tables(opened, data) if names_a_project(data) else tables_in(data, sheet))
     if output is None:
         return decisions
     save(output, decisions.to_bytes(str(output)))
@@ -66,7 +77,25 @@ def _for_file(policy: Policy, file: File, scores: Names) -> Policy:
     return policy if policy.has_scores_in(file.table) and not renamed.has_scores_in(file.table) else renamed
 
 
+def _from_project(given: Mapping[str, Any], policy: Policy | None) -> Predictions[Any]:
+    """Its data is read as it was saved. A policy that is for one of its models is checked on that one."""
+    project = load_data(given)
+    rows, choices = project.rows(), project.choices
+    if policy is None:
+        return rows if isinstance(rows, Multiclass) and not choices.for_one_class else subject_of(project, rows)
+    named = [model for model in rows.models if model.name == policy.model]
+    if not (named and getattr(named[0].rows.schema, "task", None) == policy.schema.task):
+        project = project.with_policy(policy)
+        rows = project.rows()
+        named = [model for model in rows.models if project.is_read_by_policy(model)]
+    if not named:
+        raise InputError(f"The project has no data with {listing(policy.columns)}, which the policy needs.")
+    return its_model(policy, replace(rows, models=named))
+
+
 def _checked(given: Mapping[str, Any], policy: Policy | None) -> Predictions[Any]:
+    if names_a_project(given["data"]):
+        return _from_project(given, policy)
     files = files_from(given)
     if policy:
         read = [read_by(_for_file(policy, file, given["scores"]), file) for file in files]
@@ -115,7 +144,8 @@ def check(
 ) -> CheckResult:
     """Whether labelled predictions pass. The result's `passed` says so, and `limits` in each model gives the figures.
 
-    policy: its limits must be met at its own thresholds. The data is then read as the policy's was.
+    policy: its limits must be met at its own thresholds. The data is then read as the policy's was. A project
+        is checked against its own, unless `threshold` is given.
     require: more limits, such as "roc_auc >= 0.8". With no policy, they are judged at `threshold`.
     baseline: earlier predictions. The model fails if it is worse than those beyond chance.
 
@@ -123,7 +153,9 @@ def check(
     False
     """
     given = dict(locals())
-    limits, opened = limits_from(given), None if policy is None else _opened(policy, None)
+    own = next(filter(is_project, as_list(data)), None) if threshold is None else None
+    named = policy or own
+    limits, opened = limits_from(given), None if named is None else _opened(named, None)
     if opened and any(given[name] is not None for name in ("threshold", "lower", "classes", "model_column")):
         raise InputError("A policy has its own thresholds, direction, classes and model. Leave those options out.")
     if opened and opened.schema.task != "binary" and positive is not None:

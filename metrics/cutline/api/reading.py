@@ -5,12 +5,17 @@ from dataclasses import replace
 from os import PathLike
 from typing import Any, TypeAlias
 
+import numpy as np
+
+from cutline.data.cells import Categories
 from cutline.data.files import File
 from cutline.data.options import Options
-from cutline.loading.inputs import load_or_ask, open_files
-from cutline.loading.loader import Loaded
+from cutline.errors import InputError
+from cutline.loading.inputs import as_list, load_or_ask, open_files, settled
+from cutline.project.opening import names_a_project, project_from
+from cutline.project.project import Project
 
-# A path, a folder, a glob, a data frame, a mapping of names to columns, or a list of them.
+# A path, a folder, a glob, a project file, a data frame, a mapping of names to columns, or a list of them.
 Data: TypeAlias = Any
 Names: TypeAlias = str | Sequence[str] | None
 Where: TypeAlias = Mapping[str, object] | Names
@@ -25,8 +30,41 @@ def files_from(given: Mapping[str, Any], *, digest: bool = False) -> list[File]:
     return open_files(given["data"], options, digest=digest, **files)
 
 
-def load_data(given: Mapping[str, Any], task: str | None = None, *, digest: bool = False) -> Loaded:
-    return load_or_ask(files_from(given, digest=digest), task or (None if given.get("truth") is None else "detection"))
+def settled_project(given: Mapping[str, Any], task: str | None = None) -> Project:
+    """The files that were named must all be of use. Those that a saved project had set aside may stay so."""
+    project, refusals = project_from(given)
+    if refusals:
+        raise refusals[0]
+    if not project.files:
+        raise InputError("There is no table to read.")
+    is_alone = len(as_list(given["data"])) == 1 and all(given.get(name) is None for name in ("labels", "test", "truth"))
+    in_use = [file for file in project.files if file.id in {one.id for one in project.loaded.used}]
+    settled(project.loaded, in_use if in_use and is_alone and names_a_project(given["data"]) else project.files, task)
+    return project
+
+
+def load_data(
+    given: Mapping[str, Any], task: str | None = None, *, digest: bool = False, choosing: bool = False
+) -> Project:
+    """The data, on the rows and the class that were asked for. A saved project brings its own choices."""
+    if names_a_project(given["data"]):
+        project = settled_project(given, task)
+    else:
+        files = files_from(given, digest=digest)
+        loaded = load_or_ask(files, task or (None if given.get("truth") is None else "detection"))
+        project = Project(files=tuple(files), loaded=loaded, on=given.get("on"), choose_on=given.get("on"))
+    return as_asked(project, given, choosing=choosing)
+
+
+def as_asked(project: Project, given: Mapping[str, Any], *, choosing: bool = False) -> Project:
+    on = project.choose_on if choosing else project.on
+    # The page may settle a toss-up between parts by itself, but a program must be asked.
+    offered, choices = project.loaded.predictions(on, choosing=choosing).class_choices, project.choices
+    if given.get("positive") is not None and project.task != "binary":
+        name = str(given["positive"])
+        code = Categories(np.array([]), [one or "" for one in offered]).find(name)
+        choices = replace(choices, positive=name if code is None else offered[code], for_one_class=True)
+    return replace(project, choices=choices if given.get("iou") is None else replace(choices, iou=given["iou"]))
 
 
 def as_class(value: object) -> str | None:

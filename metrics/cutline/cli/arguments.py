@@ -134,6 +134,13 @@ def _boxes(parser: Parser, *, with_truth: bool) -> None:
     _reading(parser, _BOX_READING | shared, "boxes")
 
 
+def _pixels(parser: Parser) -> None:
+    parser.add_argument("--metres-per-unit", metavar="M", type=float, help="the size of a pixel")
+    parser.add_argument(
+        "--transform", metavar="LON,DX,0,LAT,0,DY", type=numbers, help="from pixels to degrees, in GDAL's order"
+    )
+
+
 def build_parser() -> tuple[Parser, list[str]]:
     parser = Parser(
         prog="cutline",
@@ -177,15 +184,19 @@ def build_parser() -> tuple[Parser, list[str]]:
     choose.add_argument("--by", metavar="COLUMN", action="append", help="a threshold for each group; repeatable")
     _policy_commands(command)
     report = command("report", "write one HTML file with a live slider", threshold=True)
-    report.add_argument("-o", "--output", metavar="FILE", required=True)
-    report.add_argument("--title")
-    report.add_argument("--remarks", metavar="TEXT", help="the author's own words, shown first")
-    report.add_argument("--item", metavar="WORD", help="what a row is, such as image")
-    report.add_argument("--event", metavar="WORDS", help="what is looked for, such as construction equipment")
-    report.add_argument(
-        "--include-rows", action="store_true", help="list the most confident mistakes, with all their columns"
-    )
-    for subparser in (choose, report):
+    save = command("save", "write a project, which every command takes in place of its files", threshold=True)
+    save.add_argument("--by", metavar="COLUMN", action="append", help="a threshold for each group; repeatable")
+    _pixels(save)
+    for subparser in (report, save):
+        subparser.add_argument("-o", "--output", metavar="FILE", required=True)
+        subparser.add_argument("--title")
+        subparser.add_argument("--remarks", metavar="TEXT", help="the author's own words, shown first")
+        subparser.add_argument("--item", metavar="WORD", help="what a row is, such as image")
+        subparser.add_argument("--event", metavar="WORDS", help="what is looked for, such as construction equipment")
+        subparser.add_argument(
+            "--include-rows", action="store_true", help="list the most confident mistakes, with all their columns"
+        )
+    for subparser in (choose, report, save):
         _boxes(subparser, with_truth=True)
         _goals(subparser)
         _columns(subparser)
@@ -199,15 +210,12 @@ def build_parser() -> tuple[Parser, list[str]]:
 
     detection = command("detection", "score object detectors", files=None, threshold=True)
     detection.add_argument("truth", metavar="TRUTH")
-    detection.add_argument("detections", metavar="DETECTIONS", nargs="+")
+    detection.add_argument("detections", metavar="DETECTIONS", nargs="*")
     detection.add_argument("--positive", metavar="CLASS", help="count only this class")
     _boxes(detection, with_truth=False)
 
     roads = command("roads", "score road networks", files=None)
     roads.add_argument("truth", metavar="TRUTH")
-    roads.add_argument("proposals", metavar="PROPOSAL", nargs="+")
-    roads.add_argument("--metres-per-unit", metavar="M", type=float, help="the size of a pixel")
-    roads.add_argument(
-        "--transform", metavar="LON,DX,0,LAT,0,DY", type=numbers, help="from pixels to degrees, in GDAL's order"
-    )
+    roads.add_argument("proposals", metavar="PROPOSAL", nargs="*")
+    _pixels(roads)
     return parser, list(commands.choices)

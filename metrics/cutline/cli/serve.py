@@ -19,6 +19,8 @@ class Launch:
     """What the command line hands to the server. Under `streamlit run` it keeps these defaults."""
 
     project: "Project | None" = None
+    # That of the project file, if one was opened.
+    name: str | None = None
     hosts: list[str] = field(default_factory=list)
     open_browser: bool = True
 
@@ -44,6 +46,7 @@ def serve(
     if port is not None and not 0 <= port <= 65535:
         raise InputError(f"The port must be between 0 and 65535, not {port}.")
     LAUNCH.project = _read(data, **reading) if data else None
+    LAUNCH.name = _project_name(data) if data else None
     LAUNCH.hosts, LAUNCH.open_browser = list(allow_host), not no_browser
 
     from streamlit.web.cli import main as streamlit
@@ -58,29 +61,20 @@ def serve(
     return 0
 
 
-def _read(
-    paths: Sequence[str],
-    labels: str | None = None,
-    test: Sequence[str] = (),
-    sheet: str | None = None,
-    on: str | None = None,
-    **options: Any,
-) -> "Project":
+def _project_name(data: Sequence[str]) -> str | None:
+    from cutline.formats.project_zip import is_project
+
+    return next((Path(path).stem for path in data if is_project(path)), None)
+
+
+def _read(data: Sequence[str], **reading: Any) -> "Project":
     """A file that can't be read stops the start only if no other can be. Questions are left for the page."""
-    from cutline.data.options import Options
-    from cutline.loading.inputs import Opened, files_for
-    from cutline.project.project import Project
+    from cutline.project.opening import project_from
     from cutline.wording import printable
 
-    opened, groups = Opened(sheet, digest=True), []
-    for data in (paths, test, labels):
-        start, opened.sheet = len(opened.tables), None if data is labels else sheet
-        opened.add(data)
-        groups.append(opened.tables[start:])
-    if opened.refusals and not opened.tables:
-        raise opened.refusals[0]
-    for error in opened.refusals:
+    project, refusals = project_from({"data": data, **reading})
+    if refusals and not project.files:
+        raise refusals[0]
+    for error in refusals:
         print(f"cutline: {printable(error.message())}", file=sys.stderr)
-    return Project(on=on, choose_on=on).add(
-        opened, files_for(groups[0], Options().updated(options), test=groups[1], labels=groups[2])
-    )
+    return project

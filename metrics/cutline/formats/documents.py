@@ -9,13 +9,12 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from cutline import __version__
+from cutline import __version__, limits
 from cutline.errors import InputError
 from cutline.formats.delimited import as_utf8
 from cutline.wording import quoted
 
 Record = TypeVar("Record")
-_MOST_BYTES = 20_000_000
 _HEADER = ("format", "version", "made_with")
 
 
@@ -33,6 +32,7 @@ class DocumentFormat(Generic[Record]):
     kind: str
     version: int
     record: type[Record]
+    most_bytes: int = 20_000_000
 
     def dumps(self, record: Record) -> bytes:
         header = dict(zip(_HEADER, (f"cutline {self.kind}", self.version, __version__), strict=True))
@@ -42,8 +42,9 @@ class DocumentFormat(Generic[Record]):
     def loads(self, data: bytes) -> Record:
         import msgspec
 
-        if len(data) > _MOST_BYTES or document_kind(data) != self.kind:
+        if document_kind(data) != self.kind:
             raise InputError(f"It is not a Cutline {self.kind}.")
+        limits.refuse_above(len(data), self.most_bytes, "bytes")
         try:
             given = msgspec.json.decode(as_utf8(data), type=dict[str, Any])
             if (version := msgspec.convert(given.get("version"), int)) > self.version:

@@ -18,6 +18,10 @@ def _from_arrow(name: str, table: pa.Table) -> Table:
 
 
 def read_parquet(name: str, data: bytes) -> Table:
+    return _from_arrow(name, parquet_rows(data))
+
+
+def parquet_rows(data: bytes) -> pa.Table:
     import pyarrow.parquet
 
     file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
@@ -26,7 +30,7 @@ def read_parquet(name: str, data: bytes) -> Table:
     stored = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
     # Repeated values pack into almost nothing, so count the cells too.
     limits.refuse_beyond_memory(max(stored, 8 * about.num_rows * about.num_columns))
-    return _from_arrow(name, file.read())
+    return file.read()
 
 
 def read_frame(name: str, frame: Any) -> Table:

@@ -65,13 +65,21 @@ class Pictures:
     def __init__(self, name: str, archive: zipfile.ZipFile, members: list[zipfile.ZipInfo]) -> None:
         self.name, self.count = name, len(members)
         self.nbytes = sum(member.compress_size for member in members)
-        self._archive = archive
+        self._archive, self._all = archive, members
         self._members: dict[str, zipfile.ZipInfo | None] = {}
         for member in members:
             parts = PurePosixPath(member.filename).parts
             for key in {"/".join(parts[start:]) for start in range(len(parts))} | {stem(member.filename)}:
                 # A name that two images share finds neither: the wrong picture is worse than none.
                 self._members[key] = None if key in self._members else member
+
+    def __iter__(self) -> Iterator[tuple[str, bytes]]:
+        """Each image that can be shown, with its name."""
+        shown = [member for member in self._all if member.file_size <= _PICTURE_BYTES]
+        limits.refuse_unpacked(sum(member.file_size for member in shown))
+        for member in shown:
+            with unpacking():
+                yield member.filename, self._archive.read(member)
 
     def _member(self, name: object) -> zipfile.ZipInfo | None:
         parts = str(name).strip().replace("\\", "/").split("/")

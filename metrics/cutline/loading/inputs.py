@@ -15,6 +15,7 @@ from cutline.errors import InputError, blaming
 from cutline.formats.bundles import readers
 from cutline.formats.documents import document_kind
 from cutline.formats.folders import files_in, is_folder_or_glob, partitions
+from cutline.formats.project_zip import is_project
 from cutline.formats.records import read_frame
 from cutline.formats.sources import Pictures, Source, unpack
 from cutline.loading.loader import Loaded, load
@@ -49,6 +50,11 @@ class Opened:
         """`container` names the archive or the folder that they are from. Partitions count only below `root`."""
         plain = []
         for source in sources:
+            if is_project(source):
+                self.refusals.append(
+                    InputError("A project can be opened only by itself, or as the first file.", file=source.name)
+                )
+                continue
             if document_kind(source.data) == "policy":
                 self.policies.append(source)
                 continue
@@ -177,7 +183,11 @@ def open_files(
 
 def load_or_ask(files: Sequence[File], task: str | None = None) -> Loaded:
     """For a program, which can't be asked later: every file must be in use."""
-    loaded = load(files, task)
+    return settled(load(files, task), files, task)
+
+
+def settled(loaded: Loaded, files: Sequence[File], task: str | None = None) -> Loaded:
+    """Raises the first question about these files, and refuses any that is not in use."""
     for file in files:
         if file.id in loaded.errors:
             error = loaded.errors[file.id].detached()

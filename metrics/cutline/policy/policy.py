@@ -14,6 +14,7 @@ from cutline.data.schema import Output, Schema
 from cutline.data.table import Origin, Table
 from cutline.errors import InputError, blaming
 from cutline.formats.documents import DocumentFormat
+from cutline.formats.project_zip import POLICY, ProjectZip, is_project
 from cutline.formats.records import read_frame
 from cutline.formats.sources import Source
 from cutline.formats.writing import save
@@ -82,8 +83,16 @@ class Policy:
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> "Policy":
+        """From a policy file, or from a project."""
         with blaming(str(path)):
-            return POLICY_FORMAT.loads(Source.from_path(path).data)
+            source = Source.from_path(path)
+            if not is_project(source):
+                return POLICY_FORMAT.loads(source.data)
+            if POLICY not in (archive := ProjectZip(source.data)):
+                raise InputError(
+                    "This project has no policy. That needs a table of predictions, with no open question."
+                )
+            return POLICY_FORMAT.loads(archive[POLICY])
 
     def save(self, path: str | PathLike[str]) -> None:
         save(path, POLICY_FORMAT.dumps(self))

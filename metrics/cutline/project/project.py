@@ -7,7 +7,7 @@ from typing import Any
 
 from cutline.core.lazy import cached_property
 from cutline.data.files import File
-from cutline.data.notes import Answer, Note, Question
+from cutline.data.notes import Answer, Question
 from cutline.data.options import Options
 from cutline.data.predictions import Model, Predictions
 from cutline.data.table import free_name
@@ -20,6 +20,7 @@ from cutline.loading.questions import question_from
 from cutline.loading.replay import OVERRULING
 from cutline.policy.policy import POLICY_FORMAT, Policy
 from cutline.policy.replay import read_by
+from cutline.project.choices import Choices
 from cutline.wording import quoted
 
 # A model's sorted scores, its table of cuts and its part in paired tests.
@@ -46,8 +47,9 @@ class Project:
     names: Mapping[str, str] = field(default_factory=dict)
     removed: frozenset[str] = frozenset()
     colours: Mapping[str, int] = field(default_factory=dict)
-    # The doubts that the person has seen, and decided to live with.
-    accepted: frozenset[Note] = frozenset()
+    # The texts of the doubts that the person has seen, and decided to live with.
+    accepted: frozenset[str] = frozenset()
+    choices: Choices = field(default_factory=Choices)
     loaded: Loaded = field(default_factory=Loaded)
 
     def with_files(self, files: Sequence[File], task: str | None = None, **changes: Any) -> "Project":
@@ -89,16 +91,27 @@ class Project:
             kept = [model for model in part.models if model.id not in self.removed] or part.models
             for model in kept:
                 titles.append(free_name(self.names.get(model.id, model.name), titles))
-            models = [one.renamed(title, self.colours.get(one.id, 0)) for one, title in zip(kept, titles, strict=True)]
+            models = [
+                one.renamed(title, self.colours.get(one.id, one.colour))
+                for one, title in zip(kept, titles, strict=True)
+            ]
             parts[name] = replace(part, models=models)
         return parts
 
-    def predictions(self, *, choosing: bool = False) -> Predictions[Any] | None:
+    def part(self, on: str | None, *, choosing: bool = False) -> Predictions[Any] | None:
         """The rows that were picked. Otherwise test rows are shown, and a threshold is chosen on validation rows."""
-        found = self.loaded.part_names(
-            self.choose_on if choosing else self.on, choosing=choosing
-        ) or self.loaded.part_names(choosing=choosing)
+        found = self.loaded.part_names(on, choosing=choosing) or self.loaded.part_names(choosing=choosing)
         return self.parts[found[0]] if found else None
+
+    def predictions(self, *, choosing: bool = False) -> Predictions[Any] | None:
+        return self.part(self.choose_on if choosing else self.on, choosing=choosing)
+
+    def rows(self, *, choosing: bool = False) -> Predictions[Any]:
+        """`predictions`, where there must be some."""
+        if (found := self.predictions(choosing=choosing)) is None:
+            error = next(iter(self.loaded.errors.values()), InputError("There are no predictions yet."))
+            raise error.detached()
+        return found
 
     def test_rows(self) -> Predictions[Any] | None:
         """Those that confirm what is chosen."""
@@ -108,14 +121,16 @@ class Project:
 
     def with_policy(self, policy: Policy | None) -> "Project":
         """The files that hold its scores are then read as its own data was."""
-        files = [_for_policy(replace(file, schema=None) if file.schema else file, policy) for file in self.files]
+        freed = [
+            replace(file, schema=None) if self.policy and file.schema == self.policy.schema else file
+            for file in self.files
+        ]
+        files = [_for_policy(file, policy) for file in freed]
         return self.with_files(files, policy=policy)
 
     def is_read_by_policy(self, model: Model) -> bool:
-        return any(
-            file.schema and model.id.startswith(f"{file.id} ")
-            for file in (one.file for one in self.loaded.readings.values())
-        )
+        reading = self.loaded.readings.get(model.id.partition(" ")[0])
+        return bool(self.policy and reading and reading.file.schema == self.policy.schema)
 
     @cached_property
     def questions(self) -> list[Question]:
@@ -123,7 +138,9 @@ class Project:
         return [question_from(errors[file.id], file, self.files) for file in self.files if file.id in errors]
 
     def file(self, key: str) -> File:
-        return next(file for file in self.files if file.id == key)
+        if (found := next((file for file in self.files if file.id == key), None)) is None:
+            raise InputError("That file has been removed.")
+        return found
 
     def sizes(self) -> dict[object, int]:
         """An estimate of the memory that each table and archive takes, once every page has worked on it."""
@@ -174,7 +191,7 @@ class Project:
 
     def undo(self, keys: Sequence[str]) -> "Project":
         """Goes back to the options that the readings in use were made with."""
-        earlier = {key: self.loaded.readings[key].file for key in keys}
+        earlier = {key: reading.file for key, reading in self.loaded.readings.items() if key in keys}
         return self.with_files([earlier.get(file.id, file) for file in self.files], self.task)
 
     def remove(self, key: str) -> "Project":
@@ -188,6 +205,7 @@ class Project:
 
     def change(self, keys: Sequence[str], changes: Mapping[str, Any]) -> "Project":
         """Sets options of these files. Another label forgets the choices that were about the old one's classes."""
+        keys = [self.file(key).id for key in keys]
 
         def changed(file: File) -> File:
             options = file.options
@@ -224,17 +242,30 @@ class Project:
     def answer(self, keys: Sequence[str], answer: Answer) -> "Project":
         return self.change(keys, {answer.option: answer.value})
 
-    def _ids_named(self, name: str) -> set[str]:
+    def answer_questions(self, questions: Sequence[Question], answer: Answer) -> "Project":
+        """Only those that are still open, since they may have been answered in another tab."""
+        keys = [question.file_id for question in questions if question in self.questions]
+        return self.answer(keys, answer) if keys else self
+
+    def _ids_named(self, name: str | None) -> set[str]:
         return {model.id for part in self.parts.values() for model in part.models if model.name == name}
 
-    def drop(self, name: str) -> "Project":
-        return replace(self, removed=self.removed | self._ids_named(name))._coloured()
+    def _same_model(self, key: str) -> set[str]:
+        """A model's ids in all the parts of the rows. There are none once it is gone."""
+        names = [model.name for part in self.parts.values() for model in part.models if model.id == key]
+        return self._ids_named(names[0]) if names else set()
+
+    def drop(self, key: str) -> "Project":
+        """The last model stays."""
+        ids = self._same_model(key)
+        is_last = all(model.id in ids for part in self.parts.values() for model in part.models)
+        return self if is_last or not ids else replace(self, removed=self.removed | ids)._coloured()
 
     def restore(self) -> "Project":
         return replace(self, removed=frozenset())._coloured()
 
-    def rename(self, old: str, new: str) -> "Project":
-        new = " ".join(new.split()) or old
-        if new != old and self._ids_named(new):
-            raise InputError(f"Another model is called {quoted(new)} already.")
-        return replace(self, names={**self.names, **dict.fromkeys(self._ids_named(old), new)})
+    def rename(self, key: str, name: str) -> "Project":
+        name, ids = " ".join(name.split()), self._same_model(key)
+        if self._ids_named(name) - ids:
+            raise InputError(f"Another model is called {quoted(name)} already.")
+        return replace(self, names={**self.names, **dict.fromkeys(ids if name else (), name)})

@@ -32,3 +32,8 @@ class Words:
 
     def applied(self, sentence: str) -> str:
         return sentence.replace("real cases", self.real_cases)
+
+
+def words_for(item: str, event: str, class_name: str | None) -> Words:
+    """Where one class of several is looked for, its name is the event."""
+    return Words(item.strip(), event.strip() if class_name is None else f"“{class_name}”")

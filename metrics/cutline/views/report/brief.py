@@ -1,29 +1,68 @@
 """What a report is to say."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
+from cutline.analysis.comparison import Comparison
+from cutline.analysis.counting import Counter
+from cutline.analysis.trial import Trial
+from cutline.core.formula import formula_metric
 from cutline.core.goals import Costs, Goal
 from cutline.core.metrics import Metric
 from cutline.core.production import Production
+from cutline.project.project import Project
+from cutline.project.standing import class_in_focus, whole_rule
 from cutline.tasks.binary import BinaryModel
-from cutline.views.words import Words
+from cutline.views.words import Words, words_for
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Brief:
     """What the author recommends, and adds to the figures."""
 
     focus: BinaryModel
     thresholds: Mapping[BinaryModel, float]
+    review_from: Mapping[BinaryModel, float] | None
     shared: bool
-    goal: Goal | None = None
-    production: Production = field(default_factory=Production)
-    title: str = ""
-    remarks: str = ""
-    words: Words = field(default_factory=Words)
-    formulas: Sequence[Metric] = ()
-    beta: float = 2.0
-    include_rows: bool = False
-    review_from: Mapping[BinaryModel, float] | None = None
-    costs: Costs | None = None
+    goal: Goal | None
+    production: Production
+    costs: Costs | None
+    # A rule for each label or group: on the rows that chose it, and on the test rows.
+    whole: tuple[Trial, Trial | None] | None
+    title: str
+    remarks: str
+    words: Words
+    formulas: Sequence[Metric]
+    beta: float
+    include_rows: bool
+
+
+def brief_of(project: Project, comparison: Comparison) -> Brief:
+    """With no model in focus, it is about the leading one."""
+    choices, models, name = project.choices, comparison.models, class_in_focus(project, project.rows())
+    cut, focus = choices.cut(project.task, name), choices.focus(comparison.ranked)
+    thresholds, reviews = cut.thresholds(models), cut.reviews(models)
+    # A goal is named only while the threshold is still the one that it gives.
+    best = comparison.decision.choice_for(focus) if comparison.decision and not cut.by else None
+    now = Counter(focus).at(thresholds[focus], reviews[focus] if reviews else None)
+    is_its_own = best and (now.flagged, now.kept.flagged) == (
+        best.sample_counts.flagged,
+        best.sample_counts.kept.flagged,
+    )
+    priced = cut.goal if is_its_own else choices.goal
+    return Brief(
+        focus=focus,
+        thresholds=thresholds,
+        review_from=reviews,
+        shared=cut.is_shared(models),
+        goal=cut.goal if is_its_own else None,
+        production=cut.production if is_its_own else choices.production,
+        costs=priced.costs if priced else None,
+        whole=whole_rule(project, focus.name),
+        title=choices.title,
+        remarks=choices.remarks,
+        words=words_for(choices.item, choices.event, name),
+        formulas=tuple(map(formula_metric, choices.formulas)),
+        beta=choices.beta,
+        include_rows=choices.include_rows,
+    )

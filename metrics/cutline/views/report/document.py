@@ -9,18 +9,15 @@ from typing import Any
 from cutline import __version__
 from cutline.analysis.comparison import Comparison
 from cutline.analysis.data_check import data_check
-from cutline.analysis.decision import Decision
-from cutline.analysis.evaluation import bounds_notes, thresholds_for
+from cutline.analysis.evaluation import bounds_notes
 from cutline.analysis.evidence import evidence_table
 from cutline.analysis.findings import findings, why_no_findings
-from cutline.analysis.operating_points import share_a_scale
 from cutline.analysis.trial_sentences import confirmation_table
 from cutline.errors import InputError
-from cutline.tasks.binary import Binary
 from cutline.views.markup import panel_script, plotly_script, render, stylesheet
 from cutline.views.panel.payload import Look, Panel, shown_models
 from cutline.views.report.brief import Brief
-from cutline.views.report.sections import bands, leaderboard, mistakes, summary
+from cutline.views.report.sections import bands, leaderboard, mistakes, summary, whole_rule
 
 LONGEST_REMARKS = 20_000
 # With plotly's 4.7 MB and the text, the file stays under 7 MB.
@@ -45,28 +42,6 @@ class Report:
     def _repr_html_(self) -> str:
         frame = 'title="Cutline report" sandbox="allow-scripts" style="width: 100%; height: 60rem; border: 0"'
         return f'<iframe {frame} srcdoc="{html.escape(self.html)}"></iframe>'
-
-
-def recommended(predictions: Binary, threshold: float | None, decision: Decision | None) -> tuple[Comparison, Brief]:
-    """The leading model at `threshold`, or the winner of a goal."""
-    thresholds = dict(zip(predictions.models, thresholds_for(predictions, threshold), strict=True))
-    comparison = Comparison(predictions, decision)
-    if decision is None:
-        is_one_way = len({model.direction for model in predictions.models}) == 1
-        shared = (threshold is not None and is_one_way) or share_a_scale(predictions.models)
-        return comparison, Brief(comparison.ranked[0], thresholds, shared)
-    goal = decision.goal
-    thresholds |= {choice.model: choice.threshold for choice in decision.choices}
-    edges = {choice.model: choice.review_from for choice in decision.choices if choice.review_from is not None}
-    return comparison, Brief(
-        comparison.ranked[0],
-        thresholds,
-        False,
-        goal,
-        formulas=[goal.objective] if goal.objective.is_formula else [],
-        review_from=thresholds | edges if goal.review else None,
-        costs=goal.costs,
-    )
 
 
 def build_report(comparison: Comparison, brief: Brief) -> str:
@@ -95,6 +70,7 @@ def build_report(comparison: Comparison, brief: Brief) -> str:
         version=__version__,
         predictions=predictions,
         summary=list(map(brief.words.applied, summary(brief, decision))),
+        whole=whole_rule(brief, predictions),
         bands=bands(brief),
         confirmation=confirmation_table(fit, test) if fit and test else None,
         evidence=evidence_table(choice, decision.evidence(choice)) if decision and choice else None,

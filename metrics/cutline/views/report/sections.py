@@ -2,7 +2,7 @@
 
 import math
 
-from cutline.analysis.answers import band_table, savings
+from cutline.analysis.answers import band_table, outcome, savings
 from cutline.analysis.choosing import cutoff_of
 from cutline.analysis.comparison import LEADERBOARD_COLUMNS, Comparison
 from cutline.analysis.counting import Counter
@@ -11,9 +11,10 @@ from cutline.analysis.goal_sentences import describe
 from cutline.analysis.projection import Projector
 from cutline.analysis.rows import outcomes_of, pick_rows, rows_table, why_no_rows
 from cutline.analysis.text_table import TextTable
-from cutline.tasks.binary import BinaryModel
+from cutline.analysis.trial_sentences import confirmation, segment_table
+from cutline.tasks.binary import Binary, BinaryModel
 from cutline.views.report.brief import Brief
-from cutline.wording import count, exact, joined, percent, plural, quoted
+from cutline.wording import count, exact, joined, listing, percent, plural, quoted
 
 _MISTAKES, _COLUMNS, _LONGEST_CELL = 20, 12, 80
 
@@ -30,6 +31,24 @@ def bands(brief: Brief) -> TextTable | None:
     model, edges = brief.focus, _edges(brief)
     counts = Projector(model, brief.production)(Counter(model).at(*edges))
     return band_table(model, cutoff_of(model, *edges), counts, brief.production)
+
+
+def whole_rule(brief: Brief, subject: Binary) -> tuple[list[str], TextTable] | None:
+    """Where each label or group has a threshold, all of them, since the rest of the report shows only one."""
+    if brief.whole is None:
+        return None
+    fit, test = brief.whole
+    kind = "label" if fit.rule.labels else listing(fit.rule.by)
+    done = outcome(fit.in_production(fit.counts), None, fit.production)
+    shown = f"the label {quoted(subject.positive)} alone" if fit.rule.labels else "the overall threshold on all rows"
+    sentences = [
+        f"Use {quoted(fit.model.name)} with a threshold for each {kind}.",
+        f"The goal is to {describe(fit.goal, fit.production)}." if fit.goal else "",
+        f"{'Taking any label as one' if fit.rule.labels else 'In all'}, it {done}.",
+        confirmation(test) if test and test.goal else "",
+        f"The rest of this report shows {shown}.",
+    ]
+    return list(filter(None, sentences)), segment_table(fit)
 
 
 def summary(brief: Brief, decision: Decision | None) -> list[str]:
@@ -55,14 +74,12 @@ def summary(brief: Brief, decision: Decision | None) -> list[str]:
     if production and model.sweep.has_true_negatives:
         projector = Projector(model, production)
         expected = projector(counts)
-        alerts, caught, missed = (
-            count(production.written(number)) for number in (expected.flagged, expected.kept.tp, expected.kept.fn)
-        )
+        numbers = expected.flagged, expected.reviewed.flagged, expected.kept.tp, expected.kept.fn
+        alerts, reviewed, caught, missed = (count(production.written(number)) for number in numbers)
         period = f"With {count(production.volume)} cases a day" if production.volume else "In production"
         sentences.append(
             f"{period}, of which {percent(expected.positives / expected.total)} are real, expect "
-            f"{alerts} alerts, "
-            f"{f'{count(production.written(expected.reviewed.flagged))} reviews, ' * bool(band)}{caught} caught and {missed} missed"
+            f"{alerts} alerts, {f'{reviewed} reviews, ' if band else ''}{caught} caught and {missed} missed"
             + (f", so {percent(expected.precision)} of the alerts will be right." if expected.flagged else ".")
         )
         sentences.append(projector.ranges(counts, choice.unseen if choice else None))

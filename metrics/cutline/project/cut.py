@@ -1,24 +1,23 @@
-"""Where the threshold stands, for one class."""
+"""Where the thresholds stand, for one class."""
 
-import itertools
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from copy import copy
+from dataclasses import dataclass, field, fields
 
 from cutline.analysis.choosing import cutoff_of
 from cutline.analysis.operating_points import share_a_scale
-from cutline.core.goals import Costs, Goal
+from cutline.core.goals import Goal
 from cutline.core.production import Production
 from cutline.policy.rule import Cutoff
 from cutline.tasks.binary import BinaryModel
 
-# What tells one owner's controls from another's.
-KEYS = itertools.count()
-
 
 @dataclass
 class Cut:
-    """Thresholds are by model name. `shared` is None until the visitor says, and until then follows the scales."""
+    """Thresholds are by model name, and negated where a low score means positive.
+
+    `shared` is None until a person says, and until then follows the scales.
+    """
 
     shared: bool | None = None
     moved: dict[str, float] = field(default_factory=dict)
@@ -27,13 +26,14 @@ class Cut:
     review_from: dict[str, float] = field(default_factory=dict)
     # The goal that last set it, and the production that this was stated for.
     goal: Goal | None = None
-    production: Production = field(default_factory=Production)
-    # The costs and the production that stand in the form on Decide, which the live panel shows.
-    terms: tuple[Costs | None, Production] = (None, Production())
-    # The ids of the files that it was last used on, and the controls whose values are only about those files.
-    files: set[str] = field(default_factory=set)
-    settings: dict[str, Any] = field(default_factory=dict)
-    key: int = field(default_factory=KEYS.__next__)
+    production: Production = Production()
+    # Whether a threshold has been moved since.
+    is_by_hand: bool = False
+    # The columns whose groups the goal gave a threshold each. The thresholds here are then the overall ones.
+    by: tuple[str, ...] = ()
+
+    def copy(self) -> "Cut":
+        return Cut(**{one.name: copy(getattr(self, one.name)) for one in fields(Cut)})
 
     def is_shared(self, models: Sequence[BinaryModel]) -> bool:
         if len({model.direction for model in models}) > 1:
@@ -62,6 +62,7 @@ class Cut:
     ) -> None:
         names = [other.name for other in (models if self.is_shared(models) else [model])]
         self.moved |= dict.fromkeys(names, threshold)
+        self.is_by_hand, self.by = True, ()
         self.review_from |= {} if review_from is None else dict.fromkeys(names, review_from)
 
     def share(self, models: Sequence[BinaryModel], lead: BinaryModel, shared: bool) -> None:
@@ -80,7 +81,12 @@ class Cut:
         self.has_bands = wanted
 
     def take_up(
-        self, models: Sequence[BinaryModel], cutoffs: Mapping[str, Cutoff], goal: Goal | None, production: Production
+        self,
+        models: Sequence[BinaryModel],
+        cutoffs: Mapping[str, Cutoff],
+        goal: Goal | None,
+        production: Production,
+        by: Sequence[str] = (),
     ) -> None:
         """Each of the named models goes to its own cutoff, and the others stay."""
         if len(models) > 1:
@@ -89,7 +95,7 @@ class Cut:
             edges = [model.from_file_units(at) for _, at in cutoffs[model.name].edges]
             self.move(models, model, edges[0], edges[-1] if edges[1:] else None)
         self.has_bands = any(cutoff.review_from is not None for cutoff in cutoffs.values())
-        self.goal, self.production, self.terms = goal, production, (goal.costs if goal else None, production)
+        self.goal, self.production, self.is_by_hand, self.by = goal, production, False, tuple(by)
 
     def cutoff(self, models: Sequence[BinaryModel], model: BinaryModel) -> Cutoff:
         reviews = self.reviews(models)

@@ -1,0 +1,90 @@
+"""A project as one file, and back."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+from pathlib import PurePath
+from typing import Any
+
+from cutline import limits
+from cutline.errors import InputError, blaming
+from cutline.formats.project_zip import MANIFEST, POLICY, ProjectZip, zipped
+from cutline.formats.sources import Source, unpack
+from cutline.formats.stored_tables import stored, unstored
+from cutline.policy.policy import POLICY_FORMAT
+from cutline.project.manifest import PROJECT_FORMAT, files_in_use, manifest_of, restored
+from cutline.project.project import Project
+from cutline.project.standing import policy_of
+from cutline.wording import listing, printable
+
+
+@dataclass(frozen=True, repr=False)
+class Saved:
+    output: str
+    bytes: int
+    models: list[str]
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def __repr__(self) -> str:
+        return printable(f"Wrote {self.output} ({self.bytes / 1e6:.1f} MB), with {listing(self.models)}.")
+
+
+def _short(path: str) -> str:
+    """A file's own folder can name its model or its part. Those above it would only tell of this machine."""
+    parts = PurePath(path).parts
+    return "/".join(parts[1:][-2:]) if PurePath(path).is_absolute() else path
+
+
+def _members(project: Project) -> Iterator[tuple[str, bytes]]:
+    manifest, files = manifest_of(project), files_in_use(project)
+    tables = [stored(file.table) for file in files]
+    saved = [
+        replace(one, name=_short(one.name), table=facts) for one, (_, facts) in zip(manifest.files, tables, strict=True)
+    ]
+    yield (
+        MANIFEST,
+        PROJECT_FORMAT.dumps(replace(manifest, files=tuple(saved), images=tuple(map(_short, manifest.images)))),
+    )
+    # Boxes, roads and a goal that can't be met have no policy.
+    with suppress(InputError):
+        yield POLICY, POLICY_FORMAT.dumps(policy_of(project))
+    for number, (file, (data, _)) in enumerate(zip(files, tables, strict=True)):
+        yield f"data/{number}.parquet", data
+        if file.id in project.workbooks:
+            yield f"data/{number}.workbook", project.workbooks[file.id].data
+    for number, archive in enumerate(project.pictures):
+        yield f"images/{number}.zip", zipped(archive)
+
+
+def project_bytes(project: Project) -> bytes:
+    data = zipped(_members(project))
+    if len(data) > limits.UNPACKED_BYTES:
+        raise InputError(
+            f"A project can hold {limits.UNPACKED_BYTES / limits.GB:g} GB. Reduce its data with `cutline summarize`."
+        )
+    return data
+
+
+def open_project(source: Source) -> Project:
+    with blaming(source.name):
+        archive = ProjectZip(source.data)
+        manifest, tables, workbooks = PROJECT_FORMAT.loads(archive[MANIFEST]), {}, {}
+        limits.refuse_above(len(manifest.files), 2 * limits.MODELS, "tables")
+        for number, file in enumerate(manifest.files):
+            if file.table is None or file.id in tables:
+                raise InputError("This project is damaged: its list of files is not whole.")
+            tables[file.id] = unstored(
+                file.name, archive[f"data/{number}.parquet"], file.table, file.origins, file.sheet
+            )
+            if (name := f"data/{number}.workbook") in archive:
+                workbooks[file.id] = Source(file.name, archive[name])
+        found = [
+            unpack(Source(name, archive[f"images/{number}.zip"]))[1] for number, name in enumerate(manifest.images)
+        ]
+        project = restored(manifest, tables, Project(pictures=tuple(filter(None, found)), workbooks=workbooks))
+        if unread := [one.id for one in manifest.files if one.reading and one.id not in project.loaded.readings]:
+            cause = project.loaded.errors[unread[0]].cause if unread[0] in project.loaded.errors else ""
+            raise InputError(f"This project is damaged: its data doesn't fit what it says of it. {cause}".strip())
+        return project
