@@ -28,7 +28,8 @@ PAINT = """async () => {
 FIRST_CONTENT = {
     "Decide": ".cl-answer",
     "Compare": "[data-testid=stDataFrame]",
-    "Inspect": "[data-testid=stDownloadButton]",
+    "Groups": ".cl-groups",
+    "Inspect": "[class*=st-key-download-rows]",
     "Report": ".cl-answer",
     "Data": "[data-testid=stDataFrame]",
     "Explore": "[data-chart=roc] .main-svg",

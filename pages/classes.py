@@ -116,7 +116,7 @@ elif topic == "matrix":
     sure = model.confidence
     rows_browser(
         dataset,
-        model.rows,
+        model,
         (model, truth, predicted),
         lambda: overview.rows_in(truth, predicted),
         lambda indices: (

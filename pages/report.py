@@ -27,6 +27,7 @@ with form:
             dataset,
             "include_rows",
             False,
+            wrap=True,
         )
 
 project = dataset.snapshot()

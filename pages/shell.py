@@ -32,6 +32,7 @@ page = st.navigation(
         st.Page("decide.py", title="Decide"),
         st.Page("check.py", title="Check", visibility="visible" if space.dataset.project.policy else "hidden"),
         st.Page("compare.py", title="Compare"),
+        st.Page("groups.py", title="Groups", visibility="hidden" if task in ("detection", "roads") else "visible"),
         st.Page("inspect_rows.py", title="Inspect", url_path="inspect"),
         st.Page(
             "classes.py", title="Classes", visibility="visible" if task in ("multiclass", "multilabel") else "hidden"

@@ -15,6 +15,9 @@ import cutline
 from cutline.analysis.comparison import Comparison, intervals_at
 from cutline.analysis.decision import Decision
 from cutline.analysis.findings import findings
+from cutline.analysis.groups import Groups
+from cutline.analysis.slices import slicing_by
+from cutline.analysis.trends import Trend
 from cutline.core.goals import Goal, Limit
 from cutline.core.production import Production
 from tests.reading import load
@@ -192,7 +195,26 @@ def finding(random, **setting):
     frame = sample(random, **setting)
     images = setting.get("images", 1)
     columns = {f"site_{name}": random.choice(list("abc"), len(frame) // images).repeat(images) for name in "xyz"}
-    return bool(findings(load(frame.assign(**columns)).models[0], 1.0))
+    columns |= {
+        "store": random.integers(1, 31, len(frame) // images).repeat(images),
+        "amount": random.lognormal(size=len(frame)),
+    }
+    found = findings(load(frame.assign(**columns)).models[0], 1.0)
+    return bool(found.weaknesses or found.strengths or found.base_rates)
+
+
+def gap(random, **setting):
+    frame, images = sample(random, **setting), setting.get("images", 1)
+    [model] = load(frame.assign(site=random.choice(list("abcdef"), len(frame) // images).repeat(images))).models
+    return "unlikely" in Groups(model, slicing_by(model, ["site"])).sentence(1.0)
+
+
+def failed_period(random, **setting):
+    """The limit is the true recall, which never changes."""
+    frame = sample(random, **setting)
+    [model] = load(frame.assign(date=np.datetime64("2026-01-01") + random.integers(0, 360, len(frame)))).models
+    trend = Trend(Groups(model, slicing_by(model, ["date"], "month")), 1.0)
+    return "first failed" in trend.first_failure([Limit("recall", ">=", true_rates(1.0, **setting)["recall"])])
 
 
 def sizes(positives, negatives, **setting):
@@ -260,6 +282,8 @@ CLAIMS = {
         [sizes(500, 500, prevalence=0.002), sizes(500, 500, auc=0.99, prevalence=0.02)],
     ),
     "Range of daily false alarms": (daily_alarms, [sizes(500, 500), sizes(50, 2000)]),
+    "A gap among six groups": (gap, [sizes(300, 900), UNEVEN, sizes(100, 150, images=10)]),
+    "A limit failed in one of twelve months": (failed_period, [sizes(600, 900), UNEVEN]),
     "Any strength or weakness": (finding, [sizes(300, 900), UNEVEN, sizes(100, 150, images=10)]),
 }
 

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from cutline.api.figures import compare as compare
     from cutline.api.figures import detection as detection
     from cutline.api.figures import evaluate as evaluate
+    from cutline.api.figures import inspect as inspect
     from cutline.api.figures import roads as roads
     from cutline.api.figures import summarize as summarize
     from cutline.api.policies import apply as apply
@@ -27,7 +28,7 @@ _HOMES = {
     "Policy": "policy.policy",
     "Sweep": "core.sweep",
     **dict.fromkeys(["choose", "report", "save"], "api.decisions"),
-    **dict.fromkeys(["compare", "detection", "evaluate", "roads", "summarize"], "api.figures"),
+    **dict.fromkeys(["compare", "detection", "evaluate", "inspect", "roads", "summarize"], "api.figures"),
     **dict.fromkeys(["apply", "check", "export"], "api.policies"),
 }
 __all__ = list(_HOMES)

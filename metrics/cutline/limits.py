@@ -12,6 +12,7 @@ COLUMNS = 20_000
 MODELS = 200
 CLASSES = 5_000
 GROUPS = 1_000
+PERIODS = 5_000
 SHEET_CELLS = 50_000_000
 # The memory that reading and evaluating a file takes, for each byte of its unpacked contents.
 WORKING_FACTOR = 4

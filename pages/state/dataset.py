@@ -46,7 +46,7 @@ class LiveCut(Cut, Settings):
 
 
 # The choices that are a control's value as they are.
-_PLAIN_CHOICES = ("item", "event", "title", "remarks", "include_rows", "beta", "iou", "formulas")
+_PLAIN_CHOICES = ("item", "event", "title", "remarks", "include_rows", "beta", "iou", "formulas", "marks")
 
 
 class Dataset:

@@ -28,7 +28,7 @@ class Workspace:
         if LAUNCH.name:
             self.note_saved(self.uploaded)
         # Unsaved work that a project was opened over.
-        self.set_aside: Dataset | None = None
+        self.set_aside: list[Dataset] = []
         # The choices that the browser kept from before the server lost the files.
         self.kept: Manifest | None = None
         self.has_asked_browser = False
@@ -42,7 +42,7 @@ class Workspace:
 
     @property
     def _datasets(self) -> list[Dataset]:
-        return [self.uploaded, *filter(None, [self.set_aside]), *self._samples.values()]
+        return [self.uploaded, *self.set_aside, *self._samples.values()]
 
     @property
     def tab(self) -> Tab:
@@ -80,7 +80,7 @@ class Workspace:
                 tab.download = None
 
     def sizes(self) -> dict[object, int]:
-        return self.uploaded.project.sizes() | (self.set_aside.project.sizes() if self.set_aside else {})
+        return {key: size for one in (self.uploaded, *self.set_aside) for key, size in one.project.sizes().items()}
 
     def forget_removed_files(self) -> None:
         self.uploaded.follow_the_project()
@@ -116,14 +116,21 @@ class Workspace:
         dataset = self.uploaded
         return bool(dataset.project.files) and dataset.saved != work_in(manifest_of(dataset.snapshot()))
 
+    def _put_in_place(self, dataset: Dataset) -> None:
+        self.set_aside += [self.uploaded] if self.has_unsaved_work else []
+        self.uploaded = dataset
+
     def open(self, project: Project, name: str) -> None:
-        self.set_aside = self.uploaded if self.has_unsaved_work else self.set_aside
-        self.uploaded = Dataset(project, name)
+        self._put_in_place(Dataset(project, name))
         self.note_saved(self.uploaded)
 
-    def go_back(self) -> None:
-        if earlier := self.set_aside:
-            self.set_aside, self.uploaded = self.uploaded if self.has_unsaved_work else None, earlier
+    def discard(self, earlier: Dataset) -> None:
+        self.set_aside = [one for one in self.set_aside if one is not earlier]
+
+    def go_back(self, earlier: Dataset) -> None:
+        if earlier in self.set_aside:
+            self.discard(earlier)
+            self._put_in_place(earlier)
 
     def recall(self) -> None:
         """Puts the kept choices on the files that are there."""

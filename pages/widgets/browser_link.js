@@ -26,6 +26,7 @@ class Clicks {
     on("mousedown", (event) => this.press && stop(event));
     on("click", (event) => this.clicked(event));
     on("keydown", (event) => this.keyed(event));
+    on("keyup", (event) => this.held && event.key === " " && event.target.closest?.(CONTROLS) && stop(event));
   }
 
   get isBehind() {
@@ -84,7 +85,8 @@ class Clicks {
     if (!this.held || turn !== this.turn) return;
     const find = this.held;
     Object.assign(this, { held: null, edited: -Infinity });
-    if (!refused) setTimeout(() => find()?.click(), 30);
+    // A click on a checkbox's label would count twice: for the label, and for the input that it stands for.
+    if (!refused) setTimeout(() => (find()?.querySelector("input") ?? find())?.click(), 30);
   }
 }
 

@@ -14,7 +14,9 @@ from pages.state.samples import SAMPLES
 from pages.state.visitors import workspace
 from pages.widgets.attention import attention
 from pages.widgets.controls import PageEnd, bound, button, kept, model_picker, number_box, one_of
-from pages.widgets.text import say
+from pages.widgets.text import literal, say
+
+_MOST_CHIPS = 12
 
 
 def top_bar(title: str, *, choosing: bool = False) -> st.delta_generator.DeltaGenerator:
@@ -35,6 +37,15 @@ def top_bar(title: str, *, choosing: bool = False) -> st.delta_generator.DeltaGe
         label, pick = ("Choose on", tune) if choosing else ("Rows", lambda part: dataset.view.settings.update(on=part))
         with bar:
             bound(st.selectbox, label, predictions.part, pick, label, options=list(dataset.project.parts), width=140)
+    if conditions := dataset.project.conditions:
+        with st.container(horizontal=True, gap="xsmall"):
+            for text in conditions[:_MOST_CHIPS]:
+                widen = dataset.editing(
+                    lambda now, gone: now.narrowed([one for one in now.conditions if one != gone]), text
+                )
+                button(
+                    literal(f"Only {text}"), widen, f"chip {text}", icon=":material/close:", help="Show all rows again"
+                )
     attention(predictions)
     return bar
 

@@ -22,7 +22,7 @@ _MORE = (
     *("lower", "ignore_label", "classes", "model_column"),
     *("split", "part", "where", "labels"),
     *("id", "unit", "fold", "weight"),
-    *("count", "box"),
+    *("count", "date_order", "box"),
 )
 
 

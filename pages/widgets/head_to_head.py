@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import streamlit as st
 
 from cutline.analysis.pairwise import Pairwise
-from cutline.analysis.rows import outcomes_of
+from cutline.analysis.rows import outcomes_of, scores_of
 from cutline.tasks.binary import BinaryModel
 from pages.state.dataset import Dataset
 from pages.widgets.controls import one_of, switch
@@ -40,8 +40,8 @@ def head_to_head(dataset: Dataset, ranked: Sequence[BinaryModel], thresholds: Ma
     )
     rows_browser(
         dataset,
-        b.rows,
+        b,
         (a, b, at, which),
         lambda: getattr(changes, which)[1],
-        lambda indices: {"Outcome for B": outcomes_of(b, at[1], indices), "Score": b.to_file_units(b.scores[indices])},
+        lambda indices: {"Outcome for B": outcomes_of(b, at[1], indices), **scores_of(b, indices, [a])},
     )

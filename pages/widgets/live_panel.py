@@ -12,13 +12,14 @@ from cutline.project.cut import Cut
 from cutline.tasks.binary import BinaryModel
 from cutline.typed import typed_number
 from cutline.views.markup import panel_script
-from cutline.views.panel.payload import Look, Panel, shown_models
+from cutline.views.panel.payload import MOST_BYTES, Look, Panel, shown_models
 from pages.server.routes import PLOTLY_ADDRESS
 from pages.state.dataset import Dataset
 from pages.widgets.controls import as_callback, refusal
 from pages.widgets.text import say
 
 _KEY = "live panel"
+_GROUP_BYTES = 130_000
 
 
 @dataclass
@@ -34,7 +35,13 @@ class _Shown:
 def live_panel(dataset: Dataset, everyone: Sequence[BinaryModel], cut: Cut, look: Look) -> str | None:
     """Returns the cell of the confusion matrix that was just clicked, if any."""
     models, shared = shown_models(everyone, dataset.focus(everyone)), cut.is_shared(everyone)
-    panel = dataset.memo(f"{look.layout} panel", (models, shared), lambda: Panel(models, shared=shared))
+    if look.groups:
+        # One model's groups take the room of all the other models, and more.
+        models = (look.groups.model,)
+    room = _GROUP_BYTES if look.groups else MOST_BYTES
+    panel = dataset.memo(
+        f"{look.layout} panel", (models, shared), lambda: Panel(models, shared=shared, most_bytes=room)
+    )
 
     def state() -> object:
         edges = [*cut.thresholds(everyone).values(), *(cut.reviews(everyone) or {}).values()]
@@ -71,6 +78,6 @@ def live_panel(dataset: Dataset, everyone: Sequence[BinaryModel], cut: Cut, look
     result = component(
         key=_KEY, data=shown.data, on_view_change=as_callback(look.layout, follow), on_cell_change=lambda: None
     )
-    if len(models) < len(everyone):
+    if len(models) < len(everyone) and not look.groups:
         say(f"This shows {len(models)} of the {len(everyone)} models. Compare lists them all.", "quiet")
     return str(result.cell) if result.get("cell") else None

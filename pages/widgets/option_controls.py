@@ -6,6 +6,7 @@ from typing import Any, Literal
 import streamlit as st
 
 from cutline.cli.arguments import numbers
+from cutline.data.dates import DATE_ORDERS
 from cutline.data.files import File
 from cutline.data.options import REPEATABLE
 from cutline.data.schema import BOX_FORMATS, CLASS_NUMBERS, IMAGE_NUMBERS, TEST, TRAIN, VALIDATION
@@ -43,6 +44,7 @@ CONTROLS = {
         "All its rows are", {TRAIN: "For training", VALIDATION: "For validation", TEST: "For testing"}, none="Not split"
     ),
     "where": Control("Only rows where", "conditions", "Pick a value, or type COLUMN=VALUE."),
+    "date_order": Control("Dates such as 03/04/2026", DATE_ORDERS, none="Ask where in doubt"),
     "id": Control("Id", "columns", "Tells cases apart. Labels are joined, and models paired, by it."),
     "unit": Control("Unit", "columns", "Rows that share it, such as one patient’s, are not independent."),
     "fold": Control("Fold", "columns"),

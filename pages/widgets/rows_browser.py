@@ -9,6 +9,7 @@ import streamlit as st
 from cutline import wording
 from cutline.analysis.rows import (
     filtered,
+    is_long_text,
     picture_bytes,
     picture_column,
     rows_table,
@@ -16,27 +17,30 @@ from cutline.analysis.rows import (
     thumbnail,
 )
 from cutline.core.arrays import Array
-from cutline.data.predictions import Rows
+from cutline.data.predictions import TableModel
 from cutline.formats.writing import spreadsheet_csv
 from cutline.views.markup import piece
 from pages.state.dataset import Dataset
 from pages.widgets.controls import download, kept, one_of
+from pages.widgets.marks import marks
 from pages.widgets.text import say
 
 _ROWS, _PICTURES, _THUMBNAIL = 50, 27, 200
+_MOST_THUMBNAILS = 1000
 
 
 def rows_browser(
     dataset: Dataset,
-    rows: Rows,
+    model: TableModel,
     identity: object,
     pick: Callable[[], Array],
     leading: Callable[[Array], dict[str, Any]],
 ) -> None:
-    """`pick` gives indices among `rows`, and is called again only when `identity` changes.
+    """`pick` gives indices among the model's rows, and is called again only when `identity` changes.
 
     `leading` gives the columns to show first, for some of those indices.
     """
+    rows = model.rows
     columns = {column.name: column for column in rows.table.columns if not column.is_picture}
     # Each page has its own filter, or one would narrow the other unseen.
     names, place = {name: name for name in columns}, st.session_state["page"]
@@ -46,7 +50,15 @@ def rows_browser(
             one_of("Filter by", dataset.view, f"{place} filter column", {"": "Nothing", **names}, width=180)
         )
         query = (
-            kept(st.text_input, "Filter", dataset.view, f"{place} filter", "", placeholder="text, or > 5", width=160)
+            kept(
+                st.text_input,
+                "Filter",
+                dataset.view,
+                f"{place} filter",
+                "",
+                placeholder="> 2026-03-01" if column.is_date else "> 5" if column.is_number else "text",
+                width=160,
+            )
             if column
             else ""
         )
@@ -82,7 +94,14 @@ def rows_browser(
     table = rows_table(rows, shown, first)
     if pictures:
         cells = pictures.values.take(rows.in_table(shown)).to_pylist()
-        drawn = [thumbnail(picture_bytes(cell, archives, embedded=pictures.is_picture), _THUMBNAIL) for cell in cells]
+        made = dataset.memo("thumbnails", (pictures, archives), dict[int, Any])
+        if len(made) > _MOST_THUMBNAILS:
+            made.clear()
+        places = rows.in_table(shown).tolist()
+        for place, cell in zip(places, cells, strict=True):
+            if place not in made:
+                made[place] = thumbnail(picture_bytes(cell, archives, embedded=pictures.is_picture), _THUMBNAIL)
+        drawn = [made[place] for place in places]
         captions = [
             [
                 str(value) if index == 0 else f"{name} {value:.3g}" if isinstance(value, float) else f"{name} {value}"
@@ -93,4 +112,18 @@ def rows_browser(
         content.html(
             piece("gallery", [(image and image[0], lines) for image, lines in zip(drawn, captions, strict=True)])
         )
+    if long := [column.name for column in columns.values() if is_long_text(column)]:
+        facts = table.select(range(len(first) + 1)).to_pylist()
+        cards = [
+            (
+                [
+                    f"{name} {value:.3g}" if isinstance(value, float) else f"{name} {value}"
+                    for name, value in row.items()
+                ],
+                filter(None, texts.values()),
+            )
+            for row, texts in zip(facts, table.select(long).to_pylist(), strict=True)
+        ]
+        content.html(piece("text_cards", cards))
     content.dataframe(table, hide_index=True)
+    marks(dataset, model, rows.table.line(rows.in_table(shown)).tolist())

@@ -42,14 +42,14 @@ def save_button() -> None:
 
 def earlier_work() -> None:
     space = workspace()
-    if space.set_aside:
+    for earlier in space.set_aside:
         with st.container(horizontal=True, vertical_alignment="center"):
             say(
-                f"Your unsaved work on {listing(file.name for file in space.set_aside.project.files)} is set aside.",
+                f"Your unsaved work on {listing(file.name for file in earlier.project.files)} is set aside.",
                 "aside",
             )
-            button("Go back to it", space.go_back, "go back")
-            button("Discard it", partial(setattr, space, "set_aside", None), "discard", type="tertiary")
+            button("Go back to it", partial(space.go_back, earlier), f"go back {earlier.key}")
+            button("Discard it", partial(space.discard, earlier), f"discard {earlier.key}", type="tertiary")
     if space.kept is None:
         return
     project = space.uploaded.project

@@ -46,6 +46,13 @@ def test_a_press_straight_after_typing_acts_on_the_new_text(way, arrive):
             type_then_press(visitor, page.get_by_label("Your remarks"), remarks, button, way)
         assert remarks in waiting.value.path().read_text(encoding="utf-8")
         page.wait_for_timeout(350)
+    for is_ticked in (True, False):
+        with visitor.rerun():
+            type_then_press(
+                visitor, page.get_by_label("Title"), str(is_ticked), page.get_by_text("Include the most"), way
+            )
+        page.wait_for_timeout(500)
+        assert visitor.settled().page.get_by_role("checkbox").is_checked() == is_ticked
 
 
 def test_a_click_after_refused_text_does_nothing_and_the_reason_stays(visitor):

@@ -16,7 +16,8 @@ TOPICS = {
     "Decide": ["Gain and lift", "Are the scores", "Ship it", "Three bands", "By costs", "Use these bands"],
     "Explore again": [],
     "Compare": ["Curves", "Head to head", "Every pair"],
-    "Inspect": ["Slices", "Strengths"],
+    "Groups": ["Strengths"],
+    "Inspect": [],
     "Report": [],
     "Data": [],
 }
@@ -89,7 +90,7 @@ def test_axe_finds_nothing_serious_in_our_markup(theme, arrive):
         assert not [(one["id"], node["html"], node["failureSummary"]) for one in serious for node in one["nodes"][:3]]
 
 
-@pytest.mark.parametrize("path", ["", "decide", "compare", "inspect", "learn", "report", "data"])
+@pytest.mark.parametrize("path", ["", "decide", "compare", "groups", "inspect", "learn", "report", "data"])
 def test_nothing_spills_sideways_on_a_phone(path, arrive):
     main = arrive(width=390, height=844).open(path).page.get_by_test_id("stMain")
     assert main.evaluate("(main) => main.scrollWidth - main.clientWidth") == 0

@@ -104,14 +104,7 @@ def test_labels_have_the_same_thresholds_on_every_page(visitor, saved):
     visitor.upload(saved(frame, "first.csv")).go("Decide").click("Use these thresholds").click("Edit them on Classes")
     [expected] = cutline.choose(frame, min_recall=0.9).models
     assert f"That catches {expected.any.tp} of the {expected.any.tp + expected.any.fn}" in visitor.text
-    grid = visitor.page.get_by_test_id("stDataFrame").bounding_box()
-    with visitor.rerun() as page:
-        page.mouse.click(grid["x"] + 20, grid["y"] + 52)
-        for key in ("ArrowRight", "Enter"):
-            page.wait_for_timeout(200)
-            page.keyboard.press(key)
-        page.locator("#portal input").fill("0.625")
-        page.keyboard.press("Enter")
+    visitor.fill("Threshold", "62,5%")
     rule = json.loads(visitor.download("Download these thresholds").read_text())["rule"]
     assert [label["threshold"] for label in rule["labels"]] == [0.625, *(one.threshold for one in expected.classes[1:])]
     name = rule["labels"][0]["name"]

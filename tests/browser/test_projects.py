@@ -38,7 +38,9 @@ def test_a_saved_project_gives_the_same_screens(visitor, arrive, saved):
     assert "For Tuesday" in cutline.report(path).html
 
     other = arrive().open().upload(saved(predictions(90), "mine.csv")).upload(path)
-    assert "Your unsaved work on “mine.csv” is set aside" in other.text
+    other.fill("Exact value", 0.7).upload(path)
+    assert all(f"Your unsaved work on “{name}.csv” is set aside" in other.text for name in ("mine", "predictions"))
+    other.click("Discard it", 1)
     assert other.click("Go back to it").value("total") == 90
     assert screens(other.upload(path).click("Discard it")) == before
     assert "Unsaved work" not in other.text

@@ -171,7 +171,7 @@ def test_boxes_roads_classes_labels_and_groups(command, tmp_path):
     assert "a threshold for each “channel”" in cutline.report(path).html
 
 
-def test_names_removals_and_other_sheets_are_kept():
+def test_names_removals_and_other_sheets_are_kept(saved):
     sink, opened = io.BytesIO(), Opened(digest=True)
     with pd.ExcelWriter(sink) as workbook:
         for name, rows in (("March", 100), ("April", 150)):
@@ -184,6 +184,7 @@ def test_names_removals_and_other_sheets_are_kept():
     project = reopened(project.drop(first.id).rename(second.id, "Champion"))
     assert [(model.name, model.colour) for model in project.rows().models] == [("Champion", 1), ("model_c", 2)]
     assert len(project.change([key], {"sheet": "April"}).rows().models[0].rows) == 150
+    assert cutline.evaluate(saved(project_bytes(project), "p.cutline"), sheet="April").models[0].rows == 150
 
 
 def test_the_stored_schema_decides_where_the_rules_no_longer_would(saved, tmp_path):

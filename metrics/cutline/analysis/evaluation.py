@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -75,7 +76,7 @@ def model_result(model: BinaryModel, threshold: float) -> ModelResult:
         direction=model.direction,
         threshold=model.to_file_units(threshold),
         **vars(count_figures(counts)),
-        **{key: model.area(key) for key in AREA_METRICS},
+        **dict[str, Any]((key, model.area(key)) for key in AREA_METRICS),
         roc_auc_interval=roc_auc_interval(model.sweep, variance, model.effective_size),
         roc_auc_delong_interval=delong.interval(model.roc_auc, variance),
         roc_auc_bounds=bounds[0],

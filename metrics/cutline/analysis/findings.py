@@ -1,141 +1,147 @@
-"""The groups of rows where a model does clearly better or worse. No finding may point to a person."""
+"""The groups of rows where a model does clearly better or worse, and of which kind each difference is."""
 
 import math
-import re
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from cutline import wording
-from cutline.analysis.slices import MOST_SLICES, slice_columns, slices_of
-from cutline.core.arrays import Array, ratio
-from cutline.core.stats.design import Design
-from cutline.core.stats.significance import holm
-from cutline.data.table import Column
-from cutline.loading import names
-from cutline.loading.profile import is_probability, is_two_valued
+from cutline.analysis.candidates import Candidates, candidates
+from cutline.analysis.evaluation import auc_variance
+from cutline.analysis.privacy import SMALLEST_SHARED, could_identify
+from cutline.analysis.records import Finding
+from cutline.analysis.subgroups import Subgroup, subgroups
+from cutline.core.arrays import Array
+from cutline.core.metrics import Counts
+from cutline.core.parallel import side_by_side
+from cutline.core.stats.significance import fisher_p
 from cutline.tasks.binary import BinaryModel
 
-# A rate over fewer cases, or fewer units, could tell of one person.
-SMALLEST_FINDING = 20
-_MOST_SEARCHED_COLUMNS = 200
-_FALSE_DISCOVERY = 0.05
-# A mistake rate must differ by this factor to be worth a sentence, however certain the difference.
-_NOTABLE = 1.25
-# An e-mail address, or a code with a run of digits that is no year.
-_IDENTIFIER = re.compile(r"@|\d{5}|[^\W\d][-_ #]?(?!(19|20)\d\d\b)\d{3}")
+HEADINGS = {"weaknesses": "Weaknesses", "strengths": "Strengths", "base_rates": "Only another share of real cases"}
+# A group is ranked differently if its ROC AUC is this far from that of the rest, and beyond chance.
+_AUC_GAP = 0.05
 
 
 @dataclass(frozen=True)
-class Finding:
-    sentence: str
-    is_weakness: bool
-    p_value: float
+class Findings:
+    """Each list has the strongest first. `skipped` gives the reason for each column that was not searched."""
+
+    weaknesses: list[Finding]
+    strengths: list[Finding]
+    base_rates: list[Finding]
+    searched: list[str]
+    skipped: dict[str, str]
+
+    def coverage(self) -> str:
+        """What an empty list of findings does and doesn't rule out."""
+        reasons: dict[str, list[str]] = {}
+        for name, reason in self.skipped.items():
+            reasons.setdefault(reason, []).append(name)
+        searched = (
+            f"Searched, alone and in pairs: {wording.listing(self.searched, most=12)}."
+            if self.searched
+            else "No column could be searched."
+        )
+        return " ".join(
+            [searched, *(f"Skipped {wording.listing(names)}: {reason}." for reason, names in reasons.items())]
+        )
 
 
 def why_no_findings(model: BinaryModel) -> str | None:
-    if model.missed is not None:
-        return "detections have no rows that describe the missed objects"
-    return None if _searched(model) else "the data has no other columns to search, besides any that could name a person"
+    return None if model.missed is None else "detections have no rows that describe the missed objects"
 
 
-def _is_full_name(text: str) -> bool:
-    """Such as "Ada King", "King, A." and "Dr de la Cruz"."""
-    parts = re.findall(r"[^\W\d_]+", text)
-    return 1 < len(parts) <= 5 and parts[0][0].isupper() and parts[-1][0].isupper() and not re.search(r"\d", text)
-
-
-def _could_identify(column: Column) -> bool:
-    if names.is_id(column.name) or names.is_personal(column.name):
-        return True
-    if column.is_number and len(set(column.sample)) > MOST_SLICES:
+def _is_base_rate(
+    model: BinaryModel, rows: Array, inside: Counts, outside: Counts, *, is_miss: bool, is_worse: bool
+) -> bool:
+    """A model that ranks a group as well as the rest, and is right to flag more or less of it, has no fault there."""
+    side = 1 if is_miss != is_worse else -1
+    shares = [one.positives / one.total for one in (inside, outside)]
+    sizes = [model.effective_size.of(one).total for one in (inside, outside)]
+    if side * (shares[0] - shares[1]) <= 0 or fisher_p(shares[0], sizes[0], shares[1], sizes[1]) > 0.01:
         return False
-    if column.is_number:
-        # A few long whole numbers are codes.
-        return not column.is_fractional and column.range[0] >= 10_000 and len(column.classes) <= MOST_SLICES
-    if column.sample_distinct > 2 * MOST_SLICES or len(column.keys[1]) > 2 * MOST_SLICES:
-        return True
-    values = column.keys[1].to_pylist()
-    are_names = 2 * sum(map(_is_full_name, values)) >= len(values) and not names.says(column.name, names.NOT_PEOPLE)
-    return are_names or any(map(_IDENTIFIER.search, values))
+    # Of those that it passes, or of those that it flags, the share of real cases must lean the same way.
+    here, there = (1 - one.npv if is_miss else one.precision for one in (inside, outside))
+    if side * (here - there) < -0.25 * min(there, 1 - there):
+        return False
+    own, rest = (model.take(np.flatnonzero(mask)) for mask in (rows, ~rows))
+    gap = (rest.roc_auc - own.roc_auc) * (1 if is_worse else -1)
+    return not gap > max(_AUC_GAP, 2 * math.sqrt(max(0, auc_variance(own))))
 
 
-def _searched(model: BinaryModel) -> list[Column]:
-    """Not what could name a person, and not what is only another spelling of a label or a prediction."""
-    telling = names.OUTPUT | names.LOOSE_SCORE | names.LABEL
-    return [
-        column
-        for column in slice_columns(model)
-        if column not in (model.rows.id, model.rows.unit)
-        and not (names.says(column.name, telling) and (is_probability(column) or is_two_valued(column)))
-        and not _could_identify(column)
-    ][:_MOST_SEARCHED_COLUMNS]
-
-
-def findings(model: BinaryModel, threshold: float) -> list[Finding]:
-    """Slices whose miss rate or false alarm rate differs from the rest, surest first.
-
-    Each is Fisher's exact test on effective cases, and Holm's adjustment keeps the chance of any false one under 5%.
-    """
-    if why_no_findings(model):
-        return []
-    wrong, tests = model.flags(threshold) != model.labels, list[Finding]()
-    classes = [
-        (in_class, model.rows.design.take(in_class), wrong[in_class]) for in_class in (model.labels, ~model.labels)
-    ]
-    for column in _searched(model):
-        codes, titles = slices_of(column)
-        where = [f"Where {wording.quoted(column.name)} is {wording.quoted(title)}" for title in titles]
-        for is_miss, (in_class, design, mistakes) in zip((True, False), classes, strict=True):
-            tests += _tests(design, mistakes, model.rows.of(codes)[in_class], where, is_miss=is_miss)
-    adjusted = holm(np.array([test.p_value for test in tests]))
-    found = [replace(test, p_value=p) for test, p in zip(tests, adjusted, strict=True) if p < _FALSE_DISCOVERY]
-    return sorted(found, key=lambda finding: finding.p_value)
-
-
-def _people(design: Design, codes: Array, length: int) -> Array:
-    """The units with each code, or else the cases, whatever they weigh."""
-    if design.groups is None:
-        return np.bincount(codes, design.counts, length)
-    return np.bincount(np.unique(design.groups.astype(np.int64) * length + codes) % length, minlength=length)
-
-
-def _tests(design: Design, wrong: Array, codes: Array, where: list[str], *, is_miss: bool) -> Iterator[Finding]:
-    from scipy.stats import hypergeom
-
-    length = len(where)
-    cases, mistakes = np.bincount(codes, design.weights, length), np.bincount(codes, design.mass * wrong, length)
-    inside, outside = ratio(mistakes, cases), ratio(mistakes.sum() - mistakes, cases.sum() - cases)
-    people, sizes = _people(design, codes, length), design.sizes_within(wrong, codes, length)
-    testable = np.minimum(people, people.sum() - people) >= SMALLEST_FINDING
-    # Two slices are each other's rest, so only the weaker is named.
-    testable &= inside >= outside if np.count_nonzero(cases) == 2 else True
-    squares = np.nan_to_num(ratio(cases**2, sizes))
-    for index in np.flatnonzero(testable):
-        rates, p_value = (inside[index], outside[index]), 1.0
-        is_weak = bool(rates[0] > rates[1])
-        if max(rates) > _NOTABLE * min(rates):
-            rest = (cases.sum() - cases[index]) ** 2 / (squares.sum() - squares[index])
-            here, there = round(sizes[index]), round(rest)
-            # Rounded towards each other, so that rounding makes no finding.
-            sign = 1 if is_weak else -1
-            seen, others = (
-                sign * math.floor(sign * rates[0] * here + 1e-6),
-                sign * math.ceil(sign * rates[1] * there - 1e-6),
-            )
-            draw = here + there, seen + others, here
-            p_value = min(1.0, 2 * float(hypergeom.sf(seen - 1, *draw) if is_weak else hypergeom.cdf(seen, *draw)))
-        yield Finding(_sentence(where[index], *rates, cases[index], is_miss=is_miss), is_weak, p_value)
-
-
-def _sentence(where: str, inside: float, outside: float, cases: float, *, is_miss: bool) -> str:
-    if is_miss:
-        return (
-            f"{where}, it catches {wording.percent(1 - inside)} of the {wording.plural(cases, 'real case')}, against "
-            f"{wording.percent(1 - outside)} elsewhere."
-        )
-    return (
-        f"{where}, it raises a false alarm on {wording.percent(inside)} of the cases that should pass, against "
-        f"{wording.percent(outside)} elsewhere."
+def _sentence(group: Subgroup, inside: Counts, outside: Counts, *, is_miss: bool, is_base_rate: bool) -> str:
+    where = " and ".join(
+        f"{wording.quoted(one.columns[0])} is {wording.quoted(one.names[code])}" for one, code in group.parts
     )
+    percent = wording.percent
+    text = (
+        f"it catches {percent(inside.recall)} of the {wording.plural(inside.positives, 'real case')}, against "
+        f"{percent(outside.recall)}"
+        if is_miss
+        else f"it raises a false alarm on {percent(inside.false_positive_rate)} of the cases that should pass, against "
+        f"{percent(outside.false_positive_rate)}"
+    )
+    shares = [percent(one.positives / one.total) for one in (inside, outside)]
+    why = (
+        f" That follows from the share of real cases, which is {shares[0]} there, against {shares[1]}."
+        if is_base_rate
+        else ""
+    )
+    return f"Where {where}, {text} elsewhere.{why}"
+
+
+def _can_be_shared(model: BinaryModel, group: Subgroup, rows: Array, in_class: Array) -> bool:
+    design = model.rows.design
+    sides = [design.take(in_class & side) for side in (rows, ~rows)]
+    sizes = [
+        len(np.unique(one.groups)) if one.groups is not None else one.rows if one.counts is None else one.counts.sum()
+        for one in sides
+    ]
+    columns = [model.rows.table[slicing.columns[0]] for slicing, _ in group.parts]
+    return min(sizes) >= SMALLEST_SHARED and not any(map(could_identify, columns))
+
+
+def findings(model: BinaryModel, threshold: float, tried: Candidates | None = None) -> Findings:
+    """The chance that any of them is a fluke is under 5%. `tried` is the same at every threshold."""
+    tried, flags = tried or candidates(model), model.flags(threshold)
+    wrong, design, unit = flags != model.labels, model.rows.design, model.rows.unit
+    classes = [model.labels, ~model.labels]
+    found = side_by_side(
+        lambda rows: subgroups(rows, wrong, design, tried.slicings, unit.name if unit else None), classes
+    )
+    ranked = sorted(
+        ((group, side) for side, held in enumerate(found) for group in held),
+        key=lambda one: (not one[0].is_worse, -one[0].strength),
+    )
+    cells, seen = 2 * model.labels.view(np.int8) + flags, list[Array]()
+    lists: dict[str, list[Finding]] = {key: [] for key in HEADINGS}
+    for group, side in ranked:
+        rows, is_miss = group.rows(), side == 0
+        # Scores that are shifted for a group change both of its rates, which is one finding.
+        if any(np.count_nonzero(rows & other) > 0.8 * np.count_nonzero(rows | other) for other in seen):
+            continue
+        seen.append(rows)
+        tn, fp, fn, tp = np.bincount(4 * rows.view(np.int8) + cells, design.weights, 8).reshape(2, 4).T
+        outside, inside = (Counts(tp, fp, fn, tn).pick(index) for index in (0, 1))
+        is_base_rate = _is_base_rate(model, rows, inside, outside, is_miss=is_miss, is_worse=group.is_worse)
+        conditions = [slicing.conditions[code] for slicing, code in group.parts]
+        finding = Finding(
+            column=", ".join(slicing.columns[0] for slicing, _ in group.parts),
+            group=", ".join(slicing.names[code] for slicing, code in group.parts),
+            kind="base_rate" if is_base_rate else "misses" if is_miss else "false_alarms",
+            rows=int(np.count_nonzero(rows)),
+            recall=float(inside.recall),
+            false_positive_rate=float(inside.false_positive_rate),
+            p_value=group.p_value,
+            where=[text for one in conditions for text in one or ()] if all(conditions) else [],
+            sentence=_sentence(group, inside, outside, is_miss=is_miss, is_base_rate=is_base_rate),
+            can_be_shared=_can_be_shared(model, group, rows, classes[side]),
+        )
+        lists["base_rates" if is_base_rate else "weaknesses" if group.is_worse else "strengths"].append(finding)
+    return Findings(**lists, searched=[column[0].columns[0] for column in tried.slicings], skipped=tried.skipped)
+
+
+def shareable(found: Findings) -> tuple[Findings, int]:
+    """Without those that could point to a person, and how many those are."""
+    kept = {key: [one for one in getattr(found, key) if one.can_be_shared] for key in HEADINGS}
+    return replace(found, **kept), sum(len(getattr(found, key)) - len(held) for key, held in kept.items())  # type: ignore[arg-type]

@@ -70,6 +70,8 @@ class ModelResult(CountFigures, _ModelAtThreshold):
     # For a summary: the ranges that hold the full data's figures.
     roc_auc_bounds: Interval | None
     average_precision_bounds: Interval | None
+    groups: "Sequence[GroupResult | SegmentResult]" = ()
+    gaps: "Gaps | None" = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -119,6 +121,67 @@ class SegmentResult(CountFigures, Named):
 
 
 @dataclass(frozen=True, kw_only=True)
+class GroupResult(CountFigures, Named):
+    """A group or a period. `volume` and `volume_flagged` also count the rows that have no label yet."""
+
+    rows: int
+    threshold: float
+    roc_auc: float
+    volume: float
+    volume_flagged: float
+    flagged_share_interval: Interval | None
+    recall_interval: Interval | None
+    precision_interval: Interval | None
+    false_positive_rate_interval: Interval | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gaps(Record):
+    """Over the groups: the least over the greatest, or the greatest less the least."""
+
+    flagged_share_ratio: float
+    passed_share_ratio: float
+    recall_difference: float
+    false_positive_rate_difference: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class GroupGain(Record):
+    """On unseen rows: the objective and the lowest group's recall, with a threshold for each group and with one."""
+
+    objective: float
+    lowest_recall: float
+    objective_with_one: float
+    lowest_recall_with_one: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding(Record):
+    """`where` holds the conditions that pick the group's rows, if there are such."""
+
+    column: str
+    group: str
+    kind: Literal["misses", "false_alarms", "base_rate"]
+    rows: int
+    recall: float
+    false_positive_rate: float
+    p_value: float
+    where: Sequence[str]
+    sentence: str
+    # Whether it is safe to stand in a report, where it must point to no person.
+    can_be_shared: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class InspectedModel(ModelResult):
+    weaknesses: Sequence[Finding]
+    strengths: Sequence[Finding]
+    base_rates: Sequence[Finding]
+    searched: Sequence[str]
+    skipped: dict[str, str]
+
+
+@dataclass(frozen=True, kw_only=True)
 class LimitResult(Record):
     """One limit against the figure that some rows give. `scope` is the group or the label, if it is about one."""
 
@@ -163,7 +226,7 @@ class ChosenModel(ModelResult):
     production: Projection | None = None
     review_from: float | None = None
     review: Band | None = None
-    groups: Sequence[SegmentResult] = ()
+    gain: "GroupGain | None" = None
     test: TrialResult | None = None
 
 

@@ -3,6 +3,7 @@
 import base64
 import binascii
 import io
+import operator
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -14,6 +15,7 @@ import pyarrow.compute as pc
 from cutline.analysis.pairing import pair
 from cutline.core.arrays import Array
 from cutline.core.metrics import OUTCOMES
+from cutline.data import cells, dates
 from cutline.data.predictions import Rows
 from cutline.data.table import Column, free_name
 from cutline.errors import InputError
@@ -28,7 +30,15 @@ SHORTCUTS = {
     "disagree": "Models disagree",
     "all": "All rows",
 }
-_COMPARISONS = {">=": np.greater_equal, "<=": np.less_equal, ">": np.greater, "<": np.less, "=": np.equal, "": np.equal}
+_COMPARISONS = {
+    ">=": operator.ge,
+    "<=": operator.le,
+    ">": operator.gt,
+    "<": operator.lt,
+    "=": operator.eq,
+    "": operator.eq,
+}
+_LONGEST_CELL = 70
 _PICTURE_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")
 _PICTURE_PIXELS = 80_000_000
 
@@ -67,22 +77,53 @@ def pick_rows(
 
 
 def filtered(rows: Rows, indices: Array, column: Column, query: str) -> Array:
-    """Text is matched by containing the query. Numbers take a value, or a bound such as ">= 5"."""
-    at = rows.in_table(indices)
-    if not column.is_number:
-        return indices.compress(
-            pc.match_substring(column.text.take(at), query.strip(), ignore_case=True).fill_null(False).to_numpy()
-        )
-    sign, number = re.fullmatch(r"\s*([<>]?=?)(.*)", query, re.DOTALL).groups()  # type: ignore[union-attr]
-    try:
-        return indices[_COMPARISONS[sign](column.numbers[at], typed_number(number))]
-    except InputError:
-        raise InputError(f"{quoted(column.name)} holds numbers. Type one, or a bound such as > 5.") from None
+    """Numbers and dates take a value, or a bound such as ">= 5". Text is matched whole, or failing that in part."""
+    at, query = rows.in_table(indices), query.strip()
+    sign, value = re.fullmatch(r"([<>]?=?)\s*(.*)", query, re.DOTALL).groups()  # type: ignore[union-attr]
+    if column.is_date:
+        if (period := dates.period_named(value)) is None:
+            raise InputError(
+                f"{quoted(column.name)} holds dates. Type one such as 2026-03-01 or 2026-03, or a bound such as "
+                "> 2026-03-01."
+            )
+        codes, names = dates.periods_of(rows.table.days(column)[at], period)
+        # The names of periods sort as their dates do.
+        return indices.compress(np.array([*(_COMPARISONS[sign](name, value) for name in names), False])[codes])
+    if column.is_number:
+        # A float can't tell long ids apart.
+        if sign in ("", "=") and re.fullmatch(r"\d{15,}", value):
+            return indices.compress(column.holds(value)[at])
+        try:
+            return indices.compress(_COMPARISONS[sign](column.numbers[at], typed_number(value)))
+        except InputError:
+            raise InputError(f"{quoted(column.name)} holds numbers. Type one, or a bound such as > 5.") from None
+    codes, texts = column.keys
+    found = pc.equal(pc.utf8_lower(texts), query.lower())
+    if not pc.any(found).as_py() or is_long_text(column):
+        found = pc.match_substring(texts, query, ignore_case=True)
+    return indices.compress(np.append(found.to_numpy(zero_copy_only=False), False)[codes[at]])
+
+
+def is_long_text(column: Column) -> bool:
+    """Whether a table's cell would cut off some of it."""
+    return column.is_plain and cells.is_text(column.values) and any(len(cell) > _LONGEST_CELL for cell in column.sample)
+
+
+def scores_of(model: BinaryModel, indices: Array, others: Sequence[BinaryModel]) -> dict[str, Array]:
+    """Each model's score on some of the first one's rows. A model that can't be paired with it is left out."""
+    found = {f"Score of {model.name}": model.to_file_units(model.scores[indices])}
+    for other in others:
+        if paired := pair(model, other).indices:
+            scores = np.full(len(model.rows), np.nan)
+            scores[paired[0]] = other.to_file_units(other.scores[paired[1]])
+            found[f"Score of {other.name}"] = scores[indices]
+    return found
 
 
 def sorted_by(rows: Rows, indices: Array, column: Column, *, descending: bool) -> Array:
     at = rows.in_table(indices)
     keys = pa.array(column.numbers[at], from_pandas=True) if column.is_number else column.text.take(at)
+    keys = pa.array(rows.table.days(column)[at]) if column.is_date and cells.is_text(column.values) else keys
     order: Array = pc.array_sort_indices(keys, "descending" if descending else "ascending").to_numpy()
     return indices[order]
 

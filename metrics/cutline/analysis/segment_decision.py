@@ -5,13 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from cutline import wording
 from cutline.analysis.answers import outcome
 from cutline.analysis.data_check import data_check
 from cutline.analysis.decision import picked
 from cutline.analysis.evaluation import model_result
 from cutline.analysis.goal_sentences import describe, in_sentence, on_scaling
-from cutline.analysis.records import ChosenLabels, ChosenModel, count_figures
+from cutline.analysis.group_gain import group_gain, on_gain
+from cutline.analysis.groups import gaps_of
+from cutline.analysis.records import ChosenLabels, ChosenModel, Gaps, GroupGain, count_figures
 from cutline.analysis.results import ChoiceResult
 from cutline.analysis.segment_rules import on_unmet, rule_by_group, rule_by_label
 from cutline.analysis.shipping import policy_for, why_no_policy
@@ -19,6 +23,7 @@ from cutline.analysis.text_table import TextTable
 from cutline.analysis.trial import FEWEST_IN_GROUP, Trial, named_alike
 from cutline.analysis.trial_sentences import confirmation_table, limits_table, on_test_rows, segment_table
 from cutline.core.goals import Goal
+from cutline.core.metrics import Counts
 from cutline.core.production import Production
 from cutline.data.predictions import Predictions
 from cutline.errors import InputError
@@ -62,7 +67,7 @@ class SegmentDecision:
         if not plans:
             is_alike = len({error.cause for error in refusals.values()}) == 1
             raise next(iter(refusals.values())) if is_alike else InputError(" ".join(self.unmet[:_MOST_REFUSALS]))
-        self.plans = sorted(plans, key=self._rank)
+        self.plans, self._gains = sorted(plans, key=self._rank), dict[Plan, GroupGain | None]()
 
     def _plan(self, model: BinaryModel | ClassModel) -> Plan:
         goal, production, models = self.goal, self.production, len(self.predictions.models)
@@ -111,7 +116,13 @@ class SegmentDecision:
             sentences.append(f"With under {FEWEST_IN_GROUP} cases of a class, so {verb} {wording.listing(small)}.")
         if not plan.overall_meets_goal:
             sentences.append("No one threshold meets the goal on all the rows, so that is the one with the best F1.")
-        return [" ".join(sentences)]
+        gain = self.gain(plan)
+        return [*([on_gain(gain, plan.fit, plan.test)] if gain else []), " ".join(sentences)]
+
+    def gain(self, plan: Plan) -> GroupGain | None:
+        if plan not in self._gains:
+            self._gains[plan] = group_gain(plan.fit, plan.test, len(self.predictions.models))
+        return self._gains[plan]
 
     def ranking(self) -> TextTable:
         objective = self.goal.objective
@@ -133,8 +144,16 @@ class SegmentDecision:
             count_figures(plan.fit.counts)
         )
         shared = {key: fit[key] for key in ("objective", "precision_interval", "recall_interval", "review", "groups")}
+        cells = ([one[key] for one in fit.groups] for key in ("tp", "fp", "fn", "tn"))
+        figures |= shared | {
+            "gaps": Gaps(**{key: float(one) for key, one in gaps_of(Counts(*map(np.array, cells))).items()})
+        }
         return ChosenModel(
-            **figures, **shared, ranked_objective=fit.objective, review_from=overall.review_from, test=test
+            **figures,
+            gain=self.gain(plan) if plan is self.plans[0] else None,
+            ranked_objective=fit.objective,
+            review_from=overall.review_from,
+            test=test,
         )
 
     def refuse_unmet(self, plan: Plan) -> None:

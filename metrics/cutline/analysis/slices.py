@@ -1,33 +1,25 @@
-"""A model's figures within groups of rows."""
+"""Cutting a table's rows into groups: by value, by range or by period."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
-from cutline import wording
-from cutline.analysis.text_table import TableColumn
+from cutline import limits, wording
 from cutline.core.arrays import Array, evenly
-from cutline.core.metrics import Counts
-from cutline.core.stats.significance import wilson
+from cutline.core.thresholds import shortest_between
+from cutline.data import dates
 from cutline.data.cells import natural_order
-from cutline.data.table import Column
+from cutline.data.table import Column, Table
+from cutline.errors import InputError
 from cutline.tasks.binary import BinaryModel
 
 MOST_SLICES = 50
 BINS = 5
-
-SLICE_COLUMNS: list[TableColumn] = [
-    ("Slice", "slice", str),
-    ("Cases", "cases", wording.count),
-    ("Real cases", "positives", wording.count),
-    ("Recall", "recall", wording.figure),
-    ("Recall, 95% interval", "recall_interval", wording.span),
-    ("Precision", "precision", wording.figure),
-    ("Precision, 95% interval", "precision_interval", wording.span),
-    ("F1", "f1", wording.figure),
-    ("False positive rate", "false_positive_rate", wording.figure),
-]
+EMPTY, OTHERS = "(empty)", "(all others)"
+_SAMPLED = 50_000
 
 
 def slice_columns(model: BinaryModel) -> list[Column]:
@@ -49,44 +41,125 @@ def group_columns(model: BinaryModel) -> list[Column]:
     ]
 
 
-def slices_of(column: Column) -> tuple[Array, list[str]]:
-    """Each table row's slice, and the slices' names. Numbers are binned, and rare values are pooled."""
-    if column.is_number and not (len(set(column.sample)) <= 2 * BINS and 0 < len(column.classes) <= 2 * BINS):
-        values = column.numbers
-        known = evenly(values[np.isfinite(values)], 100_000)
-        quantiles = np.quantile(known, np.arange(1, BINS) / BINS) if len(known) else known
-        edges = np.unique([float(f"{edge:.3g}") for edge in quantiles])
-        edges = edges if len(edges) == len(set(quantiles)) else np.unique(quantiles)
-        shown = [wording.exact(edge) for edge in edges] or ["0"]
-        titles = [
-            f"under {shown[0]}",
-            *(f"{low} to under {high}" for low, high in pairwise(shown)),
-            f"{shown[-1]} or more",
-        ]
-        return np.where(np.isnan(values), len(titles), edges.searchsorted(values, side="right")), [*titles, "(empty)"]
+@dataclass(frozen=True, eq=False)
+class Slicing:
+    """Each table row's group. `conditions` has, for each group, what `where` needs to pick its rows, if it can."""
+
+    columns: tuple[str, ...]
+    codes: Array
+    names: list[str]
+    conditions: list[tuple[str, ...] | None]
+    period: dates.Period | None = None
+
+
+def _with_empty(
+    column: Column, codes: Array, names: list[str], values: Sequence[str | None], period: dates.Period | None = None
+) -> Slicing:
+    """Code -1 becomes the last group."""
+    conditions = [None if value is None else (f"{column.name}={value}",) for value in values]
+    codes = np.where(codes < 0, np.int16(len(names)), codes.astype(np.int16))
+    return Slicing(
+        (column.name,), codes, [*names, EMPTY], [*conditions, None if period else (f"{column.name}=",)], period
+    )
+
+
+def by_value(column: Column, most: int) -> Slicing:
+    """The `most` commonest values, and the others pooled."""
     codes, texts = column.keys
-    common = np.argsort(-np.bincount(codes + 1, minlength=len(texts) + 1)[1:], kind="stable")[:MOST_SLICES]
+    sizes = np.bincount(codes + 1, minlength=len(texts) + 1)[1:] if len(texts) > most else np.zeros(len(texts))
+    common = np.argsort(-sizes, kind="stable")[:most]
     titles = texts.take(common).to_pylist()
     order = sorted(range(len(common)), key=lambda index: natural_order(titles[index]))
-    indices = np.append(np.full(len(texts), len(common)), len(common) + 1)
-    indices[common[order]] = np.arange(len(common))
-    return indices[codes], [*(titles[index] for index in order), "(all others)", "(empty)"]
+    lookup = np.append(np.full(len(texts), len(common)), -1).astype(np.int16)
+    lookup[common[order]] = np.arange(len(common))
+    names = [titles[index] for index in order]
+    return _with_empty(column, lookup[codes], [*names, OTHERS], [*names, None])
 
 
-def slice_figures(model: BinaryModel, threshold: float, column: Column) -> list[dict[str, Any]]:
-    codes, titles = slices_of(column)
-    codes, flags = model.rows.of(codes), model.flags(threshold)
-    cells = np.bincount(codes * 4 + model.labels * np.int8(2) + flags, model.rows.weights, 4 * len(titles))
-    tn, fp, fn, tp = cells.reshape(-1, 4).T
-    counts = Counts(tp, fp, fn, tn)
-    figures = {"cases": counts.total} | {
-        key: getattr(counts, key) for key in ("positives", "recall", "precision", "f1", "false_positive_rate")
-    }
-    records = [
-        {key: values[index] for key, values in figures.items()} | {"slice": title} for index, title in enumerate(titles)
-    ]
-    for key, tried, hit in (("recall", model.labels, flags), ("precision", flags, model.labels)):
-        sizes = model.rows.design.take(tried).sizes_within(hit[tried], codes[tried], len(titles))
-        for record, low, high in zip(records, *wilson(figures[key] * sizes, sizes), strict=True):
-            record[f"{key}_interval"] = None if np.isnan(low) else (low, high)
-    return [record for record in records if record["cases"]]
+def _bin_name(low: str, high: str) -> str:
+    return f"{low} to under {high}" if low and high else f"under {high}" if high else f"{low} or more"
+
+
+def by_edges(column: Column, edges: Sequence[float]) -> Slicing:
+    values, shown = column.numbers, ["", *map(wording.exact, edges), ""]
+    codes = np.zeros(len(values), dtype=np.int16)
+    for edge in edges:
+        codes += values >= edge
+    codes[np.isnan(values)] = -1
+    return _with_empty(
+        column, codes, [_bin_name(*ends) for ends in pairwise(shown)], ["..".join(ends) for ends in pairwise(shown)]
+    )
+
+
+def edges_of(column: Column) -> tuple[list[float], list[float]]:
+    """Round edges for bins of like size, and those among them that set apart a value which many rows share."""
+    known = np.sort(evenly(column.numbers, _SAMPLED))
+    known = known[np.isfinite(known)].astype(float)
+    if not len(known):
+        return [0.0], []
+    values, sizes = np.unique(known, return_counts=True)
+    at, apart, rest = int(sizes.argmax()), [], known
+    if sizes[at] > len(known) / BINS and len(values) > 1:
+        rest = known[known != values[at]]
+        apart = [float(values[at])] * (at > 0)
+        # The sample may have missed the values just above it.
+        above = column.numbers[column.numbers > values[at]]
+        apart += [shortest_between(float(values[at]), float(above.min()))] if len(above) else []
+    quantiles = np.quantile(rest, np.arange(1, BINS) / BINS, method="nearest")
+    rounded = np.unique([float(f"{edge:.3g}") for edge in quantiles])
+    return sorted({*apart, *(rounded if len(rounded) == len(set(quantiles)) else quantiles).tolist()}), apart
+
+
+def by_period(table: Table, column: Column, period: dates.Period | None) -> Slicing:
+    period = period or dates.usual_period(table.days(column))
+    codes, names = dates.periods_of(table.days(column), period)
+    limits.refuse_above(len(names), limits.PERIODS, f"{period}s in {wording.quoted(column.name)}")
+    return _with_empty(column, codes, names, names, period)
+
+
+def is_coded(column: Column, most: int) -> bool:
+    """Whether its numbers are few enough to be names."""
+    return column.sample_distinct <= most and len(column.keys[1]) <= (2 * BINS if column.is_fractional else most)
+
+
+def crossed(first: Slicing, second: Slicing) -> Slicing:
+    """The pairs of groups that occur."""
+    size = len(second.names)
+    joint = first.codes.astype(np.int64) * size + second.codes
+    present = np.flatnonzero(np.bincount(joint))
+    limits.refuse_above(len(present), limits.PERIODS, f"groups in {wording.listing(first.columns + second.columns)}")
+    pairs = [divmod(int(code), size) for code in present]
+    conditions = [(first.conditions[one], second.conditions[other]) for one, other in pairs]
+    return Slicing(
+        first.columns + second.columns,
+        present.searchsorted(joint).astype(np.int16),
+        [f"{first.names[one]}, {second.names[other]}" for one, other in pairs],
+        [one + other if one and other else None for one, other in conditions],
+    )
+
+
+def slicing_by(model: BinaryModel, by: Sequence[str], every: str | None = None, most: int = limits.GROUPS) -> Slicing:
+    """Dates go by period, numbers in bins unless they are few, and all else by value, for the `most` commonest."""
+    table = model.rows.table
+    if model.missed is not None:
+        raise InputError("Detections have no rows that describe the missed objects, and so no groups.")
+    period = next((one for one in dates.PERIODS if one == every), None)
+    if every is not None and period is None:
+        raise InputError(f"{wording.quoted(every)} is not a period.", option="every", candidates=dates.PERIODS)
+    columns = list(dict.fromkeys(table.column(name, "by") for name in by))
+    if every and not any(column.is_date for column in columns):
+        raise InputError(
+            "A period needs a column of dates.",
+            option="by",
+            candidates=[one.name for one in table.columns if one.is_date],
+        )
+
+    def sliced(column: Column) -> Slicing:
+        if not column.is_plain:
+            raise InputError(f"{wording.quoted(column.name)} holds lists or images, and has no groups.", option="by")
+        if column.is_date:
+            return by_period(table, column, period)
+        is_measure = column.is_number and not is_coded(column, MOST_SLICES)
+        return by_edges(column, edges_of(column)[0]) if is_measure else by_value(column, most)
+
+    return reduce(crossed, map(sliced, columns))

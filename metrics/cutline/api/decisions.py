@@ -100,6 +100,7 @@ def choose(
     split: str | None = None,
     on: str | None = None,
     where: Where = None,
+    date_order: Literal["dmy", "mdy"] | None = None,
     labels: Data = None,
     test: Data = None,
     sheet: str | None = None,
@@ -194,6 +195,7 @@ def report(
     split: str | None = None,
     on: str | None = None,
     where: Where = None,
+    date_order: Literal["dmy", "mdy"] | None = None,
     labels: Data = None,
     test: Data = None,
     sheet: str | None = None,
@@ -221,7 +223,7 @@ def report(
     name = class_in_focus(project, project.rows()) if is_for_all_labels(project) else project.choices.positive
     cut = project.choices.cut(project.task, name)
     subject, decision = project.rows(choosing=cut.goal is not None).binary(name, project.choices.iou), None
-    if cut.goal:
+    if cut.goal and not cut.by:
         test_rows = project.test_rows()
         with suppress(InputError):
             decision = Decision(
@@ -278,6 +280,7 @@ def save(
     split: str | None = None,
     on: str | None = None,
     where: Where = None,
+    date_order: Literal["dmy", "mdy"] | None = None,
     labels: Data = None,
     test: Data = None,
     sheet: str | None = None,

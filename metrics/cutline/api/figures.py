@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
+from cutline.analysis.breakdown import inspection, with_groups
 from cutline.analysis.comparison import Comparison, compare_models
 from cutline.analysis.detection import evaluate_boxes
 from cutline.analysis.evaluation import evaluation_at, thresholds_for
@@ -13,12 +14,14 @@ from cutline.analysis.operating_points import matched_thresholds
 from cutline.analysis.records import (
     ComparedModel,
     DetectorResult,
+    InspectedModel,
     ModelResult,
     MulticlassResult,
     RoadResult,
 )
 from cutline.analysis.results import ComparisonResult, Result
 from cutline.api.reading import Data, Names, Path, Where, load_data, settled_project
+from cutline.data.dates import Period
 from cutline.data.options import Options
 from cutline.errors import InputError
 from cutline.formats.writing import frame_bytes, refuse_overwriting, save
@@ -52,8 +55,7 @@ def _subject_and_cut(project: Project) -> tuple[Binary, Cut]:
     return project.rows().binary(choices.positive, choices.iou), choices.cut(project.task, choices.positive)
 
 
-def _evaluation(project: Project, threshold: float | None) -> Result[ModelResult]:
-    subject, cut = _subject_and_cut(project)
+def _evaluation(subject: Binary, cut: Cut, threshold: float | None) -> Result[ModelResult]:
     if threshold is not None or not cut.moved:
         return evaluation_at(subject, thresholds_for(subject, threshold))
     result = evaluation_at(subject, list(cut.thresholds(subject.models).values()))
@@ -64,6 +66,8 @@ def _evaluation(project: Project, threshold: float | None) -> Result[ModelResult
 def evaluate(
     data: Data,
     *,
+    by: Names = None,
+    every: Period | None = None,
     threshold: float | None = None,
     label: str | None = None,
     positive: object = None,
@@ -80,6 +84,7 @@ def evaluate(
     split: str | None = None,
     on: str | None = None,
     where: Where = None,
+    date_order: Literal["dmy", "mdy"] | None = None,
     labels: Data = None,
     test: Data = None,
     sheet: str | None = None,
@@ -100,20 +105,25 @@ def evaluate(
     split, test, on: the column that says which rows are for training, validation and test; files of test rows; and
         the rows to show, which are the test rows unless this says otherwise.
     where: only the rows with these values, as {"region": "north"} or "region=north".
+    date_order: "dmy" or "mdy", for dates that could be either.
+    by, every: the columns to give each model's `groups` and `gaps` for, and the period for a column of dates.
     labels, sheet: a file or a frame that holds the labels, and the sheet of a workbook.
 
     >>> evaluate({"label": [1, 0, 1, 0], "score": [0.9, 0.6, 0.4, 0.1]}).models[0].roc_auc
     0.75
     """
     project = load_data(locals())
-    if found := _all_classes(project):
+    if not (by or every) and (found := _all_classes(project)):
         return evaluate_classes(found[0], threshold, found[1])
-    return _evaluation(project, threshold)
+    subject, cut = _subject_and_cut(project)
+    return with_groups(_evaluation(subject, cut, threshold), subject, as_list(by), every)
 
 
 def compare(
     data: Data,
     *,
+    by: Names = None,
+    every: Period | None = None,
     threshold: float | None = None,
     match: Literal["threshold", "recall", "precision", "flagged", "own"] | None = None,
     label: str | None = None,
@@ -131,6 +141,7 @@ def compare(
     split: str | None = None,
     on: str | None = None,
     where: Where = None,
+    date_order: Literal["dmy", "mdy"] | None = None,
     labels: Data = None,
     test: Data = None,
     sheet: str | None = None,
@@ -143,15 +154,54 @@ def compare(
     project = load_data(locals())
     if len(project.rows().models) < 2:
         raise InputError("There is only one model. Give several files, or several score columns.", option="scores")
-    if found := _all_classes(project):
+    if not (by or every) and (found := _all_classes(project)):
         return compare_classes(found[0], threshold, found[1])
     subject, cut = _subject_and_cut(project)
+    return with_groups(_comparison(project, subject, cut, threshold, match), subject, as_list(by), every)
+
+
+def _comparison(
+    project: Project, subject: Binary, cut: Cut, threshold: float | None, match: str | None
+) -> ComparisonResult[ComparedModel]:
     if threshold is not None or not cut.moved:
         return compare_models(subject, threshold, match)
     own, lead = cut.thresholds(subject.models), project.choices.focus(subject.models)
     if match in (None, "own"):
         return Comparison(subject).result(list(own.values()), "Each model is at the project's threshold for it.")
     return Comparison(subject).result(*matched_thresholds(subject.models, match, lead, own[lead]))
+
+
+def inspect(
+    data: Data,
+    *,
+    threshold: float | None = None,
+    label: str | None = None,
+    positive: object = None,
+    ignore_label: object = None,
+    scores: Names = None,
+    lower: Names = None,
+    classes: Names = None,
+    model_column: Names = None,
+    weight: str | None = None,
+    count: str | None = None,
+    id: str | None = None,
+    unit: str | None = None,
+    fold: str | None = None,
+    split: str | None = None,
+    on: str | None = None,
+    where: Where = None,
+    date_order: Literal["dmy", "mdy"] | None = None,
+    labels: Data = None,
+    test: Data = None,
+    sheet: str | None = None,
+) -> Result[InspectedModel]:
+    """Each model's `weaknesses` and `strengths`: the groups of rows where it misses, or raises false alarms, unusually.
+
+    Every other column is searched, alone and in pairs. The data is read as for `evaluate`.
+    """
+    project = load_data(locals())
+    subject, cut = _subject_and_cut(project)
+    return inspection(_evaluation(subject, cut, threshold), subject)
 
 
 def summarize(
@@ -175,6 +225,7 @@ def summarize(
     split: str | None = None,
     on: str | None = None,
     where: Where = None,
+    date_order: Literal["dmy", "mdy"] | None = None,
     labels: Data = None,
     test: Data = None,
     sheet: str | None = None,
@@ -240,7 +291,7 @@ def detection(
     project = load_data(_against_truth(locals(), detections), "detection")
     scene = project.rows()
     assert isinstance(scene, Scene)
-    return evaluate_boxes(scene, _evaluation(project, threshold), project.choices.iou)
+    return evaluate_boxes(scene, _evaluation(*_subject_and_cut(project), threshold), project.choices.iou)
 
 
 def roads(

@@ -138,6 +138,7 @@ def check(
     split: str | None = None,
     on: str | None = None,
     where: Where = None,
+    date_order: Literal["dmy", "mdy"] | None = None,
     labels: Data = None,
     test: Data = None,
     sheet: str | None = None,

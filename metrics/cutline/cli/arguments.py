@@ -53,6 +53,7 @@ _READING = {
     "test": ("FILE", True, "a file of test rows"),
     "on": ("NAME", False, "the rows to use, such as validation"),
     "where": ("COLUMN=VALUE", True, "use only these rows"),
+    "date_order": ("ORDER", False, "dmy or mdy, for dates such as 03/04/2026"),
     "labels": ("FILE", False, "a file of labels, joined by id"),
     "sheet": ("NAME", False, "the sheet of a workbook"),
 }
@@ -168,7 +169,8 @@ def build_parser() -> tuple[Parser, list[str]]:
     )
     serve.add_argument("--no-browser", action="store_true", help="don't open a browser")
     _columns(serve)
-    _columns(command("evaluate", "show each model's figures", threshold=True))
+    evaluate = command("evaluate", "show each model's figures", threshold=True)
+    _columns(command("inspect", "find the groups of rows where a model is weak or strong", threshold=True))
 
     compare = command("compare", "test which model is better", threshold=True)
     compare.add_argument(
@@ -176,7 +178,12 @@ def build_parser() -> tuple[Parser, list[str]]:
         choices=["threshold", "recall", "precision", "flagged", "own"],
         help="what the other models match of the first",
     )
-    _columns(compare)
+    for subparser in (evaluate, compare):
+        subparser.add_argument("--by", metavar="COLUMN", action="append", help="figures for each group; repeatable")
+        subparser.add_argument(
+            "--every", choices=["day", "week", "month", "quarter", "year"], help="for a column of dates"
+        )
+        _columns(subparser)
 
     choose = command("choose", "find the threshold for a goal")
     choose.add_argument("-o", "--output", metavar="FILE", help="save the best model's policy, as JSON")

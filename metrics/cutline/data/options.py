@@ -34,6 +34,7 @@ class Options:
     split: str | None = None
     # Each is COLUMN=VALUE.
     where: tuple[str, ...] | None = _several()
+    date_order: str | None = None
     # Whether all the file's rows are for training, validation or test.
     part: str | None = None
     # The ids of the files that hold its labels, and its true boxes or roads.

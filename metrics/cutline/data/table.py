@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import Any
@@ -13,7 +14,7 @@ import pyarrow.compute as pc
 from cutline import limits
 from cutline.core.arrays import Array
 from cutline.core.lazy import cached_property
-from cutline.data import cells
+from cutline.data import cells, dates
 from cutline.data.notes import Note
 from cutline.errors import InputError
 from cutline.wording import quoted
@@ -32,6 +33,7 @@ class Column:
 
     def __init__(self, name: str, values: pa.ChunkedArray, decimal_comma: bool = False) -> None:
         self.name, self.values, self.decimal_comma = name, values, decimal_comma
+        self._days: dict[str | None, Array] = {}
 
     def __len__(self) -> int:
         return len(self.values)
@@ -77,6 +79,16 @@ class Column:
         first = self.sample[0] if self.sample else None
         embedded = ("data:image/", "iVBORw0KGgo", "/9j/4")
         return isinstance(first, bytes) or (isinstance(first, str) and first.startswith(embedded))
+
+    @cached_property
+    def is_date(self) -> bool:
+        return dates.are_dates(self.values, self.sample)
+
+    def days(self, order: str | None) -> Array:
+        """`order` is for dates that could have the day or the month first."""
+        if order not in self._days:
+            self._days[order] = dates.days_of(self.values, self.name, order)
+        return self._days[order]
 
     @cached_property
     def is_plain(self) -> bool:
@@ -221,6 +233,8 @@ class Table:
     # What a file of boxes lists beside them, by id.
     images: Mapping[str, Picture] | None = None
     class_names: Mapping[str, str] = field(default_factory=dict)
+    # What a person said of dates such as 03/04/2026.
+    date_order: str | None = None
 
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0
@@ -253,6 +267,21 @@ class Table:
         if column is None:
             raise InputError(f"It has no column {quoted(name)}.", option=option, candidates=self.names)
         return column
+
+    def days(self, column: Column) -> Array:
+        return column.days(self.date_order)
+
+    def rows_with(self, name: str, value: str) -> Array:
+        """Those with this value. Failing that, a period such as 2026-03, or numbers such as 5..10, without the 10."""
+        column = self[name]
+        if column.is_date and (period := dates.period_named(value)):
+            codes, names = dates.periods_of(self.days(column), period)
+            return np.asarray(codes == (names.index(value) if value in names else len(names)))
+        if column.is_number and (ends := re.fullmatch(r"([-+\d.e]*?\d|)\.\.([-+\d.e]*)", value)):
+            with suppress(ValueError):
+                low, high = float(ends[1] or "-inf"), float(ends[2] or "nan")
+                return np.asarray((column.numbers >= low) & ~(column.numbers >= high))
+        return column.holds(value)
 
     def line(self, rows: Any) -> Any:
         return rows + self.lines if isinstance(self.lines, int) else self.lines[rows]

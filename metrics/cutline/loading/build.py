@@ -318,7 +318,7 @@ def rows_where(table: Table, conditions: tuple[tuple[str, str], ...]) -> Array:
     """The rows that have one of the values in each of the columns."""
     allowed: dict[str, Array] = {}
     for name, value in conditions:
-        allowed[name] = table[name].holds(value) | allowed.get(name, False)
+        allowed[name] = table.rows_with(name, value) | allowed.get(name, False)
     return np.asarray(np.logical_and.reduce(list(allowed.values())))
 
 

@@ -98,7 +98,9 @@ _PERSONAL = _set(
 NOT_PEOPLE = _set(
     "region country state city town county province continent area zone site location branch store hospital type "
     "category class kind segment group channel product plan tier department industry sector status method source "
-    "language race ethnicity education occupation purpose reason device model brand species terrain"
+    "language race ethnicity education occupation purpose reason device model brand species terrain camera "
+    "sensor machine "
+    "scanner clinic school"
 )
 FOLD = _set("fold folds resample cv cycle repeat repetition rep kfold")
 RERUN = _set("iteration iter seed epoch")

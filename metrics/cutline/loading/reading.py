@@ -59,8 +59,8 @@ def split_up(table: Table, schema: Schema) -> dict[str, Binary | Multiclass]:
     return parts
 
 
-def _read_as_stored(file: File, labels: File | None, stored: Schema) -> Reading:
-    table, schema, notes = replayed(file.table, labels.table if labels else None, stored, file.options)
+def _read_as_stored(file: File, table: Table, labels: File | None, stored: Schema) -> Reading:
+    table, schema, notes = replayed(table, labels.table if labels else None, stored, file.options)
     parts = {
         name: replace(part, notes=(*notes, *remarks.on_rows(part.models, schema)))
         for name, part in split_up(table, schema).items()
@@ -76,9 +76,11 @@ def read(file: File, labels: File | None = None) -> Reading:
             )
         if not len(file.table):
             raise InputError("It has no rows of data.")
+        order = file.options.date_order
+        table = file.table if order is None else replace(file.table, date_order=order)
         if file.schema:
-            return _read_as_stored(file, labels, file.schema)
-        proposal = propose(file.table, file.options, labels.table if labels else None)
+            return _read_as_stored(file, table, labels, file.schema)
+        proposal = propose(table, file.options, labels.table if labels else None)
         parts = split_up(proposal.table, proposal.schema)
         shown = parts[default_part(list(parts), choosing=False)[0]]
         if isinstance(shown, Binary):

@@ -18,7 +18,7 @@ from cutline.wording import listing, quoted
 _MOST_PARTS = 12
 _OPTIONAL_ROLES = ("id", "unit", "fold", "weight", "count", "split")
 # The options that can be set beside a stored Schema.
-OVERRULING = frozenset({*_OPTIONAL_ROLES, "label", "positive", "ignore_label", "where", "labels", "part"})
+OVERRULING = frozenset({*_OPTIONAL_ROLES, "label", "positive", "ignore_label", "where", "date_order", "labels", "part"})
 
 
 def with_score_column(schema: Schema, column: str) -> Schema:

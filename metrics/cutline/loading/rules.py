@@ -265,7 +265,7 @@ def condition_column(table: Table, text: str) -> tuple[Column, str]:
 
 def _condition(table: Table, text: str) -> tuple[str, str]:
     column, value = condition_column(table, text)
-    if not column.holds(value).any():
+    if not table.rows_with(column.name, value.strip()).any():
         values = [f"{column.name}={held}" for held in column.keys[1][:50].to_pylist()]
         raise InputError(f"No row has {quoted(value)} in {quoted(column.name)}.", option="where", candidates=values)
     return column.name, value.strip()

@@ -17,6 +17,16 @@ def cut_key(task: str | None, name: str | None) -> str:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Mark:
+    """A row whose label a person holds to be wrong. It changes no figure."""
+
+    file_id: str
+    # As an editor or a spreadsheet numbers it.
+    line: int
+    note: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Choices:
     # The model and the class in focus. Unless it is `for_one_class`, commands take all classes together.
     model: str | None = None
@@ -35,6 +45,7 @@ class Choices:
     title: str = ""
     remarks: str = ""
     include_rows: bool = False
+    marks: tuple[Mark, ...] = ()
 
     def __post_init__(self) -> None:
         require("overlap", self.iou, 0, 1)

@@ -134,4 +134,8 @@ def restored(manifest: Manifest, tables: Mapping[str, Table], base: Project, oth
 def _as_read(file: File, reading: SavedReading | None, gives_labels: bool) -> File:
     if reading is None:
         return replace(file, options=Options(scores=())) if gives_labels else file
-    return replace(file, options=Options(labels=reading.labels, part=reading.part, box=()), schema=reading.schema)
+    return replace(
+        file,
+        options=Options(labels=reading.labels, part=reading.part, box=(), date_order=file.options.date_order),
+        schema=reading.schema,
+    )

@@ -32,9 +32,13 @@ def project_from(given: Mapping[str, Any]) -> tuple[Project, list[InputError]]:
         groups.append(opened.tables[start:])
     # For many classes, the class to catch says what to show, and not how to read.
     changes = {name: value for name, value in options.items() if name != "positive" or project.task == "binary"}
+    if saved is not None and (sheet := given.get("sheet")) is not None and not opened.tables:
+        if not project.workbooks:
+            raise InputError("The project holds no workbook with other sheets.", file=str(saved))
+        if others := [one.id for one in project.files if one.id in project.workbooks and one.table.sheet != sheet]:
+            project = project.change(others, {"sheet": sheet})
     if changes and project.loaded.used:
-        scored = [file.id for file in project.loaded.used if file.id in project.loaded.tasks]
-        project = project.change(scored, changes)
+        project = project.change_scored(changes)
     if opened.tables or opened.pictures or opened.policies:
         files = files_for(groups[0], Options().updated(options), test=groups[1], labels=groups[2], truth=groups[3])
         project = project.add(opened, files)

@@ -229,6 +229,24 @@ class Project:
         loaded = load(files, None, self.loaded)
         return replace(self, loaded=loaded).with_files(files, loaded.tasks.get(keys[0]) or self.task)
 
+    def change_scored(self, changes: Mapping[str, Any]) -> "Project":
+        """For all the files in use that hold predictions."""
+        return self.change([file.id for file in self.loaded.used if file.id in self.loaded.tasks], changes)
+
+    @property
+    def conditions(self) -> tuple[str, ...]:
+        """What the rows are narrowed by."""
+        return tuple(
+            dict.fromkeys(text for one in self.loaded.readings.values() for text in one.file.options.where or ())
+        )
+
+    def narrowed(self, conditions: Sequence[str]) -> "Project":
+        """To the rows that meet them, in place of the earlier ones. If a file has none, nothing changes."""
+        project = self.change_scored({"where": conditions or None})
+        if new := [error for key, error in project.loaded.errors.items() if key not in self.loaded.errors]:
+            raise new[0].detached()
+        return project
+
     def alike(self, question: Question) -> list[Question]:
         """The questions that one answer to this one settles too."""
         values = [answer.value for answer in question.answers]

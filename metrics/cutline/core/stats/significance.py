@@ -71,6 +71,18 @@ def paired_p(lead: Array, design: Design, inflation: float = 1.0) -> float:
     return mcnemar_p(*(cases * (ahead + behind) / (variance or 1) for cases in (ahead, behind)))
 
 
+def fisher_p(rate: Values, size: Values, other_rate: Values, other_size: Values) -> Values:
+    """Twice the smaller tail of Fisher's exact test, for two rates over these effective numbers of cases."""
+    from scipy.stats import hypergeom
+
+    is_higher = rate >= other_rate
+    high, low = np.maximum(rate, other_rate), np.minimum(rate, other_rate)
+    here, there = np.round(np.where(is_higher, size, other_size)), np.round(np.where(is_higher, other_size, size))
+    # Rounded towards each other, so that rounding makes no finding.
+    seen, others = np.floor(high * here + 1e-6), np.ceil(low * there - 1e-6)
+    return np.fmin(1.0, 2 * hypergeom.sf(seen - 1, here + there, seen + others, here))
+
+
 def holm(p_values: Array) -> Array:
     """P-values adjusted so that the chance of any false finding stays at the stated level. NaN stays NaN."""
     adjusted = np.full(len(p_values), math.nan)

@@ -155,6 +155,7 @@ export class Panel {
     this.paintSlider();
     this.paintRemarks();
     this.paintIcons();
+    this.paintGroups();
     for (const chart of this.charts) this.placeMarkers(chart);
   }
 
@@ -200,6 +201,22 @@ export class Panel {
       for (let left = this.value(`${entry.dataset.icons}_per_1000`); left > 0; left--, icon = icon.nextSibling) {
         if (icon.className !== name) icon.className = name;
       }
+    }
+  }
+
+  paintGroups() {
+    for (const texts of this.all("[data-pick]")) {
+      const picked = texts.children[this.value(texts.dataset.pick)];
+      for (const text of texts.children) text.hidden = text !== picked;
+    }
+    for (const track of this.all("[data-dots]")) {
+      const [key, whole] = track.dataset.dots.split(" ");
+      const [line, bar, dot] = track.children;
+      const [all, low, high, at] = [whole, `${key}_low`, `${key}_high`, key].map((one) => 100 * this.value(one));
+      track.style.visibility = Number.isNaN(at) ? "hidden" : "";
+      line.style.transform = `translateX(${all}%)`;
+      bar.style.clipPath = `inset(0 ${100 - high}% 0 ${low}%)`;
+      dot.style.transform = `translateX(${at}%)`;
     }
   }
 

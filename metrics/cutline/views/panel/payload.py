@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from cutline.analysis.data_check import metrics_for
+from cutline.analysis.groups import CHANCE, GAPS, RATES, Groups
 from cutline.core.arrays import Array
 from cutline.core.goals import Costs
 from cutline.core.lazy import cached_property
-from cutline.core.metrics import HEADLINE, OUTCOMES, Counts, Metric, fbeta
+from cutline.core.metrics import HEADLINE, METRICS, OUTCOMES, Counts, Metric, fbeta
 from cutline.core.parallel import side_by_side
 from cutline.core.production import Production
 from cutline.tasks.binary import BinaryModel
@@ -22,10 +23,12 @@ from cutline.views.charts.common import Figure
 from cutline.views.charts.curves import precision_recall_chart, roc_chart
 from cutline.views.markup import render
 from cutline.views.panel.bands import QUOTIENTS, Parts, add_bands, add_money
+from cutline.views.panel.groups import group_series
 from cutline.views.panel.track import stops_for, track
 from cutline.views.words import Words
 
 MOST_MODELS = 20
+MOST_BYTES = 6_000_000
 _MOST_STOPS = 2400
 # The curves of one model and its figures at one stop, as text, at most.
 _CURVE_BYTES, _STOP_BYTES = 55_000, 225
@@ -37,6 +40,7 @@ Thresholds = Mapping[BinaryModel, float]
 LAYOUTS = {
     "explore": ("sentence", "slider", "matrix", "pr", "roc", "table", "tradeoff", "metrics"),
     "present": ("sentence", "slider", "matrix", "icons"),
+    "groups": ("sentence", "slider", "groups"),
     "coverage": ("answers", "slider", "coverage"),
     "digits": ("fractions", "slider", "matrix"),
     "curves": ("rates", "slider", "roc", "pr"),
@@ -54,6 +58,7 @@ class Look:
     formulas: tuple[Metric, ...] = ()
     pictures: tuple[str, ...] = ()
     editable: bool = False
+    groups: Groups | None = None
     costs: Costs | None = None
     production: Production = field(default_factory=Production)
 
@@ -70,7 +75,7 @@ class Panel:
     """
 
     def __init__(
-        self, models: Sequence[BinaryModel], *, shared: bool, most_bytes: int = 6_000_000, is_plain: bool = True
+        self, models: Sequence[BinaryModel], *, shared: bool, most_bytes: int = MOST_BYTES, is_plain: bool = True
     ) -> None:
         self.models = models
         self.groups = [list(models)] if shared else [[model] for model in models]
@@ -115,6 +120,8 @@ class Panel:
                 if review_from:
                     found.add("review_from", 0, found.upper["threshold"])
                     add_bands(found, model, counts, look.production)
+                if look.groups:
+                    found.upper |= group_series(look.groups, exact)
                 if look.costs:
                     add_money(found, model, exact, look.costs, look.production)
                 series, lower = (
@@ -135,6 +142,9 @@ class Panel:
             columns=columns,
             own_thresholds=own_thresholds,
             has_bands=bool(review_from),
+            group_rates=RATES,
+            gap_names=[METRICS[key].name.lower() for key in GAPS],
+            chance=CHANCE,
         )
         data = {
             "html": html,

@@ -11,7 +11,7 @@ from cutline.analysis.comparison import Comparison
 from cutline.analysis.data_check import data_check
 from cutline.analysis.evaluation import bounds_notes
 from cutline.analysis.evidence import evidence_table
-from cutline.analysis.findings import findings, why_no_findings
+from cutline.analysis.findings import HEADINGS, findings, shareable, why_no_findings
 from cutline.analysis.trial_sentences import confirmation_table
 from cutline.errors import InputError
 from cutline.views.markup import panel_script, plotly_script, render, stylesheet
@@ -61,7 +61,7 @@ def build_report(comparison: Comparison, brief: Brief) -> str:
     decision = comparison.decision
     choice = decision.choice_for(focus) if decision and brief.goal else None
     fit, test = decision.trials(choice) if decision and choice else (None, None)
-    found = findings(focus, threshold)
+    found, withheld = (None, 0) if why_no_findings(focus) else shareable(findings(focus, threshold))
     notes = [text[:500] for text in (*(note.text for note in data_check(predictions)), *bounds_notes(predictions))]
     text = render(
         "report.html",
@@ -79,9 +79,11 @@ def build_report(comparison: Comparison, brief: Brief) -> str:
         verdict=comparison.verdict if len(predictions.models) > 1 else [],
         leaderboard=leaderboard(comparison) if not math.isnan(focus.average_precision) else None,
         findings={
-            heading: [brief.words.applied(one.sentence) for one in found if one.is_weakness == weak][:_MOST_FINDINGS]
-            for heading, weak in (("Weaknesses", True), ("Strengths", False))
+            heading: [brief.words.applied(one.sentence) for one in getattr(found, key, ())[:_MOST_FINDINGS]]
+            for key, heading in HEADINGS.items()
         },
+        withheld=withheld,
+        coverage=found.coverage()[:2000] if found else "",
         why_no_findings=why_no_findings(focus),
         mistakes=mistakes(focus, threshold) if brief.include_rows else None,
         notes=notes[:_MOST_NOTES],

@@ -1,0 +1,84 @@
+"""What a threshold for each group gains over one for all, on rows that had no say in either."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from cutline import wording
+from cutline.analysis.choosing import Choice
+from cutline.analysis.goal_sentences import in_sentence
+from cutline.analysis.records import GroupGain
+from cutline.analysis.segment_rules import rule_by_group
+from cutline.analysis.trial import Trial
+from cutline.core.metrics import Counts, PolicyCounts
+from cutline.errors import InputError
+from cutline.policy.rule import Cutoff, Rule
+from cutline.tasks.binary import BinaryModel
+
+_FOLDS = 3
+
+
+def _with_one(rule: Rule, cutoff: Cutoff) -> Rule:
+    return replace(rule, overall=cutoff, groups=tuple(replace(group, **vars(cutoff)) for group in rule.groups))
+
+
+def _rivals(fit: Trial, test: Trial | None, models: int) -> Iterator[tuple[Trial, Trial]]:
+    """On the test rows, or else on each third of the rows, with both rules chosen again on the rest."""
+    model, goal, production = fit.model, fit.goal, fit.production
+    assert isinstance(model, BinaryModel) and goal
+    if test:
+        yield test, replace(test, rule=_with_one(fit.rule, Choice(model, goal, production, models).cutoff))
+        return
+    if goal.budget and goal.budget >= 1 and not production.volume:
+        goal = replace(goal, budget=min(goal.budget / fit.counts.total, 1 - 1e-9))
+    folds = model.rows.design.blocks()[0]
+    folds = np.random.default_rng(0).permutation(folds.max() + 1)[folds] % _FOLDS
+    for fold in range(_FOLDS):
+        rest, held_out = (model.take(np.flatnonzero(rows)) for rows in (folds != fold, folds == fold))
+        trial = replace(fit, model=held_out, rule=rule_by_group(rest, fit.rule.by, goal, production, models)[0])
+        yield trial, replace(trial, rule=_with_one(trial.rule, Choice(rest, goal, production, models).cutoff))
+
+
+def group_gain(fit: Trial, test: Trial | None, models: int) -> GroupGain | None:
+    """None where one threshold can't meet the goal, or where there are no rows to hold out."""
+    assert fit.goal
+    try:
+        rivals = [] if fit.model.rows.design.counts is not None and not test else list(_rivals(fit, test, models))
+    except InputError:
+        return None
+    figures, tuned = [], {group.name for group in fit.rule.groups if not group.is_small}
+    for trials in zip(*rivals, strict=True):
+        by_group: dict[str | None, list[Counts]] = defaultdict(list)
+        for segment in (segment for trial in trials for segment in trial.segments):
+            by_group[segment.name].append(segment.counts)
+        total = PolicyCounts.summed(trial.counts for trial in trials)
+        recalls = [PolicyCounts.summed(held).kept.recall for name, held in by_group.items() if name in tuned]
+        figures.append(
+            (float(fit.goal.objective.of((test or fit).expected(total))), float(np.fmin.reduce([*recalls, np.nan])))
+        )
+    if not figures:
+        return None
+    (objective, lowest), (objective_with_one, lowest_with_one) = figures
+    return GroupGain(
+        objective=objective,
+        lowest_recall=lowest,
+        objective_with_one=objective_with_one,
+        lowest_recall_with_one=lowest_with_one,
+    )
+
+
+def on_gain(gain: GroupGain, fit: Trial, test: Trial | None) -> str:
+    assert fit.goal
+    objective, rows = (
+        fit.goal.objective,
+        f"the rows of {wording.quoted(test.part)}" if test else "rows left out of the choice",
+    )
+    write = wording.percent if objective.is_share else wording.amount
+    return (
+        f"On {rows}, a threshold for each group gives {in_sentence(objective.name)} of {write(gain.objective)}, "
+        "against "
+        f"{write(gain.objective_with_one)} with one for all. The lowest group’s recall is "
+        f"{wording.percent(gain.lowest_recall)}, against {wording.percent(gain.lowest_recall_with_one)}."
+    )

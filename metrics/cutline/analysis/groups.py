@@ -1,0 +1,194 @@
+"""A model within groups of its rows: each group's rates with their intervals, and the gaps between groups."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from cutline import wording
+from cutline.analysis.pairwise import LEVEL
+from cutline.analysis.records import Gaps, GroupResult, count_figures
+from cutline.analysis.slices import Slicing
+from cutline.analysis.text_table import TableColumn, TextTable
+from cutline.analysis.trial import in_groups
+from cutline.core.arrays import Array, Values, ratio
+from cutline.core.lazy import cached_property
+from cutline.core.metrics import METRICS, Counts
+from cutline.core.parallel import side_by_side
+from cutline.core.stats.significance import fisher_p, wilson
+from cutline.core.sweep import in_precision
+from cutline.loading.build import class_score
+from cutline.tasks.binary import BinaryModel
+
+# Each rate, with the counts that it is a share of.
+RATES = {
+    "flagged_share": "total",
+    "recall": "positives",
+    "precision": "flagged",
+    "false_positive_rate": "negatives",
+}
+GAPS = ("recall", "false_positive_rate", "flagged_share")
+# A rate over fewer cases is too rough to be called the highest or the lowest.
+_FEWEST = 10
+
+
+@dataclass(frozen=True)
+class LargestGap:
+    """For each threshold: an index in GAPS, those of the two groups, their rates, and whether it is beyond chance."""
+
+    rate: Array
+    high: Array
+    low: Array
+    high_value: Array
+    low_value: Array
+    is_real: Array
+
+
+class Groups:
+    """Figures have a row for each group that has cases, and a column for each threshold."""
+
+    def __init__(self, model: BinaryModel, slicing: Slicing) -> None:
+        self.model, self.slicing = model, slicing
+        members = in_groups(model, slicing.codes, len(slicing.names))[1:]
+        self.indices = [index for index, one in enumerate(members) if len(one.rows) or self._waiting[1][index]]
+        self.members = [members[index] for index in self.indices]
+        self.names = [slicing.names[index] for index in self.indices]
+        self.areas = side_by_side(lambda one: one.roc_auc, self.members)
+
+    @cached_property
+    def _waiting(self) -> tuple[tuple[Array, Array, Array], Array]:
+        """The group, the score and the weight of each row that has no label yet, and their weight in each group."""
+        rows, schema, size = self.model.rows, self.model.rows.schema, len(self.slicing.names)
+        index = scores = np.array([], dtype=np.intp)
+        if rows.dropped and schema and schema.label.positive:
+            usable = np.logical_and.reduce([found ^ (what == "label") for what, found in rows.present.items()])
+            index = rows.of_offered(np.arange(len(usable)))[rows.of_offered(usable)]
+            scores = (
+                self.model.sign * class_score(rows.table, schema.outputs[0], "binary", schema.label.positive)[index]
+            )
+        codes, weights = (
+            self.slicing.codes[index],
+            np.ones(len(index)) if rows.table_weights is None else rows.table_weights[index],
+        )
+        return (codes, scores, weights), np.bincount(codes, weights, size)
+
+    def workload(self, threshold: float) -> tuple[Array, Array]:
+        """Each group's cases and flags, with the rows that have no label yet."""
+        (codes, scores, weights), waiting = self._waiting
+        flags = np.bincount(codes, weights * (scores >= in_precision(threshold, scores.dtype)), len(waiting))
+        counts = self.at(np.array([threshold]))
+        return counts.total[:, 0] + waiting[self.indices], counts.flagged[:, 0] + flags[self.indices]
+
+    def at(self, thresholds: Array) -> Counts:
+        each = [vars(member.sweep.at(thresholds)).values() for member in self.members]
+        return Counts(*map(np.array, zip(*each, strict=True)))
+
+    @cached_property
+    def _worth(self) -> tuple[Array, Array, Array]:
+        """For each group: the cases that a unit of weight is worth in each class, and the drift in their balance."""
+        sizes = [member.effective_size for member in self.members]
+        positives, negatives, drift = np.array([(one.per_positive, one.per_negative, one.drift) for one in sizes]).T
+        return positives[:, None], negatives[:, None], drift[:, None]
+
+    def tries(self, counts: Counts, of: str) -> Array:
+        """The independent cases behind a share of these counts, such as "positives"."""
+        per_positive, per_negative, drift = self._worth
+        parts = {
+            "positives": (counts.positives, 0),
+            "negatives": (0, counts.negatives),
+            "flagged": (counts.tp, counts.fp),
+        }
+        real, other = {**parts, "passed": (counts.fn, counts.tn), "total": (counts.positives, counts.negatives)}[of]
+        size = np.nan_to_num(ratio((real + other) ** 2, real / per_positive + other / per_negative))
+        return np.asarray(size / (1 + drift * size * np.nan_to_num(ratio(real * other, (real + other) ** 2))))
+
+    def intervals(self, counts: Counts, key: str) -> tuple[Array, Array]:
+        tries = self.tries(counts, RATES[key])
+        return wilson(getattr(counts, key) * tries, tries)
+
+    def largest_gap(self, counts: Counts) -> LargestGap:
+        """The test allows for every pair of groups, and for each of the three rates."""
+        rates, tries = (
+            np.array(found)
+            for found in zip(*((getattr(counts, key), self.tries(counts, RATES[key])) for key in GAPS), strict=True)
+        )
+        is_enough = tries >= _FEWEST
+        known = np.where(is_enough | (is_enough.sum(axis=1, keepdims=True) < 2), rates, np.nan)
+        high, low = np.nan_to_num(known, nan=-1).argmax(axis=1), np.nan_to_num(known, nan=2).argmin(axis=1)
+        every, stops = np.arange(len(GAPS))[:, None], np.arange(rates.shape[-1])
+        rate = np.nan_to_num(known[every, high, stops] - known[every, low, stops], nan=-1).argmax(axis=0)
+        ends = [(rate, side[rate, stops], stops) for side in (high, low)]
+        p_values = fisher_p(rates[ends[0]], tries[ends[0]], rates[ends[1]], tries[ends[1]])
+        is_real = p_values * len(GAPS) * math.comb(len(self.members), 2) < LEVEL
+        return LargestGap(rate, ends[0][1], ends[1][1], rates[ends[0]], rates[ends[1]], is_real)
+
+    def sentence(self, threshold: float) -> str:
+        if sum(bool(len(member.rows)) for member in self.members) < 2:
+            return "There is only one group, and so no gap."
+        gap = self.largest_gap(self.at(np.array([threshold])))
+        high, low = (
+            f"{wording.percent(value[0])} for {wording.quoted(self.names[index[0]])}"
+            for value, index in ((gap.high_value, gap.high), (gap.low_value, gap.low))
+        )
+        return (
+            f"The largest gap is in {METRICS[GAPS[gap.rate[0]]].name.lower()}: {high}, against {low}. That "
+            f"{CHANCE[int(gap.is_real[0])]}."
+        )
+
+    def records(self, threshold: float) -> list[GroupResult]:
+        counts, (cases, flags) = self.at(np.array([threshold])), self.workload(threshold)
+        intervals = {f"{key}_interval": np.hstack(self.intervals(counts, key)).tolist() for key in RATES}
+
+        def record(index: int) -> GroupResult:
+            ends: dict[str, Any] = {
+                key: None if math.isnan(one[index][0]) else tuple(one[index]) for key, one in intervals.items()
+            }
+            return GroupResult(
+                name=self.names[index],
+                rows=len(self.members[index].rows),
+                threshold=self.model.to_file_units(threshold),
+                roc_auc=self.areas[index],
+                volume=cases[index].item(),
+                volume_flagged=flags[index].item(),
+                **vars(count_figures(Counts(*(cell[index, 0].item() for cell in vars(counts).values())))),
+                **ends,
+            )
+
+        return list(map(record, range(len(self.members))))
+
+    def gaps(self, threshold: float) -> Gaps:
+        return Gaps(**{key: float(values[0]) for key, values in gaps_of(self.at(np.array([threshold]))).items()})
+
+
+CHANCE = ("could be chance", "is unlikely to be chance")
+
+
+def gaps_of(counts: Counts) -> dict[str, Values]:
+    """The least over the greatest, or the greatest less the least, among the groups where the rate is defined."""
+    shares = {"flagged": counts.flagged_share, "passed": 1 - counts.flagged_share}
+    found = {f"{name}_share_ratio": ratio(np.fmin.reduce(one), np.fmax.reduce(one)) for name, one in shares.items()}
+    rates = {key: getattr(counts, key) for key in ("recall", "false_positive_rate")}
+    return found | {f"{key}_difference": np.fmax.reduce(one) - np.fmin.reduce(one) for key, one in rates.items()}
+
+
+def group_table(heading: str, records: list[GroupResult]) -> TextTable:
+    columns: list[TableColumn] = [
+        (heading, "name", str),
+        ("Cases", "volume", wording.count),
+        ("Real cases", "real", wording.count),
+    ]
+    columns += [(METRICS[key].name, key, wording.percent) for key in RATES]
+    columns.insert(
+        5,
+        (
+            "95% interval",
+            "recall_interval",
+            lambda ends: " to ".join(map(wording.percent, ends or ())) or wording.UNDEFINED,
+        ),
+    )
+    rows: list[dict[str, Any]] = [
+        vars(one) | {"real": one.tp + one.fn, "flagged_share": float(ratio(one.volume_flagged, one.volume))}
+        for one in records
+    ]
+    return TextTable.of(rows, [*columns, ("ROC AUC", "roc_auc", wording.figure)])

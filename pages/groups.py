@@ -1,0 +1,27 @@
+"""Whom the model fails, and whether it is getting worse."""
+
+from cutline.analysis.findings import why_no_findings
+from cutline.analysis.slices import slice_columns
+from cutline.errors import InputError
+from pages.widgets.context import open_page
+from pages.widgets.controls import switch
+from pages.widgets.group_views import by_group, date_question, over_time, strengths_and_weaknesses
+
+dataset, subject = open_page("Groups")
+model = dataset.focus(subject.models)
+if why := why_no_findings(model):
+    raise InputError(f"There are no groups to look at, because {why}.")
+if not (columns := slice_columns(model)):
+    raise InputError("Groups need another column beside the label and the scores, such as a region or a date.")
+
+topics = {"groups": ("By group", by_group)}
+topics |= {"time": ("Over time", over_time)} if any(column.is_date for column in columns) else {}
+topics |= {"findings": ("Strengths and weaknesses", strengths_and_weaknesses)}
+titles = {key: title for key, (title, _) in topics.items()}
+topic = switch("Look at", dataset.view, "groups topic", titles, label_visibility="collapsed")
+try:
+    topics[topic][1](dataset, subject, model)
+except InputError as error:
+    if error.option != "date_order":
+        raise
+    date_question(dataset, error)
