@@ -15,11 +15,12 @@ from pages.server.guards import COOKIE
 # The version in the name lets a browser keep it for good.
 PLOTLY_ADDRESS = f"scripts/plotly-{version('plotly')}.js"
 DOWNLOADS = "downloads"
+# Marked as encoded, because compressing a large file takes longer than sending it over a local network.
+_UNCOMPRESSED = {"Content-Encoding": "identity"}
 
 
 def _plotly(_: Request) -> Response:
-    # Marked as encoded, because compressing it takes longer than sending it over a local network.
-    headers = {"Cache-Control": "public, max-age=31536000, immutable", "Content-Encoding": "identity"}
+    headers = {"Cache-Control": "public, max-age=31536000, immutable", **_UNCOMPRESSED}
     return FileResponse(plotly_script(), media_type="text/javascript", headers=headers)
 
 
@@ -36,6 +37,7 @@ def _download(request: Request) -> Response:
     headers = {
         "Content-Disposition": f"attachment; filename*=UTF-8''{quote(found.name)}",
         "Cache-Control": "no-store",
+        **_UNCOMPRESSED,
         "X-Content-Type-Options": "nosniff",
     }
     return Response(

@@ -212,7 +212,8 @@ export class Panel {
     for (const track of this.all("[data-dots]")) {
       const [key, whole] = track.dataset.dots.split(" ");
       const [line, bar, dot] = track.children;
-      const [all, low, high, at] = [whole, `${key}_low`, `${key}_high`, key].map((one) => 100 * this.value(one));
+      const along = (one) => (100 * this.value(one)) / this.value(`${whole}_scale`);
+      const [all, low, high, at] = [whole, `${key}_low`, `${key}_high`, key].map(along);
       track.style.visibility = Number.isNaN(at) ? "hidden" : "";
       line.style.transform = `translateX(${all}%)`;
       bar.style.clipPath = `inset(0 ${100 - high}% 0 ${low}%)`;
