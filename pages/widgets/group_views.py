@@ -41,8 +41,8 @@ def narrow(dataset: Dataset, conditions: Sequence[str]) -> None:
 def date_question(dataset: Dataset, error: InputError) -> None:
     problem(error)
     with st.container(horizontal=True):
-        for order, text in DATE_ORDERS.items():
-            button(text, dataset.editing(Project.change_scored, {"date_order": order}), f"order {order}")
+        for order in error.candidates:
+            button(DATE_ORDERS[order], dataset.editing(Project.change_scored, {"date_order": order}), f"order {order}")
 
 
 def _groups(dataset: Dataset, model: BinaryModel, by: tuple[str, ...], every: str | None) -> Groups:

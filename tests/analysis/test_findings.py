@@ -59,6 +59,26 @@ def test_a_planted_weakness_is_found_once(column, group, query, options):
     assert cutline.evaluate(frame, where=found.where).models[0].rows == rows.sum()
 
 
+@pytest.mark.parametrize(("column", "share"), [("amount", 0.97), ("date", 0.97), ("date", 0.75)])
+def test_a_tail_or_a_lasting_change_is_one_finding(column, share):
+    frame = table().assign(amount=np.random.default_rng(1).lognormal(3, 1, ROWS))
+    rows = frame[column].rank(method="max", pct=True) > share
+    [found] = cutline.inspect(planted(frame, rows)).models[0].weaknesses
+    assert (found.column, found.rows) == (column, pytest.approx(rows.sum(), rel=0.15))
+    assert cutline.evaluate(frame, where=found.where).models[0].rows == found.rows
+
+
+def test_units_that_all_differ_a_little_are_no_findings():
+    found = 0
+    for seed in range(20):
+        random = np.random.default_rng(seed)
+        labels, ward = random.random(6000) < 0.3, random.integers(0, 100, 6000)
+        scores = expit(random.normal(size=6000) + 2 * labels - 1 + random.normal(0, 0.5, 100)[ward])
+        [model] = cutline.inspect({"label": labels, "score": scores, "ward": ward}, unit="ward").models
+        found += bool(model.weaknesses or model.strengths)
+    assert found <= 3
+
+
 def test_false_alarms_and_a_month_of_every_year():
     frame = table().assign(date=np.datetime64("2022-01-01") + np.arange(ROWS) % 1461)
     frame["score"] = frame["score"].mask((frame["date"].dt.month == 12) & (frame["label"] == 0), frame["score"] * 3)

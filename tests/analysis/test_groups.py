@@ -87,7 +87,10 @@ def test_periods_equal_those_of_pandas(every, names):
             FRAME["date"].dt.strftime(form)
             for form in ("%Y-%m-%dT%H:%M:%S+09:00", "%d/%m/%Y %H:%M", "%m/%d/%y", "%d.%m.%Y")
         ),
-        *(FRAME["date"].dt.strftime(form) for form in ("%d-%b-%Y", "%B %d, %Y", "%Y/%m/%d")),
+        *(
+            FRAME["date"].dt.strftime(form)
+            for form in ("%d-%b-%Y", "%B %d, %Y", "%Y/%m/%d", "%a, %d %b %Y", "%Y%m%d", "%Y-%m", "%m/%Y", "%b %Y")
+        ),
         FRAME["date"].dt.date,
         FRAME["date"].dt.tz_localize("Asia/Tokyo"),
     ],
@@ -105,6 +108,21 @@ def test_an_ambiguous_order_is_asked_about(command, saved):
     assert (code, "“03/04/2026”" in errors, "--date-order" in errors) == (2, True, True)
     for order, names in (("dmy", ["2026-04", "2026-05"]), ("mdy", ["2026-03", "2026-04"])):
         assert [one.name for one in cutline.evaluate(path, every="month", date_order=order).models[0].groups] == names
+
+
+def test_a_year_of_two_digits_that_comes_first_is_asked_about():
+    frame = FRAME.assign(date=FRAME["date"].dt.strftime("%y/%m/%d"))
+    with pytest.raises(cutline.InputError, match=r"year.*“ymd”"):
+        cutline.evaluate(frame, every="month")
+    assert (
+        cutline.evaluate(frame, every="month", date_order="ymd").models == cutline.evaluate(FRAME, every="month").models
+    )
+
+
+def test_a_few_cells_that_are_no_dates_have_none():
+    frame = FRAME.assign(date=FRAME["date"].astype(str).mask(FRAME.index < 31, "unknown"))
+    last = cutline.evaluate(frame, every="year").models[0].groups[-1]
+    assert (last.name, last.rows) == ("(empty)", 31)
 
 
 def trend_of(frame):

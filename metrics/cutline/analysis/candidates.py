@@ -22,8 +22,31 @@ from cutline.errors import InputError
 from cutline.loading import names
 from cutline.loading.profile import is_probability, is_two_valued
 from cutline.tasks.binary import BinaryModel
+from cutline.wording import exact
 
 _MOST_COLUMNS, _MOST_VALUES = 200, 1000
+# Five bins would dilute a weakness among the highest or the lowest few.
+_TAILS = (
+    0.005,
+    0.01,
+    0.02,
+    0.03,
+    0.05,
+    0.075,
+    0.1,
+    0.15,
+    0.3,
+    0.5,
+    0.7,
+    0.85,
+    0.9,
+    0.925,
+    0.95,
+    0.97,
+    0.98,
+    0.99,
+    0.995,
+)
 
 
 @dataclass(frozen=True)
@@ -42,6 +65,9 @@ def _of_dates(table: Table, column: Column) -> list[Slicing]:
         of_year = np.array([*(int(name[5:]) - 1 for name in months.names[:-1]), 12], dtype=np.int16)
         found.insert(0, Slicing((column.name,), of_year[months.codes], [*calendar.month_name[1:], EMPTY], [None] * 13))
     weekdays = np.where(np.isnat(days), 7, (days.astype(np.int64) + 3) % 7).astype(np.int16)
+    # A lasting change can start on any day.
+    fine = by_period(table, column, "day" if usual.period in ("day", "week", "month") else "month")
+    found.append(replace(fine, starts=fine.names[1:-1]))
     return [*found, Slicing((column.name,), weekdays, [*calendar.day_name, EMPTY], [None] * 8)]
 
 
@@ -50,9 +76,18 @@ def _of_numbers(column: Column) -> list[Slicing]:
         return [by_value(column, _MOST_VALUES)]
     edges, apart = edges_of(column)
     found = [by_edges(column, apart)] if apart else []
-    found.append(by_edges(column, edges))
+    fine = edges_of(column, _TAILS)[0]
+    found += [by_edges(column, edges), replace(by_edges(column, fine), starts=list(map(exact, fine)))]
     # Whole numbers may be codes, whose order means nothing.
     return [*found, by_value(column, _MOST_VALUES)] if is_coded(column, _MOST_VALUES) else found
+
+
+def _are_single_cases(model: BinaryModel) -> bool:
+    """A patient's images are one case. A hospital's patients are many, and can show that it is served badly."""
+    if (units := model.rows.groups) is None:
+        return True
+    rows, real = np.bincount(units), np.bincount(units, model.labels)
+    return bool(rows[(real > 0) & (real < rows)].sum() < rows.sum() / 2)
 
 
 def _tried(model: BinaryModel, column: Column) -> list[Slicing] | str:
@@ -61,12 +96,14 @@ def _tried(model: BinaryModel, column: Column) -> list[Slicing] | str:
         return "it seems to be a label or a prediction"
     if column is model.rows.id and column is not model.rows.unit:
         return "it tells the cases apart"
+    if column is model.rows.unit and _are_single_cases(model):
+        return "most of its units have rows of one class only, and so are one case each"
     try:
         if column.is_date:
             return _of_dates(model.rows.table, column)
     except InputError as error:
         return error.cause[0].lower() + error.cause[1:].removesuffix(".")
-    if column.is_number:
+    if column.is_number and column is not model.rows.unit:
         return _of_numbers(column)
     if column.sample_distinct == len(column.sample) and len(column.keys[1]) > len(column) / 2:
         return "nearly every value in it is different"

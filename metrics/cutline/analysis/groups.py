@@ -188,7 +188,11 @@ def group_table(heading: str, records: list[GroupResult]) -> TextTable:
         ),
     )
     rows: list[dict[str, Any]] = [
-        vars(one) | {"real": one.tp + one.fn, "flagged_share": float(ratio(one.volume_flagged, one.volume))}
+        vars(one)
+        | {
+            "real": one.tp + one.fn if one.rows else math.nan,
+            "flagged_share": float(ratio(one.volume_flagged, one.volume)),
+        }
         for one in records
     ]
     return TextTable.of(rows, [*columns, ("ROC AUC", "roc_auc", wording.figure)])

@@ -81,14 +81,12 @@ def filtered(rows: Rows, indices: Array, column: Column, query: str) -> Array:
     at, query = rows.in_table(indices), query.strip()
     sign, value = re.fullmatch(r"([<>]?=?)\s*(.*)", query, re.DOTALL).groups()  # type: ignore[union-attr]
     if column.is_date:
-        if (period := dates.period_named(value)) is None:
+        if dates.period_named(value) is None:
             raise InputError(
                 f"{quoted(column.name)} holds dates. Type one such as 2026-03-01 or 2026-03, or a bound such as "
                 "> 2026-03-01."
             )
-        codes, names = dates.periods_of(rows.table.days(column)[at], period)
-        # The names of periods sort as their dates do.
-        return indices.compress(np.array([*(_COMPARISONS[sign](name, value) for name in names), False])[codes])
+        return indices.compress(dates.in_periods(rows.table.days(column)[at], value, _COMPARISONS[sign]))
     if column.is_number:
         # A float can't tell long ids apart.
         if sign in ("", "=") and re.fullmatch(r"\d{15,}", value):

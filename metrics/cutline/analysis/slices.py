@@ -20,6 +20,7 @@ MOST_SLICES = 50
 BINS = 5
 EMPTY, OTHERS = "(empty)", "(all others)"
 _SAMPLED = 50_000
+_FIFTHS = tuple(step / BINS for step in range(1, BINS))
 
 
 def slice_columns(model: BinaryModel) -> list[Column]:
@@ -50,6 +51,22 @@ class Slicing:
     names: list[str]
     conditions: list[tuple[str, ...] | None]
     period: dates.Period | None = None
+    # Where the groups are in order: the value at which each after the first starts. The last group is the empty one.
+    starts: Sequence[str] = ()
+
+    def split(self, at: int) -> "Slicing":
+        """The groups before `starts[at]`, and those from there on."""
+        start, [column] = self.starts[at], self.columns
+        names = (
+            [f"before {start}", f"{start} or later"] if self.period else [_bin_name("", start), _bin_name(start, "")]
+        )
+        lookup = np.array([*(np.arange(len(self.starts) + 1) > at), 2], dtype=np.int16)
+        return Slicing(
+            self.columns,
+            lookup[self.codes],
+            [*names, EMPTY],
+            [(f"{column}=..{start}",), (f"{column}={start}..",), None],
+        )
 
 
 def _with_empty(
@@ -82,17 +99,17 @@ def _bin_name(low: str, high: str) -> str:
 
 def by_edges(column: Column, edges: Sequence[float]) -> Slicing:
     values, shown = column.numbers, ["", *map(wording.exact, edges), ""]
-    codes = np.zeros(len(values), dtype=np.int16)
+    codes = np.zeros(len(values), dtype=np.int8)
     for edge in edges:
-        codes += values >= edge
+        codes += (values >= edge).view(np.int8)
     codes[np.isnan(values)] = -1
     return _with_empty(
         column, codes, [_bin_name(*ends) for ends in pairwise(shown)], ["..".join(ends) for ends in pairwise(shown)]
     )
 
 
-def edges_of(column: Column) -> tuple[list[float], list[float]]:
-    """Round edges for bins of like size, and those among them that set apart a value which many rows share."""
+def edges_of(column: Column, shares: Sequence[float] = _FIFTHS) -> tuple[list[float], list[float]]:
+    """Round edges at these quantiles, and those among them that set apart a value which many rows share."""
     known = np.sort(evenly(column.numbers, _SAMPLED))
     known = known[np.isfinite(known)].astype(float)
     if not len(known):
@@ -105,7 +122,7 @@ def edges_of(column: Column) -> tuple[list[float], list[float]]:
         # The sample may have missed the values just above it.
         above = column.numbers[column.numbers > values[at]]
         apart += [shortest_between(float(values[at]), float(above.min()))] if len(above) else []
-    quantiles = np.quantile(rest, np.arange(1, BINS) / BINS, method="nearest")
+    quantiles = np.quantile(rest, shares, method="nearest")
     rounded = np.unique([float(f"{edge:.3g}") for edge in quantiles])
     return sorted({*apart, *(rounded if len(rounded) == len(set(quantiles)) else quantiles).tolist()}), apart
 
@@ -119,7 +136,8 @@ def by_period(table: Table, column: Column, period: dates.Period | None) -> Slic
 
 def is_coded(column: Column, most: int) -> bool:
     """Whether its numbers are few enough to be names."""
-    return column.sample_distinct <= most and len(column.keys[1]) <= (2 * BINS if column.is_fractional else most)
+    most = 2 * BINS if column.is_fractional else most
+    return column.sample_distinct <= most and len(column.distinct_cells) <= most
 
 
 def crossed(first: Slicing, second: Slicing) -> Slicing:
@@ -149,7 +167,7 @@ def slicing_by(model: BinaryModel, by: Sequence[str], every: str | None = None, 
     columns = list(dict.fromkeys(table.column(name, "by") for name in by))
     if every and not any(column.is_date for column in columns):
         raise InputError(
-            "A period needs a column of dates.",
+            f"A period needs dates, such as 2026-03-01, and {wording.listing(by)} holds something else.",
             option="by",
             candidates=[one.name for one in table.columns if one.is_date],
         )

@@ -19,6 +19,10 @@ _NOTABLE = 1.25
 _PROMISING = 6.0
 # Pairs are tried on a sample of the class, with each column's commonest groups.
 _PAIRED_ROWS, _PAIRED_GROUPS, _PAIRED_COLUMNS = 20_000, 12, 50
+# The mean of a chi-square with one degree of freedom, without its top tenth.
+_TRIMMED_CHI_SQUARE = 0.623
+# A pair, or a cut that was fitted, must beat a plain group clearly.
+_FITTED = 0.9
 _MOST_TESTED, _MOST_FOUND = 1500, 30
 
 
@@ -67,21 +71,41 @@ class _Rows:
     def holds(self, group: Subgroup) -> Array:
         return np.asarray(np.logical_and.reduce([self.codes(slicing) == code for slicing, code in group.parts]))
 
-    def promising(self, doubled: Array, size: int) -> Iterator[tuple[int, float, bool]]:
-        """`doubled` is twice each row's code, plus 1 for a mistake."""
+    def tally(self, doubled: Array, size: int) -> tuple[Array, Array]:
+        """Each group's cases, and its mistakes at their weighted rate.
+
+        `doubled` is twice a row's code, plus 1 if the row is wrong.
+        """
         design = self.design
         mass = np.bincount(doubled, design.weights, 2 * size).reshape(size, 2)
-        cases = (
+        counted = (
             mass if design.weights is design.counts else np.bincount(doubled, design.counts, 2 * size).reshape(size, 2)
-        ).sum(axis=1)
-        is_testable = np.minimum(cases, cases.sum() - cases) >= FEWEST_CASES
+        )
+        return counted.sum(axis=1), counted.sum(axis=1) * np.nan_to_num(ratio(mass[:, 1], mass.sum(axis=1)))
+
+    def strengths(self, cases: Array, mistakes: Array) -> tuple[Array, Array]:
+        """It counts them among the tests, but for those with too few cases, whose strength is 0."""
+        is_testable = np.minimum(cases, cases.sum(axis=-1, keepdims=True) - cases) >= FEWEST_CASES
         self.tests += int(is_testable.sum())
-        strengths, is_worse = _strengths(cases, cases * np.nan_to_num(ratio(mass[:, 1], mass.sum(axis=1))))
-        for code in np.flatnonzero(is_testable & (strengths > _PROMISING)):
+        strengths, is_worse = _strengths(cases, mistakes)
+        return strengths * is_testable, is_worse
+
+    def promising(self, doubled: Array, size: int) -> Iterator[tuple[int, float, bool]]:
+        strengths, is_worse = self.strengths(*self.tally(doubled, size))
+        for code in np.flatnonzero(strengths > _PROMISING):
             yield int(code), float(strengths[code]), bool(is_worse[code])
 
-    def p_value(self, group: Subgroup, bar: float, *, is_of_units: bool) -> float:
-        """On the free rows. The rows of one unit are the very thing that is tested where the group `is_of_units`."""
+    def spread_of(self, units: Slicing) -> float:
+        """How much more the units differ than chance would have it, without the tenth that differ most."""
+        cases, mistakes = self.tally(2 * self.codes(units) + self.wrong, len(units.names))
+        rate = mistakes.sum() / cases.sum()
+        usual = float(np.median(ratio(mistakes, cases)[cases > 0])) or rate
+        terms = np.sort(ratio((mistakes - cases * usual) ** 2, cases * rate * (1 - rate))[cases >= FEWEST_CASES])
+        kept = terms[: int(0.9 * len(terms))]
+        return max(1.0, float(kept.mean()) / _TRIMMED_CHI_SQUARE) if len(kept) else 1.0
+
+    def p_value(self, group: Subgroup, bar: float, units: Slicing | None) -> float:
+        """On the free rows. A group that is one of the `units` must stand out among them."""
         free = slice(None) if self.free.all() else self.free
         sides, wrong = self.holds(group)[free], self.wrong[free]
         design = self.design if isinstance(free, slice) else self.design.take(self.free)
@@ -92,18 +116,36 @@ class _Rows:
         # The statistic bounds the exact test from below, to within this margin.
         if cases.min() < FEWEST_CASES or is_worse[1] != group.is_worse or strengths[1] < -np.log(bar):
             return 1.0
-        design = replace(design, groups=None) if is_of_units else design
+        design = replace(design, groups=None) if units else design
         if (
             design.groups is not None
             and min(len(np.unique(design.groups[side])) for side in (sides, ~sides)) < FEWEST_CASES
         ):
             return 1.0
-        sizes = design.sizes_within(wrong, sides.astype(np.intp), 2)
+        sizes = design.sizes_within(wrong, sides.astype(np.intp), 2) / (self.spread_of(units) if units else 1)
         return float(fisher_p(rates[1], sizes[1], rates[0], sizes[0]))
+
+
+def _tails(rows: _Rows, slicing: Slicing) -> Iterator[Subgroup]:
+    """Both sides of the cut that best parts an ordered slicing. Rows with no value are among the rest."""
+    tallies = rows.tally(2 * rows.codes(slicing) + rows.wrong, len(slicing.names))
+    below = [one[:-1].cumsum()[:-1] for one in tallies]
+    cases, mistakes = (
+        np.column_stack([low, one[:-1].sum() - low, np.full(len(low), one[-1])])
+        for low, one in zip(below, tallies, strict=True)
+    )
+    strengths, is_worse = rows.strengths(cases, mistakes)
+    if (strengths := strengths[:, :2]).max(initial=0) > _PROMISING:
+        split = slicing.split(at := int(strengths.max(axis=1).argmax()))
+        for side in (0, 1):
+            yield Subgroup(((split, side),), _FITTED * float(strengths[at, side]), bool(is_worse[at, side]))
 
 
 def _singles(rows: _Rows, slicings: Sequence[Slicing]) -> Iterator[Subgroup]:
     for slicing in slicings:
+        if slicing.starts:
+            yield from _tails(rows, slicing)
+            continue
         for code, strength, is_worse in rows.promising(2 * rows.codes(slicing) + rows.wrong, len(slicing.names)):
             if slicing.names[code] != OTHERS:
                 yield Subgroup(((slicing, code),), strength, is_worse)
@@ -124,7 +166,9 @@ def _pairs(rows: _Rows, slicings: Sequence[Slicing], scale: float) -> Iterator[S
     for (first, firsts, high, _), (second, seconds, _, low) in itertools.combinations(coarse, 2):
         for code, strength, is_worse in rows.promising(high + low, size**2):
             if _PAIRED_GROUPS not in (ranks := divmod(code, size)):
-                yield Subgroup(((first, firsts[ranks[0]]), (second, seconds[ranks[1]])), strength * scale, is_worse)
+                yield Subgroup(
+                    ((first, firsts[ranks[0]]), (second, seconds[ranks[1]])), _FITTED * strength * scale, is_worse
+                )
 
 
 def subgroups(
@@ -144,16 +188,16 @@ def subgroups(
     risk, found = LEVEL / 2 / (1 + bool(some.tests)), list[Subgroup]()
 
     def order(group: Subgroup) -> tuple[float, int, bool]:
-        # Two groups are each other's rest, so the worse comes first. A pair must beat a single group clearly.
-        return -round(group.strength * (1 if len(group.parts) == 1 else 0.9), 6), len(group.parts), not group.is_worse
+        # Two groups are each other's rest, so the worse comes first.
+        return -round(group.strength, 6), len(group.parts), not group.is_worse
 
     for group in sorted(
         [*sorted(singles, key=order)[:_MOST_TESTED], *sorted(pairs, key=order)[:_MOST_TESTED]], key=order
     ):
         rows = every if len(group.parts) == 1 else some
-        is_of_units = any(slicing.columns == (unit,) for slicing, _ in group.parts)
+        units = next((slicing for slicing, _ in group.parts if slicing.columns == (unit,)), None)
         bar = risk / rows.tests
-        if group.strength > -np.log(bar) and (p_value := rows.p_value(group, bar, is_of_units=is_of_units)) < bar:
+        if group.strength > -np.log(bar) and (p_value := rows.p_value(group, bar, units)) < bar:
             found.append(replace(group, p_value=p_value * LEVEL / bar))
             for one in (every, some):
                 one.free &= ~one.holds(group)

@@ -84,7 +84,7 @@ def evaluate(
     split: str | None = None,
     on: str | None = None,
     where: Where = None,
-    date_order: Literal["dmy", "mdy"] | None = None,
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None,
     labels: Data = None,
     test: Data = None,
     sheet: str | None = None,
@@ -105,7 +105,7 @@ def evaluate(
     split, test, on: the column that says which rows are for training, validation and test; files of test rows; and
         the rows to show, which are the test rows unless this says otherwise.
     where: only the rows with these values, as {"region": "north"} or "region=north".
-    date_order: "dmy" or "mdy", for dates that could be either.
+    date_order: "dmy", "mdy" or "ymd", for dates that could be read in several ways.
     by, every: the columns to give each model's `groups` and `gaps` for, and the period for a column of dates.
     labels, sheet: a file or a frame that holds the labels, and the sheet of a workbook.
 
@@ -141,7 +141,7 @@ def compare(
     split: str | None = None,
     on: str | None = None,
     where: Where = None,
-    date_order: Literal["dmy", "mdy"] | None = None,
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None,
     labels: Data = None,
     test: Data = None,
     sheet: str | None = None,
@@ -190,7 +190,7 @@ def inspect(
     split: str | None = None,
     on: str | None = None,
     where: Where = None,
-    date_order: Literal["dmy", "mdy"] | None = None,
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None,
     labels: Data = None,
     test: Data = None,
     sheet: str | None = None,
@@ -225,7 +225,7 @@ def summarize(
     split: str | None = None,
     on: str | None = None,
     where: Where = None,
-    date_order: Literal["dmy", "mdy"] | None = None,
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None,
     labels: Data = None,
     test: Data = None,
     sheet: str | None = None,

@@ -138,7 +138,7 @@ def check(
     split: str | None = None,
     on: str | None = None,
     where: Where = None,
-    date_order: Literal["dmy", "mdy"] | None = None,
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None,
     labels: Data = None,
     test: Data = None,
     sheet: str | None = None,

@@ -53,7 +53,7 @@ _READING = {
     "test": ("FILE", True, "a file of test rows"),
     "on": ("NAME", False, "the rows to use, such as validation"),
     "where": ("COLUMN=VALUE", True, "use only these rows"),
-    "date_order": ("ORDER", False, "dmy or mdy, for dates such as 03/04/2026"),
+    "date_order": ("ORDER", False, "dmy, mdy or ymd, for dates such as 03/04/2026"),
     "labels": ("FILE", False, "a file of labels, joined by id"),
     "sheet": ("NAME", False, "the sheet of a workbook"),
 }

@@ -1,6 +1,7 @@
 """Dates as people save them, read to the day, and the periods that they fall in."""
 
 import re
+from collections.abc import Callable
 from datetime import date
 from typing import Literal
 
@@ -15,7 +16,7 @@ from cutline.wording import quoted
 
 Period = Literal["day", "week", "month", "quarter", "year"]
 PERIODS: tuple[Period, ...] = ("day", "week", "month", "quarter", "year")
-DATE_ORDERS = {"dmy": "Day first", "mdy": "Month first"}
+DATE_ORDERS = {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}
 _PERIOD_NAMES: dict[Period, str] = {
     "day": r"\d{4}-\d\d-\d\d",
     "week": r"\d{4}-W\d\d",
@@ -26,53 +27,59 @@ _PERIOD_NAMES: dict[Period, str] = {
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _YEAR_FIRST, _YEAR_LAST = r"\d{4}[-/.]\d\d?[-/.]\d\d?", r"\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d)"
 _IN_WORDS = rf"\d\d?[- ]{_MONTH}[- ,]+(?:\d{{4}}|\d\d)|{_MONTH} \d\d?,? \d{{4}}"
+_COMPACT = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"
+_MONTH_ALONE = rf"(?:19|20)\d\d-(?:0[1-9]|1[0-2])|(?:0?[1-9]|1[0-2])/(?:19|20)\d\d|{_MONTH} \d{{4}}"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 # The day is taken as it is written, whatever time and time zone follow it.
-_DATE = rf"(?i)^\s*(?P<day>{_YEAR_FIRST}|{_YEAR_LAST}|{_IN_WORDS})(?:$|[\sT,])"
+_DATE = rf"(?i)^\s*{_WEEKDAY}(?P<day>{_YEAR_FIRST}|{_YEAR_LAST}|{_IN_WORDS}|{_COMPACT}|{_MONTH_ALONE})(?:$|[\sT,])"
 
 
 def are_dates(values: pa.ChunkedArray, sample: list[object]) -> bool:
-    if not cells.is_text(values):
+    """A few cells of something else, such as "unknown", are rows with no date."""
+    if not (cells.is_text(values) or pa.types.is_integer(values.type)):
         return bool(pa.types.is_timestamp(values.type) or pa.types.is_date(values.type))
-    filled = [cell for cell in map(str, sample[:100]) if not cells.is_missing(cell)]
-    return bool(filled) and sum(bool(re.match(_DATE, cell)) and len(cell) < 40 for cell in filled) > 0.9 * len(filled)
+    filled = [cell for cell in map(str, sample) if not cells.is_missing(cell)]
+    dated = sum(bool(re.match(_DATE, cell)) and len(cell) < 48 for cell in filled)
+    return dated > 0.75 * len(filled)
 
 
 def days_of(values: pa.ChunkedArray, name: str, order: str | None) -> Array:
-    """As datetime64[D], with NaT where a cell holds no date."""
-    if not cells.is_text(values):
+    """As datetime64[D], with NaT where a cell holds no date. A month alone is its first day."""
+    if pa.types.is_temporal(values.type):
         local = pc.local_timestamp(values) if getattr(values.type, "tz", None) else values
         return np.asarray(local.to_numpy()).astype("datetime64[D]")
     import pandas as pd
 
     codes, spellings = cells.distinct(values)
-    parts, written = cells.distinct(pc.struct_field(pc.extract_regex(spellings, _DATE), "day"))
+    parts, written = cells.distinct(pc.struct_field(pc.extract_regex(spellings.cast(pa.large_string()), _DATE), "day"))
     texts = pd.Series(written.to_pylist(), dtype=object)
     is_numeric = texts.str.fullmatch(_YEAR_LAST).to_numpy(dtype=bool)
     days = pd.to_datetime(texts.mask(is_numeric), format="mixed", errors="coerce").to_numpy().astype("datetime64[D]")
     if is_numeric.any():
-        first, second, year = texts[is_numeric].str.split(r"[-/.]", expand=True, regex=True).astype(int).to_numpy().T
-        day, month = (
-            (first, second)
-            if _is_day_first(first, second, order, name, texts[is_numeric].tolist())
-            else (second, first)
-        )
-        year = np.where(year < 100, year + np.where(year < 69, 2000, 1900), year)
-        days[is_numeric] = pd.to_datetime(pd.DataFrame({"year": year, "month": month, "day": day}), errors="coerce")
+        fields = texts[is_numeric].str.split(r"[-/.]", expand=True, regex=True).astype(int).to_numpy().T
+        found = dict(zip(_order_of(fields, order, name, texts[is_numeric].tolist()), fields, strict=True))
+        year = np.where(found["y"] < 100, found["y"] + np.where(found["y"] < 69, 2000, 1900), found["y"])
+        table = pd.DataFrame({"year": year, "month": found["m"], "day": found["d"]})
+        days[is_numeric] = pd.to_datetime(table, errors="coerce")
     missing = np.datetime64("NaT", "D")
     return np.asarray(np.append(np.append(days, missing)[parts], missing)[codes])
 
 
-def _is_day_first(first: Array, second: Array, order: str | None, name: str, texts: list[str]) -> bool:
+def _order_of(fields: Array, order: str | None, name: str, texts: list[str]) -> str:
     if order not in (None, *DATE_ORDERS):
         raise InputError(f"{quoted(order)} is no order of a date.", option="date_order", candidates=list(DATE_ORDERS))
-    fits = {"dmy": bool((second <= 12).all()), "mdy": bool((first <= 12).all())}
-    if not any(fits.values()):
+    fits = [one for one in DATE_ORDERS if fields[one.index("m")].max() <= 12 and fields[one.index("d")].max() <= 31]
+    if order in fits:
+        return str(order)
+    # A year of two digits nearly always comes last, unless the first number varies less than the last.
+    likely = [one for one in fits if one != "ymd" or np.ptp(fields[0]) < np.ptp(fields[2])] or fits
+    if not likely:
         raise InputError(f"The dates in {quoted(name)} have the day first in some rows, and the month first in others.")
-    if all(fits.values()) and order is None and (first != second).any():
-        example = texts[int((first != second).argmax())]
-        cause = f"In {quoted(name)}, {quoted(example)} could have the day or the month first."
-        raise InputError(cause, option="date_order", candidates=list(DATE_ORDERS))
-    return order != "mdy" if all(fits.values()) else fits["dmy"]
+    if len(likely) == 1 or ("ymd" not in likely and (fields[0] == fields[1]).all()):
+        return likely[0]
+    first = "the day or the month" if "ymd" not in likely else "the year, or something else,"
+    cause = f"In {quoted(name)}, {quoted(texts[int((fields[0] != fields[1]).argmax())])} could have {first} first."
+    raise InputError(cause, option="date_order", candidates=likely)
 
 
 def period_starts(days: Array, period: Period) -> Array:
@@ -96,6 +103,14 @@ def periods_of(days: Array, period: Period) -> tuple[Array, list[str]]:
     codes, distinct = cells.distinct(pa.chunked_array([pa.array(days)]))
     starts, inverse = np.unique(period_starts(distinct.to_numpy(zero_copy_only=False), period), return_inverse=True)
     return np.append(inverse, -1)[codes], [period_name(start, period) for start in starts.tolist()]
+
+
+def in_periods(days: Array, name: str, relation: Callable[[str, str], bool]) -> Array:
+    """Whether each day's period stands in this relation to the one named. Their names sort as their dates do."""
+    period = period_named(name)
+    assert period
+    codes, names = periods_of(days, period)
+    return np.asarray(np.array([*(relation(own, name) for own in names), False])[codes])
 
 
 def period_named(text: str) -> Period | None:

@@ -1,5 +1,6 @@
 """A parsed file: named columns that work out their type, range and distinct values when first asked."""
 
+import operator
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -272,11 +273,12 @@ class Table:
         return column.days(self.date_order)
 
     def rows_with(self, name: str, value: str) -> Array:
-        """Those with this value. Failing that, a period such as 2026-03, or numbers such as 5..10, without the 10."""
+        """Those with a value, in a period such as 2026-03, or in a range such as 5..10, without its upper end."""
         column = self[name]
-        if column.is_date and (period := dates.period_named(value)):
-            codes, names = dates.periods_of(self.days(column), period)
-            return np.asarray(codes == (names.index(value) if value in names else len(names)))
+        first, is_range, last = value.partition("..")
+        if column.is_date and (first or last) and all(dates.period_named(end) for end in (first, last) if end):
+            tests = ((first, operator.ge), (last, operator.lt)) if is_range else ((first, operator.eq),)
+            return np.asarray(np.all([dates.in_periods(self.days(column), *test) for test in tests if test[0]], axis=0))
         if column.is_number and (ends := re.fullmatch(r"([-+\d.e]*?\d|)\.\.([-+\d.e]*)", value)):
             with suppress(ValueError):
                 low, high = float(ends[1] or "-inf"), float(ends[2] or "nan")
