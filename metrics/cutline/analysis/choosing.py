@@ -15,10 +15,10 @@ from cutline.core.goals import Goal
 from cutline.core.guarantees import guarantee_for
 from cutline.core.lazy import cached_property
 from cutline.core.metrics import Counts
+from cutline.core.out_of_bag import Rechosen, choose_again, pooled, split_blocks, split_counts
 from cutline.core.production import Production
 from cutline.core.search import Search
 from cutline.core.stats.bootstrap import bins_by_block, class_bins
-from cutline.core.stats.out_of_bag import Rechosen, choose_again, pooled, split_blocks, split_counts
 from cutline.core.sweep import Cuts
 from cutline.core.thresholds import landmarks
 from cutline.errors import InputError

@@ -9,9 +9,9 @@ from cutline.analysis.choosing import Choice
 from cutline.analysis.evidence import unseen_figures
 from cutline.analysis.pairwise import LEVEL, Pairwise
 from cutline.core.arrays import Array
+from cutline.core.out_of_bag import Rechosen
 from cutline.core.parallel import side_by_side
 from cutline.core.stats.delong import two_sided_p
-from cutline.core.stats.out_of_bag import Rechosen
 
 # A model this surely behind, even unpaired, never wins a resample, so its rows need no closer look.
 _OUT_OF_REACH = 1e-4

@@ -11,7 +11,7 @@ from cutline.analysis.choosing import Choice
 from cutline.analysis.text_table import TextTable
 from cutline.core.arrays import Array, Interval
 from cutline.core.metrics import METRICS, Metric
-from cutline.core.stats.out_of_bag import OutOfBag, pooled
+from cutline.core.out_of_bag import OutOfBag, pooled
 
 
 @dataclass(frozen=True)

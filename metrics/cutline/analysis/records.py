@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from cutline.core.arrays import Interval
 from cutline.core.metrics import METRICS, OUTCOMES, Counts
-from cutline.core.stats.out_of_bag import OutOfBag
+from cutline.core.out_of_bag import OutOfBag
 
 
 @dataclass(frozen=True, kw_only=True)
