@@ -101,4 +101,4 @@ def test_a_cell_opens_its_rows(visitor):
     assert set(rows["id"]) == set(SURVEY["id"][(SURVEY["Wide net"] >= 0.5) & (SURVEY["label"] == 0)])
     visitor.pick("Filter by", "terrain").fill("Filter", "forest")
     assert f"Download {(rows['terrain'] == 'forest').sum()} rows" in visitor.text
-    assert "“terrain” is “suburb”" in visitor.click("Strengths and weaknesses").text
+    assert "“terrain” is “suburb”" in visitor.go("Groups").click("Strengths and weaknesses").text
