@@ -127,9 +127,7 @@ def strengths_and_weaknesses(dataset: Dataset, subject: Binary, model: BinaryMod
                 with st.container(horizontal=True, vertical_alignment="center"):
                     say(dataset.words.applied(one.sentence))
                     if one.where:
-                        button(
-                            "Only these rows", partial(narrow, dataset, one.where), f"{key} {number}", type="tertiary"
-                        )
+                        button("Only these rows", partial(narrow, dataset, one.where), f"{key} {number}")
             if not listed:
                 say("None stands out beyond chance, in the columns that were searched.")
     say(f"{found.coverage()} The chance that any finding is a fluke is under 5%.", "quiet")

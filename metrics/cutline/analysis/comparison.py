@@ -146,7 +146,8 @@ class Comparison:
         pairwise = Pairwise(*ranked[:2])
         opening = [self.decision.verdict(), pairwise.crossing()] if self.decision else on_areas(ranked, self.pairs)
         if self.decision and (part := self.decision.predictions.part) != self.predictions.part:
-            opening.insert(1, f"That is on the rows of {wording.quoted(part)}, which choose the thresholds.")
+            chosen_on = f"That is on the rows of {wording.quoted(part)}, which choose the thresholds."
+            opening.insert(1, f"{chosen_on} What follows is on the rows shown.")
         return list(filter(None, [*opening, self.shared.note or pairwise.pairing.how]))
 
     def result(self, thresholds: Sequence[float], matched: str) -> ComparisonResult[ComparedModel]:
