@@ -57,6 +57,7 @@ class Visitor:
         self.page.on("request", lambda request: self.requests.append(request.url))
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
         self.page.add_init_script(_WATCH_RUNS)
+        self.page.add_init_script(_WATCH_REPLAYS)
 
     def new_tab(self, path=""):
         (tab := copy.copy(self))._new_page()
@@ -174,7 +175,12 @@ window.isFinish = (bytes) => {
   return false;
 };
 """
+# A click that was held back is made after one run, and starts another. Not every click does, so the wait has an end.
+_WATCH_REPLAYS = """addEventListener('click', (event) => {
+  if (!event.isTrusted) window.replay = { runs: window.runs, until: performance.now() + 2000 };
+}, true)"""
 _SETTLED = """([runs, quiet]) => window.runs > runs && performance.now() - window.lastChange > quiet
+  && !(window.replay?.runs === window.runs && performance.now() < window.replay.until)
   && document.querySelector('[data-test-script-state=notRunning]')
   && !document.querySelector('[data-testid=stSkeleton], [data-stale=true]')
   && [...document.querySelectorAll('[data-chart], .stPlotlyChart')].every((one) => one.querySelector('.main-svg'))"""
