@@ -26,6 +26,11 @@ $(BIN)/python:
 	npm install --silent --no-save --no-package-lock --prefix .venv axe-core
 	@touch $@
 
+# Firefox's driver, which Debian doesn't package. Without it, the tests in Firefox are skipped.
+.venv/.gecko: | $(BIN)/python
+	command -v geckodriver || micromamba create --quiet --yes --prefix $(CURDIR)/.venv/gecko --channel conda-forge geckodriver
+	@touch $@
+
 .venv/.run: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .
 	@touch $@

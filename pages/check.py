@@ -10,7 +10,6 @@ from cutline.policy.decisions import decisions_for
 from cutline.policy.replay import its_model
 from cutline.project.project import Project
 from cutline.views.sentences import on_policy
-from cutline.views.words import Words
 from pages.state.visitors import workspace
 from pages.widgets.context import top_bar
 from pages.widgets.controls import PageEnd, bound, button, download
@@ -62,7 +61,7 @@ if predictions and models:
             predictions,
             lambda: Gate(policy).result(its_model(policy, checked)),
         )
-    words = Words(dataset.words.item) if policy.rule.labels else dataset.words
+    words = replace(dataset.words, event="") if policy.rule.labels else dataset.words
     for model, sentence in zip(result.models, result.sentences, strict=False):
         say(words.applied(sentence), "done" if model.passed else "problem")
     for content in result.tables:

@@ -1,6 +1,5 @@
 """All classes at once: the confusion matrix, figures by class, and answering only when sure."""
 
-import pandas as pd
 import streamlit as st
 
 from cutline import wording
@@ -9,18 +8,18 @@ from cutline.analysis.overview import AVERAGE_COLUMNS, CLASS_COLUMNS, CONFUSED_C
 from cutline.analysis.text_table import TextTable
 from cutline.errors import InputError
 from cutline.tasks.classes import Multiclass
-from cutline.views.charts.comparison import confusion_chart
-from cutline.views.panel.payload import Look
-from cutline.views.words import Words
+from cutline.views.charts.matrices import class_matrix
+from cutline.views.panel.look import Look
 from pages.state.visitors import workspace
+from pages.widgets.charts import show_card
 from pages.widgets.context import does_not_apply, top_bar
 from pages.widgets.controls import model_picker, one_of, switch
 from pages.widgets.label_table import label_table
 from pages.widgets.live_panel import live_panel
 from pages.widgets.rows_browser import rows_browser
-from pages.widgets.text import chart, say, sortable, table
+from pages.widgets.text import say, table
 
-MOST_IN_MATRIX = 25
+MOST_IN_MATRIX, MOST_BESIDE = 25, 12
 
 dataset = workspace().dataset
 loaded, bar = dataset.predictions, top_bar("Classes")
@@ -40,7 +39,9 @@ with st.spinner("Scoring every class…"):
 overview = overviews[models.index(model)]
 if len(overviews) > 1:
     say(
-        dataset.memo("accuracy verdict", overviews, lambda: accuracy_verdict(overviews, accuracy_pairs(overviews))),
+        dataset.words.applied(
+            dataset.memo("accuracy verdict", overviews, lambda: accuracy_verdict(overviews, accuracy_pairs(overviews)))
+        ),
         "answer",
     )
 table(overall)
@@ -56,6 +57,9 @@ say(
     "quiet",
 )
 
+if unlike := dataset.memo("unlike", overview, overview.unlike_scikit_learn):
+    say(unlike, "quiet")
+
 topics = {"matrix": "Confusion matrix", "classes": "By class", "sure": "Answer only when sure"}
 topics = {"thresholds": "Thresholds", "classes": "By class"} if overview.is_multilabel else topics
 topic = switch("Look at", dataset.view, "classes topic", topics, label_visibility="collapsed")
@@ -63,38 +67,34 @@ topic = switch("Look at", dataset.view, "classes topic", topics, label_visibilit
 if topic == "thresholds":
     label_table(dataset, loaded, model)
 elif topic == "matrix":
-    left, right = st.columns([3, 2], gap="large")
+    indices = overview.most_troubled(MOST_IN_MATRIX)
+    names, confused = [model.classes[index] for index in indices], overview.most_confused()
+    left, right = st.columns([3, 2], gap="large") if len(names) <= MOST_BESIDE else (st.container(), st.container())
+
+    def show_rows(cell: str) -> None:
+        dataset.view.settings["true class"], dataset.view.settings["predicted class"] = (
+            names[int(at)] for at in cell.split()
+        )
+
     with left:
-        shares = switch(
-            "Show",
-            dataset.view,
-            "shares",
-            {"": "Counts", "row": "Shares of each row", "column": "Shares of each column"},
-            label_visibility="collapsed",
-        )
-        indices = overview.most_troubled(MOST_IN_MATRIX)
-        names = [model.classes[index] for index in indices]
-        figure = dataset.memo(
-            "confusion chart",
-            (overview, shares),
-            lambda: confusion_chart(names, overview.matrix(indices, shares or None), as_shares=bool(shares)),
-        )
-        clicked = chart(
-            figure, on_select="rerun", selection_mode="points", key=f"confusion {dataset.key} {model.name}"
-        ).selection.points
+        kinds = {"": "Counts", "row": "Shares of each row", "column": "Shares of each column"}
+        shares = switch("Show", dataset.view, "shares", kinds, label_visibility="collapsed")
         cut_down = (
-            f"These are the {len(indices)} worst of {len(model.classes):,} classes, with those that they are "
-            "taken for. " * (len(indices) < len(model.classes))
+            f"These are the {len(names)} worst of {len(model.classes):,} classes, with those that they are taken for. "
         )
-        say(f"{cut_down}Click a cell to see its rows below.", "quiet")
+        note = cut_down * (len(names) < len(model.classes)) + f"Of {wording.quoted(dataset.words.short(model.name))}."
+        matrix = dataset.memo(
+            "confusion matrix",
+            (overview, shares),
+            lambda: class_matrix(
+                names, overview.matrix(indices, shares or None), note, as_shares=bool(shares), opens=True
+            ),
+        )
+        show_card(matrix, "matrix", show_rows)
+        say("Click a cell to see its rows below.", "quiet")
     with right:
         st.subheader("Most confused", anchor=False)
-        confused = overview.most_confused()
         table(TextTable.of(confused, CONFUSED_COLUMNS))
-    cell = (names[clicked[0]["y"]], names[clicked[0]["x"]]) if clicked else None
-    if cell and cell != st.session_state.get("clicked cell"):
-        dataset.view.settings["true class"], dataset.view.settings["predicted class"] = cell
-    st.session_state["clicked cell"] = cell
     every = {name: name for name in model.classes}
     with st.container(horizontal=True):
         truth = one_of(
@@ -126,17 +126,11 @@ elif topic == "matrix":
     )
 elif topic == "classes":
     columns = [*CLASS_COLUMNS, *([("Threshold", "threshold", wording.exact)] if overview.is_multilabel else [])]
-    frame = pd.DataFrame({heading: [figures[key] for figures in overview.classes] for heading, key, _ in columns})
-    picked = sortable(
-        frame, [heading for heading, _, _ in CLASS_COLUMNS[2:]], on_select="rerun", selection_mode="single-row"
-    )
-    say(
-        "Worst first. Tick a class to open its own threshold on Explore. A dash is undefined: the class has no rows, "
-        "or is never predicted.",
-        "quiet",
-    )
-    if picked.selection.rows:
-        dataset.view.settings["class"] = overview.classes[picked.selection.rows[0]].name
+    table(TextTable.of(overview.classes, columns), sortable=True)
+    say("Worst first. A dash is undefined: the class has no rows, or is never predicted.", "quiet")
+    offered = [one.name for one in overview.classes]
+    if (picked := st.selectbox("Open a class’s own threshold on Explore", offered, None, width=320)) is not None:
+        dataset.view.settings["class"] = picked
         st.switch_page("explore.py")
     with st.spinner("Pooling the classes…"):
         averages = overview.averages | {"micro": overview.averages["micro"] | overview.pooled_areas}
@@ -148,6 +142,4 @@ else:
     )
     if not answering:
         raise InputError("These predictions come with no confidence, so there is nothing to set a threshold on.")
-    live_panel(
-        dataset, answering, dataset.cut_at("confidence"), Look("coverage", Words(dataset.words.item), editable=True)
-    )
+    live_panel(dataset, answering, dataset.cut_at("confidence"), Look("coverage", dataset.words))

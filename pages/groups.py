@@ -3,24 +3,28 @@
 from cutline.analysis.findings import why_no_findings
 from cutline.analysis.slices import slice_columns
 from cutline.errors import InputError
+from cutline.views.panel.look import Look
 from pages.widgets.context import open_page
 from pages.widgets.controls import switch
 from pages.widgets.group_views import by_group, date_question, over_time, strengths_and_weaknesses
+from pages.widgets.live_panel import live_panel, strip_place
 
 dataset, subject = open_page("Groups")
 model = dataset.focus(subject.models)
 if why := why_no_findings(model):
     raise InputError(f"There are no groups to look at, because {why}.")
 if not (columns := slice_columns(model)):
+    live_panel(dataset, subject.models, dataset.cut, Look("strip", dataset.words), head=strip_place())
     raise InputError("Groups need another column beside the label and the scores, such as a region or a date.")
 
+head = strip_place()
 topics = {"groups": ("By group", by_group)}
 topics |= {"time": ("Over time", over_time)} if any(column.is_date for column in columns) else {}
 topics |= {"findings": ("Strengths and weaknesses", strengths_and_weaknesses)}
 titles = {key: title for key, (title, _) in topics.items()}
 topic = switch("Look at", dataset.view, "groups topic", titles, label_visibility="collapsed")
 try:
-    topics[topic][1](dataset, subject, model)
+    topics[topic][1](dataset, subject, model, head)
 except InputError as error:
     if error.option != "date_order":
         raise

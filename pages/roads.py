@@ -1,6 +1,7 @@
 """Road networks: whether routes survive, and not only whether the lines overlap."""
 
 from cutline.tasks.roads.maps import RoadMaps
+from cutline.wording import quoted
 from pages.state.visitors import workspace
 from pages.widgets.context import does_not_apply, top_bar
 from pages.widgets.road_maps import road_maps, road_table, scored
@@ -16,6 +17,7 @@ if not isinstance(maps, RoadMaps):
 
 scores, result = scored(dataset, maps)
 road_table(result)
+say(f"Each is judged against the truth in {quoted(dataset.project.loaded.used[0].name)}.")
 say(
     "APLS compares the length of each route on one network with the same route on the other: 1 is the same, and a "
     "route that can’t be driven scores 0. Overlap only asks whether the roads lie in the same places.",

@@ -1,5 +1,6 @@
 """Navigation, and what happens on every page."""
 
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
@@ -9,7 +10,7 @@ from cutline.views.markup import stylesheet
 from pages.state.visitors import workspace
 from pages.widgets.browser_link import browser_link, is_waiting_for_browser
 from pages.widgets.context import top_bar
-from pages.widgets.controls import PageEnd, start_run
+from pages.widgets.controls import PageEnd, button, start_run
 from pages.widgets.saving import save_button
 from pages.widgets.text import link, problem, say
 from pages.widgets.uploader import upload_and_show
@@ -26,22 +27,32 @@ space.forget_removed_files()
 is_waiting = is_waiting_for_browser()
 task = space.dataset.project.task
 
+has_threshold = task != "roads"
+# In the order of the job, and each only where the data calls for it.
+menu = {
+    "data": ("Data", True),
+    "explore": ("Explore", has_threshold),
+    "classes": ("Classes", task in ("multiclass", "multilabel")),
+    "detection": ("Detection", task == "detection"),
+    "roads": ("Roads", task == "roads"),
+    "compare": ("Compare", has_threshold),
+    "groups": ("Groups", has_threshold and task != "detection"),
+    "inspect_rows": ("Inspect", has_threshold and task != "detection"),
+    "decide": ("Decide", has_threshold),
+    "check": ("Check", space.dataset.project.policy),
+    "report": ("Report", has_threshold),
+    "learn": ("Learn", True),
+}
 page = st.navigation(
     [
-        st.Page("explore.py", title="Explore", default=True),
-        st.Page("decide.py", title="Decide"),
-        st.Page("check.py", title="Check", visibility="visible" if space.dataset.project.policy else "hidden"),
-        st.Page("compare.py", title="Compare"),
-        st.Page("groups.py", title="Groups", visibility="hidden" if task in ("detection", "roads") else "visible"),
-        st.Page("inspect_rows.py", title="Inspect", url_path="inspect"),
         st.Page(
-            "classes.py", title="Classes", visibility="visible" if task in ("multiclass", "multilabel") else "hidden"
-        ),
-        st.Page("detection.py", title="Detection", visibility="visible" if task == "detection" else "hidden"),
-        st.Page("roads.py", title="Roads"),
-        st.Page("learn.py", title="Learn"),
-        st.Page("report.py", title="Report"),
-        st.Page("data.py", title="Data"),
+            f"{script}.py",
+            title=title,
+            url_path=title.lower(),
+            default=script == "explore",
+            visibility="visible" if is_shown else "hidden",
+        )
+        for script, (title, is_shown) in menu.items()
     ],
     position="hidden" if space.tab.settings.get("presenting") else "top",
 )
@@ -69,7 +80,14 @@ except MemoryError:
     problem(InputError("There isn’t enough memory for this. Remove a file, or reduce it with `cutline summarize`."))
 with header:
     saving = st.container(horizontal=True, vertical_alignment="center", width="content")
-    if not workspace().tab.settings.get("presenting"):
-        with saving:
+    with saving:
+        if workspace().tab.settings.get("presenting"):
+            button(
+                "Leave the presentation",
+                partial(workspace().tab.settings.update, presenting=False),
+                "leave",
+                help="Or press Escape",
+            )
+        else:
             save_button()
     browser_link()

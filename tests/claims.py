@@ -14,12 +14,15 @@ from sklearn.model_selection import KFold, cross_val_predict
 import cutline
 from cutline.analysis.comparison import Comparison, intervals_at
 from cutline.analysis.decision import Decision
+from cutline.analysis.evaluation import area_interval
 from cutline.analysis.findings import findings
 from cutline.analysis.groups import Groups
 from cutline.analysis.slices import slicing_by
 from cutline.analysis.trends import Trend
 from cutline.core.goals import Goal, Limit
+from cutline.core.metrics import METRICS
 from cutline.core.production import Production
+from cutline.core.stats.significance import metric_interval
 from tests.reading import load
 
 
@@ -92,6 +95,22 @@ def interval(key, random, **setting):
     model = Comparison(predictions).leaderboard[0] | intervals_at(predictions.models[0], at)
     truths = {"roc_auc": setting.get("auc", 0.9), "average_precision": true_average_precision(**setting)}
     return misses(model[f"{key}_interval"], (truths | true_rates(at, **setting))[key])
+
+
+def shape_interval(key, random, **setting):
+    lead, edges = lead_for(setting.get("auc", 0.9)), np.linspace(12, -8, 20_001)
+    fpr, tpr = norm.sf(edges), norm.sf(edges - lead)
+    area = np.trapezoid(tpr[fpr <= 0.1], fpr[fpr <= 0.1])
+    truths = {"ks": 1 - 2 * norm.sf(lead / 2), "equal_error_rate": norm.sf(lead / 2)}
+    truths["partial_roc_auc"] = (1 + (area - 0.005) / 0.095) / 2
+    return misses(area_interval(load(sample(random, **setting)).models[0], key), truths[key])
+
+
+def likelihood_interval(random, **setting):
+    model, at = load(sample(random, **setting)).models[0], lead_for(setting.get("auc", 0.9)) / 2
+    rates, metric = true_rates(at, **setting), METRICS["positive_likelihood_ratio"]
+    found = metric_interval(model.sweep.at(at), metric.of, model.effective_size)
+    return misses(found, rates["recall"] / (1 - rates["specificity"]))
 
 
 def best_for(frame, **goal):
@@ -233,12 +252,17 @@ AREAS = [
     *(WEIGHTED, UNEVEN, BY_SCORE, PATIENTS, FEW_PATIENTS),
 ]
 AT_A_THRESHOLD = [sizes(10, 500, auc=0.99), sizes(25, 25, auc=0.99), WEIGHTED, UNEVEN, PATIENTS]
+SHAPES = [sizes(20, 200), sizes(10, 500, auc=0.99), sizes(100, 100, auc=0.55), UNEVEN, PATIENTS]
 # Each claim fails 5% of the time at most. Its trial, and the settings that it is tried in.
 CLAIMS = {
     "ROC AUC interval": (partial(interval, "roc_auc"), AREAS),
     "AP interval": (partial(interval, "average_precision"), AREAS),
     "Recall interval": (partial(interval, "recall"), AT_A_THRESHOLD),
     "Precision interval": (partial(interval, "precision"), AT_A_THRESHOLD),
+    "Positive likelihood ratio interval": (likelihood_interval, [sizes(20, 200), UNEVEN]),
+    "Partial ROC AUC interval": (partial(shape_interval, "partial_roc_auc"), SHAPES),
+    "KS interval": (partial(shape_interval, "ks"), SHAPES),
+    "Equal error rate interval": (partial(shape_interval, "equal_error_rate"), SHAPES),
     "Recall of 0.9 guaranteed": (
         partial(guarantee, "recall", 0.9),
         [

@@ -1,15 +1,15 @@
 """Numbers and lists as they read in tables and sentences. panel.js paints numbers by the same rules."""
 
 import math
-import re
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
-from os.path import commonprefix
 from typing import SupportsFloat
 
 UNDEFINED = "–"
 # So that a half always rounds up, here as in the browser.
 _NUDGE = 1 + 1e-14
+# Names can differ anywhere, so a sentence gives them whole, within reason.
+_LONGEST_NAME = 250
 
 
 def figure(value: float) -> str:
@@ -26,7 +26,7 @@ def percent(share: float) -> str:
         return UNDEFINED
     if 0 < share < 0.0005:
         return "<0.1%"
-    return ">99.9%" if 0.9995 <= share < 1 else f"{share * 100 * _NUDGE:.1f}".removesuffix(".0") + "%"
+    return ">99.9%" if 0.9995 <= share < 1 else f"{share * 100 * _NUDGE:z.1f}".removesuffix(".0") + "%"
 
 
 def count(value: float) -> str:
@@ -73,8 +73,8 @@ def money(value: float, currency: str, write: Callable[[float], str] = count) ->
     return f"{'−' * bool(value < 0)}{money_sign(currency)}{write(abs(value))}"
 
 
-def span(interval: tuple[float, float] | None) -> str:
-    return UNDEFINED if interval is None else " to ".join(map(amount, interval))
+def span(interval: tuple[float, float] | None, write: Callable[[float], str] = amount) -> str:
+    return UNDEFINED if interval is None else " to ".join(map(write, interval))
 
 
 def p_value(p: float) -> str:
@@ -90,18 +90,11 @@ def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most * 2 // 3]}…{text[1 - most // 3 :]}"
 
 
-def quoted(text: object, longest: int = 72) -> str:
+def quoted(text: object, longest: int = _LONGEST_NAME) -> str:
     return f"“{shortened(' '.join(str(text).split()), longest)}”"
 
 
-def telling_parts(names: Sequence[str]) -> list[str]:
-    """For tight spaces: long names without the words that they all begin with."""
-    shared = re.sub(r"[^\W_]*$", "", commonprefix(list(names)))  # noqa: RUF071
-    is_worth_it = len(names) > 1 and len(shared) > 4 and max(map(len, names)) > 20
-    return [f"…{name[len(shared) :]}" if is_worth_it else name for name in names]
-
-
-def listing(items: Iterable[object], *, last: str = "and", most: int = 6, longest: int = 72) -> str:
+def listing(items: Iterable[object], *, last: str = "and", most: int = 6, longest: int = _LONGEST_NAME) -> str:
     names = [quoted(item, longest) for item in items]
     if len(names) > most:
         names[most:] = [f"{len(names) - most:,} more"]

@@ -1,18 +1,20 @@
 """How to read F1 and the ROC curve."""
 
-import pandas as pd
+import numpy as np
 import streamlit as st
 
 from cutline.analysis.lessons import counts_with
 from cutline.analysis.text_table import TextTable
 from cutline.core.metrics import METRICS
 from cutline.views.charts.lessons import contour_chart
-from cutline.views.panel.payload import Look
-from cutline.wording import figure, quoted
+from cutline.views.panel.look import Look
+from cutline.wording import percent, quoted
 from pages.lessons.source import lesson_data
 from pages.state.workspace import Workspace
+from pages.widgets.charts import chart
+from pages.widgets.controls import number_box
 from pages.widgets.live_panel import live_panel
-from pages.widgets.text import chart, say, table
+from pages.widgets.text import say, table
 
 
 def why_f1(space: Workspace) -> None:
@@ -20,26 +22,24 @@ def why_f1(space: Workspace) -> None:
     say(
         "Model C flags nearly everything, so its recall is perfect and its precision is close to nothing. Along each "
         "line in the charts, all models score the same. The average’s lines run straight into the corners, while F1’s "
-        "bend away from them. Edit the table to move the dots."
+        "bend away from them. Change a figure to move the dots."
     )
     models = space.sample_data("abc", for_lesson=True).subject().models
-    names, points = [model.name for model in models], [model.sweep.at(0.5) for model in models]
-    start = pd.DataFrame(
-        {"Model": names, "Precision": [at.precision for at in points], "Recall": [at.recall for at in points]}
-    )
-    share = st.column_config.NumberColumn(min_value=0.001, max_value=1.0, step=0.001, required=True)
-    left, *charts = st.columns(3, gap="medium")
+    names, points = [model.name for model in models], np.zeros((2, len(models)))
+    left, *areas = st.columns(3, gap="medium")
     with left:
-        edited = st.data_editor(
-            start, hide_index=True, disabled=["Model"], column_config={"Precision": share, "Recall": share}
-        ).fillna(start)
-        precision, recall = (edited[name].clip(0.001, 1).to_numpy() for name in ("Precision", "Recall"))
+        for index, model in enumerate(models):
+            with st.container(horizontal=True, wrap=False):
+                for side, key in enumerate(("precision", "recall")):
+                    label, start = f"{model.name}’s {key} (%)", round(getattr(model.sweep.at(0.5), key), 3)
+                    points[side, index] = number_box(label, space.tab, label, start, as_percent=True, within=(0.001, 1))
+        precision, recall = points
         counts = counts_with(precision, recall)
         mean, f1 = counts.precision_recall_mean, counts.f1
         table(
             TextTable(
                 ["Model", "Plain average", "F1"],
-                [[name, figure(mean[index]), figure(f1[index])] for index, name in enumerate(names)],
+                [[name, percent(mean[index]), percent(f1[index])] for index, name in enumerate(names)],
             )
         )
         winner = mean.argmax()
@@ -51,9 +51,8 @@ def why_f1(space: Workspace) -> None:
             else "but not on F1"
         )
         say(f"{quoted(names[winner])} wins on the average, {standing}.", "answer")
-    for area, key in zip(charts, ("precision_recall_mean", "f1"), strict=True):
+    for area, key in zip(areas, ("precision_recall_mean", "f1"), strict=True):
         with area:
-            say(METRICS[key].name, "title")
             chart(contour_chart(METRICS[key], names, precision, recall))
 
 
@@ -70,5 +69,5 @@ def reading_roc(space: Workspace) -> None:
         dataset,
         [model],
         dataset.cut_at(f"lesson {dataset.picked_class}"),
-        Look("curves", dataset.words, editable=True),
+        Look("curves", dataset.words),
     )

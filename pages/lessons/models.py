@@ -1,26 +1,21 @@
 """Why one figure never tells the whole story."""
 
-import streamlit as st
-
-from cutline.analysis.lessons import ANSCOMBE, line_of_best_fit, same_auc_models
+from cutline.analysis.lessons import ANSCOMBE, same_auc_models
 from cutline.tasks.roads.maps import RoadMaps
 from cutline.views.charts.lessons import scatter_chart
-from cutline.views.panel.payload import Look
+from cutline.views.panel.look import Look
 from pages.state.workspace import Workspace
+from pages.widgets.charts import charts
 from pages.widgets.controls import switch
 from pages.widgets.live_panel import live_panel
 from pages.widgets.road_maps import road_maps, road_table, scored
-from pages.widgets.text import chart, link, say
+from pages.widgets.text import link, say
 
 
 def same_score(space: Workspace) -> None:
     say("The same figure can come from very different things. Look at the data.", "answer")
     say("Francis Anscombe built these four sets of points in 1973. Their summaries agree, and nothing else does.")
-    for area, (x, y) in zip(st.columns(4), ANSCOMBE, strict=True):
-        with area:
-            slope, _, correlation = line_of_best_fit(x, y)
-            chart(scatter_chart(x, y))
-            say(f"Mean {y.mean():.1f}, slope {slope:.2f}, correlation {correlation:.2f}", "quiet")
+    charts([scatter_chart(f"Set {number}", x, y) for number, (x, y) in enumerate(ANSCOMBE, 1)], 4)
     say(
         "Classifiers are no different. These four have exactly the same ROC AUC, and each flags the same number of "
         "cases. Drag the threshold to the right, where a short review list lives, and see who is still useful."
@@ -29,7 +24,7 @@ def same_score(space: Workspace) -> None:
     models = dataset.memo("same auc", None, same_auc_models)
     cut = dataset.cut_at("same auc")
     cut.moved = cut.moved or {models[0].name: 0.9}
-    live_panel(dataset, models, cut, Look("rivals", editable=True))
+    live_panel(dataset, models, cut, Look("rivals"))
     link("inspect_rows.py", "Look at your own model’s mistakes on Inspect")
 
 

@@ -10,13 +10,14 @@ from cutline.core.goals import Goal
 from cutline.core.production import Production
 from cutline.views.charts.decision import goal_chart
 from cutline.views.charts.lessons import accuracy_chart
-from cutline.views.panel.payload import Look
-from cutline.wording import count, exact, figure, percent
+from cutline.views.panel.look import Look
+from cutline.wording import count, exact, percent
 from pages.lessons.source import lesson_data
 from pages.state.workspace import Workspace
+from pages.widgets.charts import chart
 from pages.widgets.controls import one_of, switch
 from pages.widgets.live_panel import live_panel
-from pages.widgets.text import chart, say, table
+from pages.widgets.text import say, table
 
 _SHARES = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
 
@@ -32,20 +33,25 @@ def four_outcomes(space: Workspace) -> None:
     models = dataset.subject().models
     cells = models[0].rows.table["image"].sample
     pictures = tuple(drawn[0] for cell in cells if (drawn := thumbnail(picture_bytes(cell, [], embedded=True), 8)))
-    live_panel(dataset, models, dataset.cut, Look("digits", dataset.words, pictures=pictures, editable=True))
+    live_panel(dataset, models, dataset.cut, Look("digits", dataset.words, pictures=pictures))
 
 
 def accuracy_trap(space: Workspace) -> None:
     say("When real cases are rare, doing nothing is very accurate.", "answer")
-    say(
-        "In the pipeline survey, one image in a hundred shows equipment. The model finds all of them, and is still "
-        "less accurate than never raising an alarm. Move the share of real cases: the model stays the same, yet its "
-        "accuracy goes from looking worse than nothing to far better."
-    )
+    opening = st.container()
     dataset = lesson_data(space, "survey")
     models = dataset.subject().models
     model = dataset.focus(models)
     threshold = dataset.cut.thresholds(models)[model]
+    here, nothing = model.sweep.at(threshold), model.sweep.counts(0, 0)
+    source, words = "your data" if dataset is space.uploaded else "the pipeline survey", dataset.words
+    with opening:
+        say(
+            f"In {source}, {percent(1 - nothing.accuracy)} of the {words.items} are {words.real_cases}. The model "
+            f"finds {percent(here.recall)} of them, with an accuracy of {percent(here.accuracy)}, and never raising an "
+            f"alarm would score {percent(nothing.accuracy)}. Move the share of real cases: the model stays the same, "
+            "but the rarer they are, the better doing nothing looks."
+        )
     left, right = st.columns([2, 3], gap="large")
     with left:
         share = one_of(
@@ -95,7 +101,7 @@ def precision_or_recall(space: Workspace) -> None:
             "answer",
         )
         rows = [
-            [f"F{weight:g}", exact(best.file_threshold), figure(best.counts.precision), figure(best.counts.recall)]
+            [f"F{weight:g}", exact(best.file_threshold), percent(best.counts.precision), percent(best.counts.recall)]
             for weight, best in choices.items()
         ]
         table(TextTable(["Best for", "Threshold", "Precision", "Recall"], rows))

@@ -46,7 +46,10 @@ class LiveCut(Cut, Settings):
 
 
 # The choices that are a control's value as they are.
-_PLAIN_CHOICES = ("item", "event", "title", "remarks", "include_rows", "beta", "iou", "formulas", "marks")
+_PLAIN_CHOICES = (
+    *("item", "items", "event", "vocabulary", "beta", "max_fpr", "iou", "formulas", "marks"),
+    *("title", "author", "logo", "accent", "remarks", "sections", "include_rows"),
+)
 
 
 class Dataset:
@@ -247,7 +250,13 @@ class Dataset:
 
     @property
     def words(self) -> Words:
-        return words_for(self.settings["item"], self.settings["event"], self.picked_class)
+        chosen, rows = (
+            (self.settings[key] for key in ("item", "items", "event", "vocabulary")),
+            self.project.predictions(),
+        )
+        item, items, event, vocabulary = chosen
+        names = tuple(model.name for model in rows.models) if rows else ()
+        return words_for(item, items, event, vocabulary, self.picked_class, names)
 
     @property
     def formulas(self) -> tuple[Metric, ...]:

@@ -1,6 +1,7 @@
 """Decide's answer to a goal, with the buttons that put it to use."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
@@ -14,13 +15,16 @@ from cutline.analysis.segment_rules import on_unmet
 from cutline.analysis.shipping import why_no_policy
 from cutline.analysis.trial import Trial
 from cutline.analysis.trial_sentences import confirmation_table, limits_table, segment_table
+from cutline.core.metrics import Counts
 from cutline.data.predictions import Model
 from cutline.project.standing import take_up
 from cutline.tasks.classes import ClassModel
+from cutline.views.headline import big_figures, rule_figure
+from cutline.views.markup import piece
 from cutline.views.words import Words
 from pages.state.dataset import Dataset
 from pages.widgets.controls import button, one_of, switch
-from pages.widgets.evidence import as_probabilities, gain_and_lift, will_it_hold
+from pages.widgets.evidence import as_probabilities, gain_and_lift, net_benefit, will_it_hold
 from pages.widgets.shipping import policy_download, ship_it
 from pages.widgets.text import bullets, link, say, table
 
@@ -31,6 +35,7 @@ _TOPICS = {
     "hold": ("Will it hold?", will_it_hold),
     "gain": ("Gain and lift", gain_and_lift),
     "probabilities": ("Are the scores probabilities?", as_probabilities),
+    "benefit": ("Decision curve", net_benefit),
 }
 
 
@@ -38,10 +43,16 @@ def _picked(dataset: Dataset, by_name: dict[str, Picked]) -> Picked:
     best = next(iter(by_name.values()))
     if len(by_name) == 1:
         return best
-    offered = {"": "The best model"} | {name: name for name in by_name}
+    offered = {"": "The best model"} | {name: dataset.words.short(name) for name in by_name}
     return by_name.get(
         one_of("For", dataset.view, "decided model", offered, width=260, label_visibility="collapsed"), best
     )
+
+
+def _figures(fit: Trial, counts: Counts, words: Words) -> None:
+    costs = fit.goal.costs if fit.goal and not fit.rule.labels else None
+    rule = [] if getattr(fit.model, "hard", False) else [rule_figure(fit.rule)]
+    st.html(piece("big_figures", [*rule, *big_figures(counts, fit.production, costs, words)]))
 
 
 def _sentences(
@@ -64,12 +75,14 @@ def _use(dataset: Dataset, decision: Decision | SegmentDecision, model: str) -> 
 
 def one_threshold(dataset: Dataset, decision: Decision, command: Command) -> None:
     models, cut, goal = decision.predictions.models, dataset.cut, decision.goal
-    top, bar = st.container(), st.container(horizontal=True, vertical_alignment="center")
+    with st.container(border=True):
+        top, bar = st.container(), st.container(horizontal=True, vertical_alignment="center")
     with bar:
         action = st.container(width="content")
         choice = _picked(dataset, {one.model.name: one for one in decision.choices})
     with top:
-        test = decision.trials(choice)[1]
+        fit, test = decision.trials(choice)
+        _figures(fit, choice.counts, dataset.words)
         _sentences(
             dataset.words,
             decision.answer(choice),
@@ -96,13 +109,13 @@ def one_threshold(dataset: Dataset, decision: Decision, command: Command) -> Non
             and cut.cutoff(models, choice.model) == choice.cutoff
         ):
             at = "" if choice.model.hard else f" at {wording.exact(choice.file_threshold)}"
-            say(f"Every page now uses {wording.quoted(choice.model.name)}{at}.", "done")
+            say(dataset.words.applied(f"Every page now uses {wording.quoted(choice.model.name)}{at}."), "done")
             link("explore.py", "See it on Explore")
             link("report.py", "Make the report")
     for content in filter(None, [decision.band_table(choice), decision.outcome_table()]):
         table(content)
     if decision.unmet:
-        bullets(decision.unmet)
+        bullets(map(dataset.words.applied, decision.unmet))
     topics = {key: title for key, (title, _) in _TOPICS.items()} | {"ship": "Ship it"}
     topic = switch("Evidence", dataset.view, "evidence", topics, label_visibility="collapsed")
     if topic in _TOPICS:
@@ -114,13 +127,15 @@ def one_threshold(dataset: Dataset, decision: Decision, command: Command) -> Non
 
 
 def several_thresholds(dataset: Dataset, decision: SegmentDecision, command: Command) -> None:
-    top, bar = st.container(), st.container(horizontal=True, vertical_alignment="center")
+    with st.container(border=True):
+        top, bar = st.container(), st.container(horizontal=True, vertical_alignment="center")
     with bar:
         action = st.container(width="content")
         plan = _picked(dataset, {one.fit.model.name: one for one in decision.plans})
     fit, test, can_ship = plan.fit, plan.test, not (plan.unmet or why_no_policy(plan.fit.model))
     with top:
-        words = dataset.words if decision.by else Words(dataset.words.item)
+        words = dataset.words if decision.by else replace(dataset.words, event="")
+        _figures(fit, fit.in_production(fit.counts), words)
         _sentences(words, decision.answer(plan), decision.confirmation(plan), test, lambda: decision.remarks(plan))
         if plan.unmet:
             say(
@@ -138,11 +153,11 @@ def several_thresholds(dataset: Dataset, decision: SegmentDecision, command: Com
         elif decision.by and (dataset.cut.by, dataset.cut.goal) == (decision.by, decision.goal):
             say("The report and the project now use these thresholds.", "done")
             link("report.py", "Make the report")
-    table(segment_table(fit))
+    table(segment_table(fit, most=None), sortable=True)
     if len(decision.plans) > 1:
         table(decision.ranking())
     if decision.unmet:
-        bullets(decision.unmet)
+        bullets(map(dataset.words.applied, decision.unmet))
     topics = ({"hold": "Did it hold?"} if test else {}) | {"ship": "Ship it"}
     if switch("Evidence", dataset.view, "evidence", topics, label_visibility="collapsed") == "hold" and test:
         for content in filter(

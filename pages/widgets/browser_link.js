@@ -99,7 +99,7 @@ function stop(event) {
 function finder(control) {
   const nameOf = (one) =>
     one.closest(".cl")
-      ? [one.name, one.dataset.cell, one.closest("[data-place]")?.dataset.place].join()
+      ? [one.name, one.dataset.cell, one.closest("[data-place]")?.dataset.place, one.ariaLabel].join()
       : [one.closest("[class*=st-key-]")?.className.match(/st-key-\S+/), one.closest(".stButton") ? "" : one.textContent].join();
   const name = nameOf(control);
   return () => [control, ...document.querySelectorAll(CONTROLS)].find((one) => one.isConnected && nameOf(one) === name);
@@ -143,10 +143,11 @@ export default function ({ data, setStateValue, setTriggerValue }) {
   link.run = data.run;
   link.clicks.send = setStateValue;
   link.clicks.finished(data);
+  document.dispatchEvent(new Event("cutline run ended"));
   if (data.asks) setTriggerValue("kept", { text: kept() });
   else if (data.keep !== (kept() || null)) keep(data.keep);
   if (data.download && data.download !== link.download) {
     link.download = data.download;
-    Object.assign(document.createElement("a"), { href: data.download, download: "" }).click();
+    download("", data.download);
   }
 }

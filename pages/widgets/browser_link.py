@@ -2,24 +2,19 @@
 
 import secrets
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 
 import streamlit as st
 
 from cutline.errors import InputError
 from cutline.project.manifest import PROJECT_FORMAT
+from cutline.views.markup import assets
 from pages.server.routes import DOWNLOADS
 from pages.state.visitors import workspace
 
 _KEY = "browser link"
 # Browsers keep about 5 MB for a site.
 _MOST_KEPT_BYTES = 2_000_000
-
-
-@cache
-def _script() -> str:
-    return Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
 
 
 def is_waiting_for_browser() -> bool:
@@ -52,5 +47,5 @@ def browser_link() -> None:
         "keep": kept if kept and len(kept) < _MOST_KEPT_BYTES else None,
         "download": f"{DOWNLOADS}/{download.token}" if download and not download.is_served else None,
     }
-    component = st.components.v2.component("browser_link", js=_script())
+    component = st.components.v2.component("browser_link", js=assets("pieces.js", Path(__file__).with_suffix(".js")))
     component(key=_KEY, data=data, on_kept_change=_receive, on_turn_change=lambda: None)

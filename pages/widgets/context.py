@@ -6,14 +6,15 @@ from typing import NoReturn
 import streamlit as st
 
 from cutline import wording
+from cutline.project.choices import VOCABULARIES
 from cutline.tasks.binary import Binary
-from cutline.typed import typed_number
 from cutline.views.sentences import how_it_was_read
+from cutline.views.words import plural_of
 from pages.state.dataset import Dataset
 from pages.state.samples import SAMPLES
 from pages.state.visitors import workspace
 from pages.widgets.attention import attention
-from pages.widgets.controls import PageEnd, bound, button, kept, model_picker, number_box, one_of
+from pages.widgets.controls import PageEnd, bound, button, kept, number_box, one_of, switch
 from pages.widgets.text import literal, say
 
 _MOST_CHIPS = 12
@@ -60,43 +61,31 @@ def class_picker(dataset: Dataset) -> None:
         number_box("Overlap (IoU)", dataset, "iou", 0.5, within=(0.05, 0.95), help=meaning, width=140)
 
 
-def threshold_box(dataset: Dataset, subject: Binary) -> None:
-    focus = dataset.focus(subject.models)
-
-    def move(text: str) -> None:
-        dataset.cut.move(subject.models, focus, focus.from_file_units(typed_number(text)))
-
-    if not focus.hard:
-        now = wording.exact(focus.to_file_units(dataset.cut.thresholds(subject.models)[focus]))
-        label = "Flag scores up to" if focus.direction == "lower" else "Flag scores from"
-        bound(st.text_input, label, now, move, "threshold box", width=140)
-
-
-def open_page(title: str, *, at_threshold: bool = True, choosing: bool = False) -> tuple[Dataset, Binary]:
+def open_page(title: str, *, choosing: bool = False) -> tuple[Dataset, Binary]:
     """The top of a page about yes-or-no predictions."""
     dataset = workspace().dataset
     with top_bar(title, choosing=choosing):
         class_picker(dataset)
         with st.spinner("Sorting the scores…"):
             subject = dataset.subject(choosing=choosing)
-        if at_threshold:
-            model_picker(dataset, subject.models)
-            threshold_box(dataset, subject)
     return dataset, subject
 
 
 def words_form(dataset: Dataset) -> None:
-    kept(st.text_input, "Each row is a…", dataset, "item", "", placeholder="image", max_chars=40)
+    vocabularies = {name: name.capitalize() for name in VOCABULARIES}
+    meaning = "Plain: caught and missed. Technical: true positive and false negative. Clinical: sensitivity and PPV."
+    switch("Vocabulary", dataset, "vocabulary", vocabularies, help=meaning)
+
+    def rename(item: str) -> None:
+        dataset.settings |= {"item": item, "items": ""}
+
+    item = dataset.settings["item"]
+    bound(st.text_input, "Each row is a…", item, rename, f"{dataset.key} item", placeholder="image", max_chars=40)
+    if item.strip():
+        kept(st.text_input, "Its plural is…", dataset, "items", "", placeholder=plural_of(item.strip()), max_chars=40)
     if dataset.picked_class is None:
-        kept(
-            st.text_input,
-            "We are looking for…",
-            dataset,
-            "event",
-            "",
-            placeholder="construction equipment",
-            max_chars=60,
-        )
+        example = {"placeholder": "construction equipment", "max_chars": 60}
+        kept(st.text_input, "We are looking for…", dataset, "event", "", **example)
 
 
 def sample_button(key: str, label: str | None = None, **options: object) -> None:

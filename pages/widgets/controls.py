@@ -159,5 +159,7 @@ def switch(label: str, owner: HasSettings, name: str, choices: dict[Any, str], *
 
 def model_picker(dataset: Dataset, models: Sequence[AnyModel], label: str = "Model") -> AnyModel:
     if len(models) > 1:
-        one_of(label, dataset.view, "model", {model.name: model.name for model in models}, width=260)
+        one_of(
+            label, dataset.view, "model", {model.name: dataset.words.short(model.name) for model in models}, width=260
+        )
     return dataset.focus(models)

@@ -1,19 +1,23 @@
 """What stands behind a choice: whether it will hold, its gain, and whether its scores are probabilities."""
 
+from functools import partial
+
 import streamlit as st
 
-from cutline import wording
 from cutline.analysis.answers import catches_nothing
-from cutline.analysis.choosing import NEAR_BEST, Choice
+from cutline.analysis.choosing import Choice
 from cutline.analysis.decision import Decision
 from cutline.analysis.evidence import evidence_table
-from cutline.analysis.probabilities import calibration_table, calibrations, decision_curve, verdict_on_calibration
+from cutline.analysis.probabilities import calibration_table, calibrations, verdict_on_calibration, why_no_probabilities
 from cutline.analysis.trial_sentences import confirmation_table
-from cutline.core.curves import gains, roc_curve
-from cutline.views.charts.curves import gain_chart, lift_chart
+from cutline.tasks.binary import BinaryModel
+from cutline.views import palette
+from cutline.views.charts.curves import NO_GAINS, gain_and_lift_charts
 from cutline.views.charts.decision import decision_chart, goal_chart, reliability_chart
+from cutline.views.panel.payload import shown_models
 from pages.state.dataset import Dataset
-from pages.widgets.text import bullets, chart, legend, say, table
+from pages.widgets.charts import chart, charts
+from pages.widgets.text import bullets, say, table
 
 
 def will_it_hold(dataset: Dataset, decision: Decision, choice: Choice) -> None:
@@ -22,8 +26,6 @@ def will_it_hold(dataset: Dataset, decision: Decision, choice: Choice) -> None:
     if has_curve:
         with left:
             chart(dataset.memo("goal chart", choice, lambda: goal_chart(choice)))
-            low, high = map(wording.exact, choice.model.span_in_file_units(choice.near_best))
-            say(f"Shaded, from {low} to {high}: thresholds within {wording.percent(NEAR_BEST)} of the best.", "quiet")
     if test:
         with right if has_curve else left:
             table(dataset.memo("confirmation", choice, lambda: confirmation_table(fit, test)))
@@ -41,42 +43,41 @@ def will_it_hold(dataset: Dataset, decision: Decision, choice: Choice) -> None:
         )
 
 
-def gain_and_lift(dataset: Dataset, decision: Decision, _: Choice) -> None:
-    subject, production = decision.predictions, decision.production
-    ranked = [one for one in subject.models if not one.hard and one.sweep.has_true_negatives and one.sweep.real_cases]
-    if not ranked:
-        return say("Gain and lift need scores, real cases, and a total number of cases.")
-    found = dataset.memo(
-        "gains",
-        (subject, production),
-        lambda: {model: gains(production.project(roc_curve(model.sweep).counts)) for model in ranked},
-    )
-    legend(found)
-    left, right = st.columns(2, gap="large")
-    with left:
-        chart(gain_chart(found))
-        say("Gain: review the highest scores first, and this is how much you catch.", "quiet")
-    with right:
-        chart(lift_chart(found))
-        say("Lift: how many times more real cases that finds than picking at random.", "quiet")
+def _drawn(decision: Decision, choice: Choice) -> tuple[BinaryModel, ...]:
+    ranked = dict.fromkeys([*(one.model for one in decision.choices), *decision.predictions.models])
+    return shown_models(list(ranked), choice.model, len(palette.MODELS))
+
+
+def gain_and_lift(dataset: Dataset, decision: Decision, choice: Choice) -> None:
+    draw = partial(gain_and_lift_charts, _drawn(decision, choice), decision.production, choice.model, choice.threshold)
+    return charts(figures) if (figures := dataset.memo("gains", choice, draw)) else say(NO_GAINS)
 
 
 def as_probabilities(dataset: Dataset, decision: Decision, choice: Choice) -> None:
     subject, models = decision.predictions, decision.predictions.models
     with st.spinner("Counting…"):
         bins = dataset.memo("calibration", subject, lambda: calibrations(models))
+    left, right = st.columns(2, gap="large")
     if bins:
-        legend(bins)
-        left, right = st.columns(2, gap="large")
         with left:
-            # More than a few sets of whiskers would hide each other.
-            few = bins if len(bins) <= 4 or choice.model not in bins else {choice.model: bins[choice.model]}
-            chart(reliability_chart(few))
-            say("Of the cases scored near 70%, about 70% should be real. Whiskers are 95% intervals.", "quiet")
-        with right:
-            chart(decision_chart({model: decision_curve(model) for model in bins}))
-            say(
-                "A model is worth using at thresholds where it lies above both flagging all and flagging none.", "quiet"
+            chart(reliability_chart(bins, choice.model, choice.threshold))
+    with right if bins else left:
+        bullets(dataset.words.applied(verdict_on_calibration(model, bins.get(model))) for model in models)
+        if bins:
+            table(calibration_table(bins))
+
+
+def net_benefit(dataset: Dataset, decision: Decision, choice: Choice) -> None:
+    left, right = st.columns([3, 2], gap="large")
+    if not (models := [model for model in _drawn(decision, choice) if not why_no_probabilities(model)]):
+        return say(f"A decision curve needs probabilities. {verdict_on_calibration(choice.model, None)}")
+    with left:
+        chart(dataset.memo("decision curve", choice, lambda: decision_chart(models, choice.model, choice.threshold)))
+    with right:
+        say(
+            dataset.words.applied(
+                "A threshold states a trade: at 10%, one catch is worth nine false alarms. Net benefit is the catches "
+                "for each case, less the false alarms at that rate of exchange. Look only at the thresholds that you "
+                "could defend. The curve takes the scores as probabilities, so check that first."
             )
-        table(calibration_table(bins))
-    bullets(verdict_on_calibration(model, bins.get(model)) for model in models)
+        )

@@ -15,7 +15,7 @@ from cutline.project.project import Project
 from pages.state.dataset import Dataset
 from pages.widgets.controls import button
 from pages.widgets.option_controls import OptionControls
-from pages.widgets.text import say
+from pages.widgets.text import raw_rows, say
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 5, 40
 _MORE = (
@@ -65,7 +65,7 @@ def file_card(dataset: Dataset, file: File, *, removable: bool) -> None:
             _table_controls(controls, task, error.option if error else None)
         if file.table.columns and task != "roads":
             shown = replace(file.table, columns=file.table.columns[:_PREVIEW_COLUMNS])
-            st.dataframe(rows_table(Rows(shown), np.arange(min(len(shown), _PREVIEW_ROWS)), {}), hide_index=True)
+            raw_rows(rows_table(Rows(shown), np.arange(min(len(shown), _PREVIEW_ROWS)), {}))
 
 
 def _in_rows(controls: OptionControls, options: Sequence[str]) -> None:

@@ -164,7 +164,9 @@ class _Form:
         dataset = self.dataset
         offered = {"f1": METRICS["f1"], "fbeta": fbeta(dataset.beta)} | metrics_for(self.model)
         offered |= {metric.key: metric for metric in dataset.formulas}
-        names = {key: "F-beta" if key == "fbeta" else metric.name for key, metric in offered.items()}
+        names = {
+            key: "F-beta" if key == "fbeta" else dataset.words.term(metric.name) for key, metric in offered.items()
+        }
         with _line():
             words("Get the best")
             key = one_of("Metric", dataset, "metric", names, width=230, **_HIDDEN)
@@ -184,7 +186,7 @@ class _Form:
     def added_limit(self, number: int) -> None:
         dataset, name = self.dataset, f"limit {number}"
         offered = metrics_for(self.model) | {"flagged": WORKLOADS["flagged"]}
-        titles = {key: in_sentence(metric.name) for key, metric in offered.items()}
+        titles = {key: in_sentence(dataset.words.term(metric.name)) for key, metric in offered.items()}
         with _line():
             words("and")
             key = one_of("Limit on", dataset, name, titles, width=230, **_HIDDEN)
@@ -246,7 +248,7 @@ _KINDS: dict[str, tuple[str, Callable[[_Form], None]]] = {
 
 def goal_form(dataset: Dataset, model: BinaryModel, production: Production) -> Goal:
     unfit = {"specificity": not model.sweep.has_true_negatives, "bands": not can_have_bands([model])}
-    offered = {key: text for key, (text, _) in _KINDS.items() if not unfit.get(key)}
+    offered = {key: dataset.words.applied(text) for key, (text, _) in _KINDS.items() if not unfit.get(key)}
     saved: Goal | None = dataset.settings.get("saved goal")
     kind = switch("What is the goal?", dataset, "goal", offered | ({"saved": "As it was saved"} if saved else {}))
     if saved and kind == "saved":
@@ -269,7 +271,7 @@ def production_form(dataset: Dataset, model: BinaryModel, of_class: LiveCut | No
     if not model.sweep.has_true_negatives:
         st.caption("Detections have no total number of cases, so they can’t be scaled to a day’s work.")
         return Production()
-    optional: dict[str, Any] = {"default": None, "is_optional": True, "ends": False}
+    optional: dict[str, Any] = {"default": None, "is_optional": True, "ends": False, "width": 175}
     volume = number_box(
         "Cases a day in production", dataset.cut_for_volume, "volume", placeholder="Optional", **optional
     )

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from cutline.analysis.candidates import candidates
 from cutline.analysis.findings import HEADINGS, findings
@@ -14,21 +15,16 @@ from cutline.data.dates import DATE_ORDERS, PERIODS, usual_period
 from cutline.errors import InputError
 from cutline.project.project import Project
 from cutline.tasks.binary import Binary, BinaryModel
-from cutline.views.charts.trends import rate_chart, volume_chart
-from cutline.views.panel.payload import Look
+from cutline.views.charts.trends import trend_charts
+from cutline.views.panel.look import Look
 from pages.state.dataset import Dataset
+from pages.widgets.charts import charts
 from pages.widgets.controls import button, one_of, switch
-from pages.widgets.live_panel import live_panel
-from pages.widgets.text import chart, link, problem, say, table
+from pages.widgets.live_panel import follows, live_panel
+from pages.widgets.text import link, problem, say, table
 
 # More rows than this would be slow to send and to paint.
 _MOST_LIVE = 40
-_OVER_TIME = {
-    "positive_share": "Share of real cases",
-    "flagged_share": "Share flagged",
-    "precision": "Precision",
-    "recall": "Recall",
-}
 
 
 def narrow(dataset: Dataset, conditions: Sequence[str]) -> None:
@@ -52,7 +48,12 @@ def _groups(dataset: Dataset, model: BinaryModel, by: tuple[str, ...], every: st
         )
 
 
-def by_group(dataset: Dataset, subject: Binary, model: BinaryModel) -> None:
+def _under_strip(dataset: Dataset, subject: Binary, head: DeltaGenerator) -> DeltaGenerator:
+    live_panel(dataset, subject.models, dataset.cut, Look("strip", dataset.words), head=head)
+    return follows()
+
+
+def by_group(dataset: Dataset, subject: Binary, model: BinaryModel, head: DeltaGenerator) -> None:
     columns, rows = slice_columns(model), model.rows
     names = {column.name: column.name for column in columns}
     likely = [*group_columns(model), *(one for one in columns if one not in (rows.id, rows.unit)), *columns]
@@ -62,18 +63,32 @@ def by_group(dataset: Dataset, subject: Binary, model: BinaryModel) -> None:
         others = {"": "Nothing"} | {name: name for name in names if name != first}
         second = one_of("And by", dataset.view, "and by", others, width=260) if len(others) > 1 else ""
     groups = _groups(dataset, model, (first, second) if second else (first,), None)
-    if len(groups.members) > _MOST_LIVE:
+    if len(groups.members) <= _MOST_LIVE:
+
+        def only(row: str) -> None:
+            narrow(dataset, groups.slicing.conditions[groups.indices[int(row)]] or ())
+
+        live_panel(
+            dataset, subject.models, dataset.cut, Look("groups", dataset.words, groups=groups), head=head, on_cell=only
+        )
+        return
+    with _under_strip(dataset, subject, head):
         threshold = dataset.cut.thresholds(subject.models)[model]
-        say(groups.sentence(threshold), "answer")
-        say(f"With over {_MOST_LIVE} groups, type the threshold at the top.", "quiet")
-        return table(group_table(", ".join(groups.slicing.columns), groups.records(threshold)))
-    look = Look("groups", dataset.words, editable=True, groups=groups)
-    if (row := live_panel(dataset, subject.models, dataset.cut, look)) is not None:
-        narrow(dataset, groups.slicing.conditions[groups.indices[int(row)]] or ())
-        st.rerun()
+        say(dataset.words.applied(groups.sentence(threshold)), "answer")
+        table(group_table(", ".join(groups.slicing.columns), groups.records(threshold)), sortable=True)
 
 
-def over_time(dataset: Dataset, subject: Binary, model: BinaryModel) -> None:
+def over_time(dataset: Dataset, subject: Binary, model: BinaryModel, head: DeltaGenerator) -> None:
+    with _under_strip(dataset, subject, head):
+        _trends(dataset, subject, model)
+
+
+def strengths_and_weaknesses(dataset: Dataset, subject: Binary, model: BinaryModel, head: DeltaGenerator) -> None:
+    with _under_strip(dataset, subject, head):
+        _findings(dataset, subject, model)
+
+
+def _trends(dataset: Dataset, subject: Binary, model: BinaryModel) -> None:
     dated, cut = {one.name: one for one in slice_columns(model) if one.is_date}, dataset.cut
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = (
@@ -96,15 +111,10 @@ def over_time(dataset: Dataset, subject: Binary, model: BinaryModel) -> None:
         cases = dataset.subject(choosing=True).models[0].sweep.counts(0, 0).total
         limits = limits_over_time(cut.goal, cut.production, cases) if cut.goal else []
     if limits:
-        say(trend.first_failure(limits), "answer")
+        say(dataset.words.applied(trend.first_failure(limits)), "answer")
     else:
         link("decide.py", "Use a goal with limits on Decide, to see when they first fail")
-    titles = _OVER_TIME | {limit.key: limit.name for limit in limits}
-    figures = [volume_chart(trend), *(rate_chart(trend, key, title, limits) for key, title in titles.items())]
-    for start in range(0, len(figures), 3):
-        for number, (area, figure) in enumerate(zip(st.columns(3), figures[start : start + 3], strict=False), start):
-            with area:
-                chart(figure, key=f"trend {number}")
+    charts(trend_charts(trend, limits), 3)
     say(
         "Bands are 95% intervals, and a dashed line is a limit. Cases and the share flagged include rows with "
         "no label yet.",
@@ -113,7 +123,7 @@ def over_time(dataset: Dataset, subject: Binary, model: BinaryModel) -> None:
     table(group_table(every.capitalize(), groups.records(threshold)[-60:]))
 
 
-def strengths_and_weaknesses(dataset: Dataset, subject: Binary, model: BinaryModel) -> None:
+def _findings(dataset: Dataset, subject: Binary, model: BinaryModel) -> None:
     threshold = dataset.cut.thresholds(subject.models)[model]
     with st.spinner("Searching the columns…"):
         tried = dataset.memo("candidates", model, partial(candidates, model))

@@ -1,6 +1,6 @@
 """Two models against each other: the differences, and the rows that one fixes and breaks."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 
 import streamlit as st
 
@@ -13,14 +13,20 @@ from pages.widgets.rows_browser import rows_browser
 from pages.widgets.text import say, table
 
 
-def head_to_head(dataset: Dataset, ranked: Sequence[BinaryModel], thresholds: Mapping[BinaryModel, float]) -> None:
-    models = {model.name: model for model in ranked}
+def head_to_head(dataset: Dataset, ranked: Sequence[BinaryModel], threshold_of: Callable[[BinaryModel], float]) -> None:
+    models, words = {model.name: model for model in ranked}, dataset.words
     with st.container(horizontal=True):
-        a = models[one_of("Model A", dataset.view, "model a", {name: name for name in models}, width=260)]
+        a = models[one_of("Model A", dataset.view, "model a", {name: words.short(name) for name in models}, width=260)]
         b = models[
-            one_of("Model B", dataset.view, "model b", {name: name for name in models if name != a.name}, width=260)
+            one_of(
+                "Model B",
+                dataset.view,
+                "model b",
+                {name: words.short(name) for name in models if name != a.name},
+                width=260,
+            )
         ]
-    at = thresholds[a], thresholds[b]
+    at = threshold_of(a), threshold_of(b)
     with st.spinner("Resampling…"):
         pairwise = dataset.memo("pairwise", (a, b), lambda: Pairwise(a, b))
         differences, changes = dataset.memo(
@@ -30,7 +36,7 @@ def head_to_head(dataset: Dataset, ranked: Sequence[BinaryModel], thresholds: Ma
     say(f"{pairwise.pairing.how} An interval that spans 0 means that the difference could be chance.", "quiet")
     if changes is None:
         return
-    say(changes.sentence(a.name, b.name), "answer")
+    say(words.applied(changes.sentence(a.name, b.name)), "answer")
     which = switch(
         "Rows",
         dataset.view,
@@ -43,5 +49,5 @@ def head_to_head(dataset: Dataset, ranked: Sequence[BinaryModel], thresholds: Ma
         b,
         (a, b, at, which),
         lambda: getattr(changes, which)[1],
-        lambda indices: {"Outcome for B": outcomes_of(b, at[1], indices), **scores_of(b, indices, [a])},
+        lambda indices: {"Outcome for B": outcomes_of(b, at[1], indices, words.outcomes), **scores_of(b, indices, [a])},
     )

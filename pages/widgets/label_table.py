@@ -1,7 +1,7 @@
 """The one table of a multilabel model's thresholds, in which they can be edited."""
 
 import math
-from dataclasses import replace
+from dataclasses import astuple, replace
 from functools import partial
 
 import streamlit as st
@@ -9,11 +9,13 @@ import streamlit as st
 from cutline import wording
 from cutline.analysis.shipping import why_no_policy
 from cutline.analysis.trial import Segment, Trial
+from cutline.analysis.trial_sentences import segment_table
 from cutline.project.standing import policy_of
 from cutline.tasks.classes import ClassModel, Multiclass
 from cutline.typed import typed_number
+from cutline.views.markup import csv_of
 from pages.state.dataset import Dataset
-from pages.widgets.controls import bound
+from pages.widgets.controls import bound, download
 from pages.widgets.shipping import policy_download
 from pages.widgets.text import say
 
@@ -60,6 +62,7 @@ def label_table(dataset: Dataset, predictions: Multiclass, model: ClassModel) ->
         f"{wording.count(counts.tp)} of the {wording.count(counts.positives)} that have a label "
         f"({wording.percent(counts.recall)}), with {wording.plural(counts.fp, 'false alarm')}."
     )
+    download("Download this table (CSV)", lambda: csv_of(*astuple(segment_table(trial, most=None))[:2]), "labels.csv")
     if not why_no_policy(model):
         project = dataset.snapshot()
         project = replace(project, policy=None, choices=replace(project.choices, for_one_class=False))

@@ -2,24 +2,29 @@
 
 import secrets
 import weakref
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from cutline.project.cut import Cut
 from cutline.tasks.binary import BinaryModel
 from cutline.typed import typed_number
-from cutline.views.markup import panel_script
-from cutline.views.panel.payload import MOST_BYTES, Look, Panel, shown_models
+from cutline.views.markup import PANEL_SCRIPTS, assets
+from cutline.views.panel.look import LAYOUTS, Look
+from cutline.views.panel.payload import MOST_BYTES, Panel, shown_models
 from pages.server.routes import PLOTLY_ADDRESS
 from pages.state.dataset import Dataset
 from pages.widgets.controls import as_callback, refusal
 from pages.widgets.text import say
 
 _KEY = "live panel"
-_GROUP_BYTES = 130_000
+_GROUP_BYTES = 145_000
+# More curves or matrices than this can't be told apart.
+_MOST_COMPARED = 6
 
 
 @dataclass
@@ -32,22 +37,55 @@ class _Shown:
     panel: weakref.ref[Panel]
 
 
-def live_panel(dataset: Dataset, everyone: Sequence[BinaryModel], cut: Cut, look: Look) -> str | None:
-    """Returns the cell of the confusion matrix that was just clicked, if any."""
-    models, shared = shown_models(everyone, dataset.focus(everyone)), cut.is_shared(everyone)
-    if look.groups:
-        # One model's groups take the room of all the other models, and more.
-        models = (look.groups.model,)
-    room = _GROUP_BYTES if look.groups else MOST_BYTES
-    panel = dataset.memo(
-        f"{look.layout} panel", (models, shared), lambda: Panel(models, shared=shared, most_bytes=room)
+def strip_place() -> DeltaGenerator:
+    """The head of a page, for a strip that depends on the controls below it."""
+    return st.container(key="strip")
+
+
+def follows() -> DeltaGenerator:
+    """For what the server draws at a threshold. It looks stale from the slider's first move until it is redrawn."""
+    return st.container(key="follows")
+
+
+def _panel(dataset: Dataset, everyone: Sequence[BinaryModel], cut: Cut, look: Look, match: str | None) -> Panel:
+    focus, shared = dataset.focus(everyone), cut.is_shared(everyone)
+    models, drawn, room = shown_models(everyone, focus), None, _GROUP_BYTES if look.groups else MOST_BYTES
+    if look.leaderboard:
+        named = {model.name: model for model in everyone}
+        models, ranked = tuple(everyone), [named[row["name"]] for row in look.leaderboard]
+        drawn = shown_models(ranked, focus, _MOST_COMPARED)
+    elif "strip" in LAYOUTS[look.layout]:
+        models = (focus,)
+    lead = (focus, match) if match else None
+    inputs = models, shared, lead, drawn, room
+    slot = f"{look.layout} panel"
+    return dataset.memo(slot, inputs, lambda: Panel(models, shared=shared, match=lead, drawn=drawn, most_bytes=room))
+
+
+def live_panel(
+    dataset: Dataset,
+    everyone: Sequence[BinaryModel],
+    cut: Cut,
+    look: Look,
+    *,
+    head: DeltaGenerator | None = None,
+    match: str | None = None,
+    on_cell: Callable[[str], object] = lambda _: None,
+) -> None:
+    """`on_cell` gets the cell that is clicked, before the page is drawn again.
+
+    A strip goes into `head`, and the rest stands here. With `match`, the other models follow the one in focus.
+    """
+    panel, look = _panel(dataset, everyone, cut, look, match), replace(look, editable=True)
+    models, shared = panel.models, cut.is_shared(everyone)
+    thresholds, reviews = (
+        cut.thresholds(everyone),
+        None if look.layout in ("compare", "inspect") else cut.reviews(everyone),
     )
 
     def state() -> object:
         edges = [*cut.thresholds(everyone).values(), *(cut.reviews(everyone) or {}).values()]
         return look, edges, dataset.focus(everyone).name
-
-    drawn = cut.thresholds(everyone), cut.reviews(everyone)
 
     def follow() -> None:
         view: dict[str, Any] = st.session_state[_KEY].get("view") or {}
@@ -55,13 +93,15 @@ def live_panel(dataset: Dataset, everyone: Sequence[BinaryModel], cut: Cut, look
         if view.get("revision") != shown.data["revision"]:
             return
         focus, is_current = models[view["focus"]], shown.state == state()
-        dataset.view.settings["model"] = focus.name
+        movers = [panel.match[0]] if panel.match else [focus] if shared else models
         # Only what this tab moved is set, since another may have moved the rest.
         for model, *edges in zip(models, map(float, view["thresholds"]), map(float, view["reviews"]), strict=True):
-            was = [drawn[0][model], (drawn[1] or drawn[0])[model]]
-            if (model is focus or not shared) and not model.hard and list(map(model.exact_threshold, edges)) != was:
-                cut.move(everyone, model, edges[0], edges[1] if drawn[1] else None)
-        shown.state = state() if is_current and "typed" not in view else None
+            was = [thresholds[model], (reviews or thresholds)[model]]
+            if model in movers and not model.hard and list(map(model.exact_threshold, edges)) != was:
+                cut.move(everyone, model, edges[0], edges[1] if reviews else None)
+        other = everyone[int(view["other"].split()[-1])] if "other" in view else focus
+        dataset.view.settings["model"] = other.name
+        shown.state = state() if is_current and "typed" not in view and other is focus else None
         if "typed" in view:
             cut.move(everyone, focus, focus.from_file_units(typed_number(str(view["typed"]))))
         if "beta" in view:
@@ -69,15 +109,17 @@ def live_panel(dataset: Dataset, everyone: Sequence[BinaryModel], cut: Cut, look
 
     shown: _Shown | None = st.session_state.get("shown panel")
     if shown is None or shown.panel() is not panel or shown.state != state():
-        payload = panel.payload(cut.thresholds(everyone), dataset.focus(everyone), look, cut.reviews(everyone))
-        data = {"payload": payload, "plotly": PLOTLY_ADDRESS, "revision": secrets.token_hex(8)}
+        focus = dataset.focus(everyone)
+        payload = panel.payload(thresholds, focus, look, reviews, everyone=everyone, plotly=PLOTLY_ADDRESS)
+        data = {"payload": payload, "revision": secrets.token_hex(8)}
         shown = st.session_state["shown panel"] = _Shown(state(), data, weakref.ref(panel))
-    with st.container():
-        refusal(look.layout)
-    component = st.components.v2.component("live_panel", js=panel_script(), isolate_styles=False)
-    result = component(
-        key=_KEY, data=shown.data, on_view_change=as_callback(look.layout, follow), on_cell_change=lambda: None
-    )
-    if len(models) < len(everyone) and not look.groups:
+    script = assets(*PANEL_SCRIPTS, Path(__file__).with_suffix(".js"))
+    component = st.components.v2.component("live_panel", js=script, isolate_styles=False)
+    clicked = as_callback("cell", lambda: on_cell(str(st.session_state[_KEY].get("cell"))))
+    with head or st.container():
+        component(key=_KEY, data=shown.data, on_view_change=as_callback("view", follow), on_cell_change=clicked)
+        refusal("view")
+    if head and look.layout != "strip":
+        component(key="live body", data={})
+    if not head and len(models) < len(everyone):
         say(f"This shows {len(models)} of the {len(everyone)} models. Compare lists them all.", "quiet")
-    return str(result.cell) if result.get("cell") else None

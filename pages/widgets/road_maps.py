@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from cutline import wording
 from cutline.analysis.records import RoadResult
 from cutline.analysis.results import Result
 from cutline.analysis.roads import RoadScores
 from cutline.tasks.roads.maps import RoadMaps
 from cutline.views.charts.road_map import road_map
 from pages.state.dataset import Dataset
+from pages.widgets.charts import charts
 from pages.widgets.controls import one_of
-from pages.widgets.text import chart, say, table
+from pages.widgets.text import say, table
 
 
 def scored(dataset: Dataset, maps: RoadMaps) -> tuple[RoadScores, Result[RoadResult]]:
@@ -27,25 +27,17 @@ def road_table(result: Result[RoadResult]) -> None:
 def road_maps(dataset: Dataset, scores: RoadScores, only: int | None = None) -> None:
     """All proposals, or `only` the one at that index."""
     models = scores.maps.models
-    first = scores.tiles[models[0]]
-    tiles = sorted(first, key=lambda tile: first[tile].apls)
-    tile = (
-        one_of("Tile, worst first", dataset.view, "tile", {tile: tile for tile in tiles}, width=320)
-        if len(tiles) > 1
-        else tiles[0]
-    )
+    lowest: dict[str, float] = {}
+    for model in models:
+        for tile, value in (
+            {tile: one.apls for tile, one in scores.tiles[model].items()} | dict.fromkeys(model.unscored, 2)
+        ).items():
+            lowest[tile] = min(value, lowest.get(tile, value))
+    tiles = {
+        tile: tile + " (not in the truth)" * (tile not in scores.maps.truth.tiles)
+        for tile in sorted(lowest, key=lowest.__getitem__)
+    }
+    tile = one_of("Tile, worst first", dataset.view, "tile", tiles, width=320) if len(tiles) > 1 else next(iter(tiles))
     figures = dataset.memo("maps", tile, lambda: [road_map(scores, model, tile) for model in models])
-    shown = list(enumerate(models)) if only is None else [(only, models[only])]
-    for start in range(0, len(shown), 2):
-        for column, (index, model) in zip(
-            st.columns(min(2, len(shown)), border=True), shown[start : start + 2], strict=False
-        ):
-            with column:
-                score = scores.tiles[model].get(tile)
-                here = (
-                    f": APLS {wording.figure(score.apls)}, overlap F1 {wording.figure(score.overlap.f1)}"
-                    if score
-                    else ""
-                )
-                say(model.name + here, "title")
-                chart(figures[index], key=f"map {index}")
+    shown = figures if only is None else [figures[only]]
+    charts(shown, min(2, len(shown)))

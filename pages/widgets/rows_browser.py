@@ -23,7 +23,7 @@ from cutline.views.markup import piece
 from pages.state.dataset import Dataset
 from pages.widgets.controls import download, kept, one_of
 from pages.widgets.marks import marks
-from pages.widgets.text import say
+from pages.widgets.text import raw_rows, say
 
 _ROWS, _PICTURES, _THUMBNAIL = 50, 27, 200
 _MOST_THUMBNAILS = 1000
@@ -75,7 +75,6 @@ def rows_browser(
     view = (identity, column, query, order, falling)
     indices = dataset.memo("arranged rows", view, arranged)
     with controls:
-        # Not at the right, where the table's own toolbar would cover it.
         download(
             f"Download {wording.plural(len(indices), 'row')} (CSV)",
             lambda: spreadsheet_csv(rows_table(rows, indices, leading(indices))),
@@ -125,5 +124,6 @@ def rows_browser(
             for row, texts in zip(facts, table.select(long).to_pylist(), strict=True)
         ]
         content.html(piece("text_cards", cards))
-    content.dataframe(table, hide_index=True)
+    with content:
+        raw_rows(table)
     marks(dataset, model, rows.table.line(rows.in_table(shown)).tolist())

@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any, Literal
+from typing import Literal
 
+import pyarrow as pa
 import streamlit as st
 
+from cutline.analysis.rows import rows_as_text
 from cutline.analysis.text_table import TextTable
 from cutline.data.table import base_name
 from cutline.errors import InputError
-from cutline.views.charts.common import CONFIG, Figure, Named
 from cutline.views.markup import piece
-from cutline.wording import UNDEFINED, shortened
+from cutline.views.words import Words
+from cutline.wording import shortened
+from pages.state.visitors import workspace
 
 
 def say(text: str, kind: Literal["body", "answer", "title", "quiet", "aside", "problem", "done"] = "body") -> None:
@@ -20,7 +23,7 @@ def say(text: str, kind: Literal["body", "answer", "title", "quiet", "aside", "p
 
 def words(text: str, kind: Literal["body", "quiet"] = "body") -> None:
     """Words that stand in a line with controls."""
-    st.html(piece("text", text, kind), width="content")
+    st.html(piece("text", workspace().dataset.words.applied(text), kind), width="content")
 
 
 def literal(text: str) -> str:
@@ -36,22 +39,12 @@ def bullets(sentences: Iterable[str]) -> None:
     st.html(piece("bullets", sentences))
 
 
-def table(content: TextTable) -> None:
-    st.html(piece("table", content))
+def table(content: TextTable, *, sortable: bool = False) -> None:
+    st.html(piece("table", content, workspace().dataset.words, sortable))
 
 
-def legend(models: Iterable[Named]) -> None:
-    st.html(piece("legend", list(models)))
-
-
-def chart(figure: Figure, **options: Any) -> Any:
-    return st.plotly_chart(figure, config=CONFIG, height=figure["layout"]["height"], **options)
-
-
-def sortable(frame: Any, figures: Iterable[str], others: dict[str, Any] | None = None, **options: Any) -> Any:
-    """A table that sorts by any heading. `figures` are the columns that hold metrics."""
-    columns = dict.fromkeys(figures, st.column_config.NumberColumn(format="%.3f")) | (others or {})
-    return st.dataframe(frame, hide_index=True, column_config=columns, placeholder=UNDEFINED, **options)
+def raw_rows(rows: pa.Table) -> None:
+    st.html(piece("table", rows_as_text(rows), Words(), is_raw=True))
 
 
 def link(page: str, label: str) -> None:

@@ -9,6 +9,14 @@ from pages.state.visitors import VISITORS, workspace
 from pages.widgets.controls import button, kept
 
 _PASTED = "pasted"
+WHAT_A_FILE_HOLDS = """A CSV, Excel or Parquet file with a row for each case. The columns can have any names.
+
+| label | score | region |
+|---|---|---|
+| 1 | 0.92 | north |
+| 0 | 0.31 | south |
+
+Each further score column is another model, and other columns become groups. Nothing leaves this machine."""
 
 
 def upload_and_show(label: str, **options: object) -> None:

@@ -1,14 +1,19 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy.special import logit
 from scipy.stats import binomtest
 from sklearn.metrics import roc_auc_score
 
 import cutline
 from cutline.analysis.lessons import same_auc_models
+from cutline.analysis.operating_points import matched
+from cutline.core.metrics import AREA_METRICS, METRICS
 from tests.made_up import SAMPLES, predictions
 from tests.oracles import has_proc, run_r
+from tests.reading import load
 
 WIDE = predictions(600).round(2)
 A, B = (WIDE[["label", name]].reset_index(names="id") for name in ("model_a", "model_b"))
@@ -136,3 +141,25 @@ def test_a_tie_names_no_winner(scores):
     assert " wins" not in cutline.compare(frame).verdict
     chosen = cutline.choose(frame, maximize="f1")
     assert (chosen.winner, chosen.verdict[:9]) == (None, "No winner")
+
+
+@given(st.lists(st.tuples(st.booleans(), st.integers(0, 6), st.integers(0, 6)), min_size=2, max_size=25))
+def test_matched_thresholds_equal_a_search_of_every_cut(rows):
+    labels, *scores = np.array([(True, 3, 3), (False, 2, 4), *rows]).T
+    lead, other = load(pd.DataFrame({"label": labels, "score_a": scores[0] / 7, "score_b": scores[1] / 7})).models
+    at, cuts = lead.sweep.cuts.thresholds[1:], other.sweep.cuts.counts
+    wanted = lead.sweep.at(at)
+    found = {key: other.sweep.at(matched(other, key, lead, at)) for key in ("recall", "precision", "flagged")}
+    for index in range(len(at)):
+        precise = cuts.precision >= min(wanted.precision[index], np.nanmax(cuts.precision)) - 1e-12
+        assert found["precision"].tp[index] == cuts.tp[precise].max()
+        assert found["recall"].flagged[index] == cuts.flagged[cuts.recall >= wanted.recall[index] - 1e-12].min()
+        assert found["flagged"].flagged[index] == cuts.flagged[np.abs(cuts.flagged - wanted.flagged[index]).argmin()]
+
+
+def test_every_metric_has_an_interval_on_request():
+    frame = predictions(800, 1)
+    model = cutline.evaluate(frame, intervals=True, max_fpr=0.25).models[0]
+    assert model.partial_roc_auc == pytest.approx(roc_auc_score(frame["label"], frame["model_a"], max_fpr=0.25))
+    assert set(model.intervals) == {*METRICS, *AREA_METRICS}
+    assert all(low <= model[key] <= high for key, (low, high) in model.intervals.items())

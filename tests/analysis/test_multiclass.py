@@ -118,3 +118,13 @@ def test_scores_of_zero_for_every_class_name_no_winner():
     zeros = {"label": list("xyz") * 30, **{f"prob_{name}": [0.0] * 90 for name in "xyz"}}
     result = cutline.compare([zeros, zeros])
     assert (result.task, result.verdict[:17]) == ("multiclass", "Too close to call")
+
+
+def test_averages_over_undefined_classes_are_sane_and_say_what_scikit_learn_gives():
+    frame = pd.DataFrame({"label": list("aaaabbbbccdd"), "prediction": list("aaaabbbaeeab")})
+    result = cutline.evaluate(frame)
+    model = result.models[0]
+    assert model.macro_precision_recall_mean == pytest.approx((model.macro_precision + model.macro_recall) / 2)
+    theirs = metrics.precision_score(frame["label"], frame["prediction"], average="macro", zero_division=0)
+    assert theirs != pytest.approx(model.macro_precision)
+    assert any(f"macro precision {theirs:.1%}" in note for note in result.notes)

@@ -7,7 +7,9 @@ import shapely
 from shapely import LineString
 
 import cutline
+from cutline.analysis.roads import stretches_away_from
 from cutline.tasks.roads import apls
+from cutline.tasks.roads.apls import RoadGraph
 from tests.made_up import street_grids, wkt_table
 from tests.oracles import apls_by_networkx
 
@@ -77,3 +79,11 @@ def test_unknown_units_and_bad_geometry_are_refused(saved):
         cutline.roads(saved(geojson(STREET), "truth.geojson"), pixels, metres_per_unit=1)
     with pytest.raises(cutline.InputError, match="row 3"):
         cutline.roads(pixels, saved(pixels.to_csv(index=False) + "tile,LINESTRING (1\n"), metres_per_unit=1)
+
+
+@pytest.mark.parametrize("metres", [1, 5, 20])
+def test_a_short_gap_is_marked_and_a_wobble_is_not(metres):
+    truth = shapely.linestrings([[(0, 0), (100, 0)], [(100, 0), (100, 80)]])
+    broken = [[(1, 1), (40, 1)], [(40 + metres, 1), (101.5, 1)], [(101.5, 1), (101.5, 78)]]
+    gaps = stretches_away_from(truth, RoadGraph(shapely.linestrings(broken)))
+    assert shapely.length(gaps).tolist() == pytest.approx([metres])

@@ -183,4 +183,4 @@ _SETTLED = """([runs, quiet]) => window.runs > runs && performance.now() - windo
   && !(window.replay?.runs === window.runs && performance.now() < window.replay.until)
   && document.querySelector('[data-test-script-state=notRunning]')
   && !document.querySelector('[data-testid=stSkeleton], [data-stale=true]')
-  && [...document.querySelectorAll('[data-chart], .stPlotlyChart')].every((one) => one.querySelector('.main-svg'))"""
+  && [...document.querySelectorAll('[data-chart]')].every((one) => one.querySelector('.main-svg'))"""

@@ -77,7 +77,7 @@ def test_a_thousand_is_a_thousand_wherever_it_is_typed(visitor, saved):
         )
     )
     assert visitor.fill("Exact value", "1,000").value("threshold") == 1000
-    assert visitor.go("Inspect").fill("Flag scores from", "1,200").go("Explore").value("threshold") == 1200
+    assert visitor.go("Inspect").fill("Exact value", "1,200").go("Explore").value("threshold") == 1200
 
 
 @pytest.mark.parametrize("gap", [0, 150, 400])

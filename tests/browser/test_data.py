@@ -107,7 +107,7 @@ def test_a_marker_where_low_means_ill(visitor, saved):
     visitor.click("Low scores mean").hold_slider(0.3)
     assert visitor.counts == at_or_below(visitor.value("threshold"))
     assert visitor.release().fill("Exact value", 600.5).counts == at_or_below(600.5)
-    assert visitor.go("Inspect").fill("Flag scores up to", 700.5).go("Explore").counts == at_or_below(700.5)
+    assert visitor.go("Inspect").fill("Exact value", 700.5).go("Explore").counts == at_or_below(700.5)
     visitor.go("Decide").click("Use this threshold").go("Explore")
     assert visitor.counts == at_or_below(visitor.value("threshold"))
     assert f"flag scores of {visitor.value('threshold'):g} or less" in visitor.go("Report").text

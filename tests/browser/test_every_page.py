@@ -13,9 +13,17 @@ from tests.made_up import class_scores, predictions
 AXE = Path(sys.prefix) / "node_modules/axe-core/axe.min.js"
 TOPICS = {
     "Explore": [],
-    "Decide": ["Gain and lift", "Are the scores", "Ship it", "Three bands", "By costs", "Use these bands"],
+    "Decide": [
+        "Gain and lift",
+        "Are the scores",
+        "Decision curve",
+        "Ship it",
+        "Three bands",
+        "By costs",
+        "Use these bands",
+    ],
     "Explore again": [],
-    "Compare": ["Curves", "Head to head", "Every pair"],
+    "Compare": ["Same recall", "Show 95%", "Every metric", "Head to head", "Every pair"],
     "Groups": ["Strengths"],
     "Inspect": [],
     "Report": [],

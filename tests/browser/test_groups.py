@@ -28,7 +28,7 @@ def test_groups_follow_the_slider_and_one_narrows_every_page(visitor):
 
     visitor.go("Decide").fill("Catch at least (%)", 60).click("Use this threshold").go("Groups").click("Over time")
     assert "In no week does it fall short" in visitor.text
-    expect(page.locator(".stPlotlyChart")).to_have_count(5)
+    expect(page.locator("[data-chart]")).to_have_count(5)
     assert "“channel” is “phone”" in visitor.click("Strengths and weaknesses").text
     assert visitor.click("Only these rows").go("Explore").value("total") == phone.rows
 

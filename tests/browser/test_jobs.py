@@ -47,7 +47,7 @@ def test_two_clinical_markers_from_a_semicolon_file(visitor, saved):
     assert expected.sentences[0] in visitor.text
     assert "as near as it can get to flagging" in visitor.text
     assert "McNemar" in visitor.click("Head to head").text
-    visitor.click("Curves").click("Show 95% confidence bands")
+    visitor.click("Show 95% confidence bands")
     expect(visitor.page.locator(".js-fill").first).to_be_attached()
 
 

@@ -2,8 +2,10 @@ import math
 
 import numpy as np
 import pytest
+import shapely
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 from scipy.stats import rankdata
 from sklearn import metrics
 
@@ -57,6 +59,25 @@ def test_counts_equal_a_loop(sample, threshold):
     np.testing.assert_allclose(cells(sweep.cuts.counts), cells(sweep.at(sweep.cuts.thresholds)), atol=1e-9)
 
 
+@given(samples(), st.sampled_from([0.01, 0.1, 0.5, 1]))
+def test_partial_auc_ks_and_the_equal_error_rate_equal_their_oracles(sample, max_fpr):
+    labels, scores, weights = sample
+    sweep, ranks = Sweep(*sample), stats.rankdata(scores)
+    found = [sweep.area(key, max_fpr) for key in ("partial_roc_auc", "ks", "equal_error_rate")]
+    if not (sweep.positives.total and sweep.negatives.total):
+        assert np.isnan(found).all()
+        return
+    fpr, tpr, _ = metrics.roc_curve(labels, ranks, sample_weight=weights)
+    partial = metrics.roc_auc_score(labels, ranks, sample_weight=weights, max_fpr=max_fpr)
+    is_real = np.asarray(labels, dtype=bool)
+    ks = np.abs(tpr - fpr).max() if weights is not None else stats.ks_2samp(ranks[is_real], ranks[~is_real]).statistic
+    crossing = shapely.LineString(np.column_stack([fpr, tpr])).intersection(shapely.LineString([(-1, 2), (2, -1)]))
+    assert found == pytest.approx([partial, ks, crossing.centroid.x], abs=1e-9)
+
+
+RATIOS = ("positive_likelihood_ratio", "negative_likelihood_ratio")
+
+
 @pytest.mark.parametrize("weighted", [False, True])
 def test_every_metric_equals_scikit_learn(weighted):
     labels, scores = predictions(400, 1).to_numpy().T
@@ -74,6 +95,7 @@ def test_every_metric_equals_scikit_learn(weighted):
         "specificity": specificity,
         "false_positive_rate": 1 - specificity,
         "npv": metrics.precision_score(*given, pos_label=0, **weights),
+        **dict(zip(RATIOS, metrics.class_likelihood_ratios(*given, **weights), strict=True)),
         "mcc": metrics.matthews_corrcoef(*given, **weights),
         "youden_j": metrics.balanced_accuracy_score(*given, adjusted=True, **weights),
         "jaccard": metrics.jaccard_score(*given, **weights),

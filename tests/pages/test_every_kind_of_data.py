@@ -57,6 +57,6 @@ def test_every_topic_of_every_page_draws(kind):
         drawn(page)
         for key in [group.key for group in app.button_group]:
             for option in app.button_group(key).options if key in app.session_state else []:
-                app.button_group(key).set_value(option)
+                app.button_group(key).set_value([option] if key.endswith("sections") else option)
                 drawn((page, option))
     VISITORS.clear(kind)

@@ -25,7 +25,7 @@ def test_it_says_what_was_decided_and_from_which_file():
 def test_a_doubt_comes_before_the_recommendation():
     frame = predictions(500, 1)
     html = cutline.report(frame.assign(model_a=-frame["model_a"])).html
-    assert html.index("worse than guessing") < html.index("<h2>Summary")
+    assert html.index("worse than guessing") < html.index("<h2>Recommendation")
 
 
 def test_it_holds_no_rows_unless_asked():
@@ -57,3 +57,42 @@ def test_a_notebook_shows_reports_and_results_as_text():
     frame = predictions(50, 1).rename(columns={"model_a": "<b>score</b>"})
     assert cutline.report(frame)._repr_html_().startswith("<iframe")
     assert "<td>&lt;b&gt;score&lt;/b&gt;</td>" in cutline.evaluate(frame)._repr_html_()
+
+
+def body_of(report):
+    return report.html.partition("<main")[2].partition("</main>")[0]
+
+
+def test_remarks_have_headings_bold_and_lists_but_no_html_and_no_links():
+    remarks = "# Plan\n**Now**\n\n1. <img src=x> ![a](b) [c](d) <https://e.test> `f`"
+    body = body_of(cutline.report(predictions(200, 1), remarks=remarks))
+    assert all(tag in body for tag in ("<h2>Plan</h2>", "<strong>Now</strong>", "<ol>", "![a](b) [c](d)"))
+    assert not any(tag in body for tag in ("<img", "<a ", "<code"))
+
+
+@pytest.mark.parametrize("given", [{"accent": "red;}"}, {"sections": "grups"}, {"logo": __file__}, {"logo": "absent"}])
+def test_a_bad_option_is_refused(given):
+    with pytest.raises(cutline.InputError):
+        cutline.report(predictions(200, 1), **given)
+
+
+def test_it_lists_the_threshold_of_every_group():
+    frame = predictions(20_000, 1, 0.3).assign(site=[f"site {row % 80:02}" for row in range(20_000)])
+    body = body_of(cutline.report(frame, min_recall=0.8, by="site"))
+    assert all(f"<td>{site}</td>" in body for site in set(frame["site"]))
+
+
+def test_its_groups_name_nobody_and_give_no_rate_of_a_few():
+    frame = predictions(3000, 1, 0.3).assign(site=["tiny"] * 5 + ["north"] * 2995)
+    frame["patient_number"] = [f"MRN-{7000 + row % 10}" for row in range(3000)]
+    body = body_of(cutline.report(frame, sections="groups", unit=""))
+    assert ("<td>north</td>" in body, "tiny" in body, "MRN-" in body) == (True, False, False)
+
+
+def test_detections_get_map_and_classes_their_matrix():
+    truth, found = SAMPLES / "site_truth.json", SAMPLES / "eager_detector.json"
+    assert f"<td>{cutline.detection(truth, found).models[0].ap:.3f}</td>" in body_of(cutline.report(found, truth=truth))
+    best = max(cutline.evaluate(SAMPLES / "ten_digits.parquet").models, key=lambda model: model.accuracy)
+    body = body_of(cutline.report(SAMPLES / "ten_digits.parquet"))
+    assert f"Use “{best.name}”, and take the class" in body
+    assert all(f'">{one.tp}</td>' in body for one in best.classes)

@@ -19,9 +19,9 @@ from cutline.analysis.text_table import TableColumn, TextTable
 from cutline.analysis.verdict import on_areas
 from cutline.core.arrays import Interval
 from cutline.core.lazy import cached_property
-from cutline.core.metrics import AREA_METRICS, METRICS
+from cutline.core.metrics import MAIN_AREAS, METRICS
 from cutline.core.parallel import side_by_side
-from cutline.core.stats.significance import holm, metric_interval
+from cutline.core.stats.significance import holm, metric_intervals
 from cutline.tasks.binary import Binary, BinaryModel
 
 PAIR_COLUMNS: list[TableColumn] = [
@@ -58,8 +58,8 @@ def compare_models(predictions: Binary, threshold: float | None, match: str | No
 
 
 def intervals_at(model: BinaryModel, threshold: float) -> dict[str, Any]:
-    counts = model.sweep.at(threshold)
-    return {f"{key}_interval": metric_interval(counts, METRICS[key].of, model.effective_size) for key in COMPARED}
+    found = metric_intervals(model.sweep.at(threshold), [METRICS[key].of for key in COMPARED], model.effective_size)
+    return {f"{key}_interval": interval for key, interval in zip(COMPARED, found, strict=True)}
 
 
 def fold_spread(model: BinaryModel) -> FoldSpread | None:
@@ -112,7 +112,7 @@ class Comparison:
         judged = [self.judged[model] for model in self.ranked]
         return [
             {"name": model.name, "roc_auc_interval": auc_interval(model), "average_precision_interval": interval}
-            | {key: model.area(key) for key in AREA_METRICS}
+            | {key: model.area(key) for key in MAIN_AREAS}
             for model, interval in zip(judged, self._average_precision_intervals(judged), strict=True)
         ]
 

@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from cutline import wording
 from cutline.core.arrays import evenly
-from cutline.core.metrics import METRICS, Metric
+from cutline.core.metrics import AREA_METRICS, METRICS, Measure, Metric
+from cutline.core.roc import MAX_FPR
 from cutline.data.notes import Note
 from cutline.tasks.binary import Binary, BinaryModel
 
@@ -18,6 +20,13 @@ def metrics_for(model: BinaryModel) -> dict[str, Metric]:
     """The metrics that mean something for this model."""
     has_negatives = model.sweep.has_true_negatives
     return {key: metric for key, metric in METRICS.items() if has_negatives or not metric.needs_true_negatives}
+
+
+def areas_for(model: BinaryModel, max_fpr: float = MAX_FPR) -> dict[str, Measure]:
+    """The same for the figures over all thresholds. The partial one says where it ends."""
+    partial, end = AREA_METRICS["partial_roc_auc"], wording.stated(max_fpr, as_percent=True)
+    areas = AREA_METRICS | {partial.key: replace(partial, name=f"{partial.name}, to {end} FPR")}
+    return {key: area for key, area in areas.items() if model.sweep.has_true_negatives or not area.needs_true_negatives}
 
 
 def data_check(predictions: Binary) -> list[Note]:

@@ -174,7 +174,7 @@ class Decision:
             return f"Only {best} can {goal}."
         if len(self.tied) > 1:
             return f"No winner. To {goal}, {wording.listing(one.model.name for one in self.tied)} do equally well."
-        first, second = (wording.amount(self._standing(choice)) for choice in self.choices[:2])
+        first, second = (self.goal.objective.write(self._standing(choice)) for choice in self.choices[:2])
         figures = (
             f"{self.goal.objective.name} {'are' if self.goal.objective.key == 'reviewed' else 'is'} {first} for "
             f"{best} and {second} for "
@@ -207,14 +207,14 @@ class Decision:
         columns += [("Threshold", "threshold", lambda at: wording.UNDEFINED if at is None else wording.exact(at))]
         columns += [("Review from", "review_from", wording.exact)] if self.goal.review else []
         columns += [(heading + day, key, wording.count) for heading, key in figures.items()]
-        columns += [("Precision", "precision", wording.figure), ("Recall", "recall", wording.figure)]
+        columns += [("Precision", "precision", wording.percent), ("Recall", "recall", wording.percent)]
         if costs := self.goal.costs:
             columns.append((objective.name + day, "objective", partial(wording.money, currency=costs.currency)))
         elif objective.key not in ("precision", "recall", "reviewed"):
-            columns.append((objective.name, "objective", wording.amount))
+            columns.append((objective.name, "objective", objective.write))
         if any(self._standing(choice) != choice.value for choice in self.choices):
             basis = "on shared rows" if self.shared.is_paired else "at equal size"
-            columns += [("Rows", "rows", wording.count), (f"{objective.name} {basis}", "standing", wording.amount)]
+            columns += [("Rows", "rows", wording.count), (f"{objective.name} {basis}", "standing", objective.write)]
         return TextTable.of(records, columns)
 
     def _record(self, choice: Choice, figures: ModelResult, found: Evidence) -> ChosenModel:

@@ -1,12 +1,15 @@
 """Object detection: COCO's statistics, and the counts at one threshold."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from cutline import wording
 from cutline.analysis.records import CocoStatistics, DetectedClass, DetectorResult, ModelResult
 from cutline.analysis.results import Result
 from cutline.analysis.text_table import TableColumn, TextTable
-from cutline.tasks.boxes.scene import Scene
+from cutline.tasks.binary import BinaryModel
+from cutline.tasks.boxes.scene import CAP, Scene
 
 STATISTICS = {
     "ap": "mAP",
@@ -23,6 +26,12 @@ STATISTICS = {
     "ar_large": "AR, large",
 }
 COCO_COLUMNS: list[TableColumn] = [(heading, key, wording.figure) for key, heading in STATISTICS.items()]
+ON_POOLED_PRECISION = (
+    "AP is average precision and AR average recall. mAP averages AP over the classes and over overlaps from 0.5 to "
+    f"0.95, with the best {CAP} boxes of each class in an image. Pooled average precision is the figure beside the "
+    "slider’s curve: it ranks every box of the classes shown in one list, at the one overlap that is set, and is not "
+    "interpolated. A dash means that no object is of that size."
+)
 
 
 def coco_statistics(scene: Scene) -> list[CocoStatistics]:
@@ -38,6 +47,13 @@ def coco_statistics(scene: Scene) -> list[CocoStatistics]:
         ]
         found.append(CocoStatistics(name=model.name, classes=classes, **figures))
     return found
+
+
+def detector_table(statistics: Sequence[CocoStatistics], pooled: Sequence[BinaryModel]) -> TextTable:
+    """COCO's statistics, beside the average precision that the threshold pages show."""
+    records = [vars(one) | {"pooled": model.average_precision} for one, model in zip(statistics, pooled, strict=True)]
+    ours = ("Pooled average precision", "pooled", wording.figure)
+    return TextTable.of(records, [("Model", "name", str), *COCO_COLUMNS[:3], ours, *COCO_COLUMNS[3:]])
 
 
 def evaluate_boxes(scene: Scene, base: Result[ModelResult], iou: float) -> Result[DetectorResult]:

@@ -12,10 +12,11 @@ from cutline.analysis.records import ModelResult, count_figures
 from cutline.analysis.results import Result
 from cutline.analysis.text_table import TableColumn, TextTable
 from cutline.core.arrays import Interval
-from cutline.core.metrics import AREA_METRICS, HEADLINE, METRICS, OUTCOMES
+from cutline.core.metrics import AREA_METRICS, HEADLINE, MAIN_AREAS, METRICS, OUTCOMES
 from cutline.core.parallel import side_by_side
+from cutline.core.roc import MAX_FPR
 from cutline.core.stats import delong
-from cutline.core.stats.areas import average_precision_interval, roc_auc_interval
+from cutline.core.stats.areas import average_precision_interval, roc_auc_interval, shape_intervals
 from cutline.core.sweep import Sweep
 from cutline.errors import InputError
 from cutline.tasks.binary import Binary, BinaryModel
@@ -63,10 +64,12 @@ def auc_interval(model: BinaryModel) -> Interval | None:
 def area_interval(model: BinaryModel, key: str) -> Interval | None:
     if math.isnan(model.area(key)):
         return None
+    if key not in MAIN_AREAS:
+        return shape_intervals(model.sweep, model.effective_size)[key]
     return auc_interval(model) if key == "roc_auc" else average_precision_interval(model.sweep, model.effective_size)
 
 
-def model_result(model: BinaryModel, threshold: float) -> ModelResult:
+def model_result(model: BinaryModel, threshold: float, max_fpr: float = MAX_FPR) -> ModelResult:
     counts, variance = model.sweep.at(threshold), auc_variance(model)
     bounds = area_bounds(model) if model.is_summary else (None, None)
     return ModelResult(
@@ -76,7 +79,7 @@ def model_result(model: BinaryModel, threshold: float) -> ModelResult:
         direction=model.direction,
         threshold=model.to_file_units(threshold),
         **vars(count_figures(counts)),
-        **dict[str, Any]((key, model.area(key)) for key in AREA_METRICS),
+        **dict[str, Any]((key, model.area(key, max_fpr)) for key in AREA_METRICS),
         roc_auc_interval=roc_auc_interval(model.sweep, variance, model.effective_size),
         roc_auc_delong_interval=delong.interval(model.roc_auc, variance),
         roc_auc_bounds=bounds[0],
@@ -105,8 +108,8 @@ def bounds_notes(predictions: Binary) -> list[str]:
 def columns_for(sweep: Sweep) -> tuple[list[TableColumn], list[TableColumn]]:
     """The columns of the table of counts, and of the table of metrics."""
     outcomes: list[TableColumn] = [(name, key, wording.count) for key, name in OUTCOMES.items()]
-    metrics: list[TableColumn] = [(METRICS[key].name, key, wording.figure) for key in HEADLINE]
-    metrics += [(area.name, key, wording.figure) for key, area in AREA_METRICS.items()]
+    metrics: list[TableColumn] = [(METRICS[key].name, key, METRICS[key].write) for key in HEADLINE]
+    metrics += [(area.name, key, area.write) for key, area in MAIN_AREAS.items()]
     metrics.insert(len(HEADLINE) + 1, ("95% interval", "roc_auc_interval", wording.span))
     if not sweep.has_true_negatives:
         outcomes = outcomes[:-1]
@@ -117,8 +120,9 @@ def columns_for(sweep: Sweep) -> tuple[list[TableColumn], list[TableColumn]]:
     )
 
 
-def evaluation_at(predictions: Binary, thresholds: Sequence[float]) -> Result[ModelResult]:
-    models = side_by_side(lambda pair: model_result(*pair), list(zip(predictions.models, thresholds, strict=True)))
+def evaluation_at(predictions: Binary, thresholds: Sequence[float], max_fpr: float = MAX_FPR) -> Result[ModelResult]:
+    jobs = list(zip(predictions.models, thresholds, strict=True))
+    models = side_by_side(lambda job: model_result(*job, max_fpr), jobs)
     return Result(
         task=predictions.task,
         label=predictions.label,

@@ -55,11 +55,10 @@ def evidence_table(choice: Choice, found: Evidence) -> TextTable:
     rows = {}
     for part, metric in _metrics(choice).items():
         name = metric.name + " of the flags alone" * (choice.goal.review and part == "recall")
-        write = wording.count if metric.is_total else wording.amount
-        span = " to ".join(map(write, getattr(found, part) or ())) or wording.UNDEFINED
+        write, span = metric.write, metric.span(getattr(found, part))
         rows[name] = [name, write(metric.of(choice.counts)), span, write(getattr(found.out_of_bag, part, math.nan))]
     if found.out_of_bag and not choice.model.hard:
         ends = " to ".join(map(wording.exact, found.out_of_bag.threshold_range))
         rows[""] = ["Threshold", wording.exact(choice.file_threshold), ends, ""]
     seen = "In production" if choice.production.prevalence else "On these rows"
-    return TextTable([choice.model.name, seen, "95% range", "On unseen rows"], list(rows.values()))
+    return TextTable([choice.model.name, seen, "95% range", "On unseen rows"], list(rows.values()), lists_metrics=True)

@@ -1,7 +1,7 @@
 """The check of new predictions: against a policy's limits, against further limits, and against a baseline."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -144,13 +144,17 @@ def _baseline_checks(model: Checked, baselines: Predictions[Any], among: int) ->
     ]
 
 
+def _writer(found: BaselineResult) -> Callable[[float], str]:
+    return wording.figure if found.metric == "ROC AUC" else wording.percent
+
+
 def _on_baseline(found: Sequence[BaselineResult]) -> str:
     worst = min(found, key=lambda one: (not one.is_worse, np.nan_to_num(one.value - one.baseline, nan=1)))
     scope = f" for {wording.quoted(worst.scope)}" if worst.scope else ""
     verdict = "worse than the baseline" if worst.is_worse else "not worse than the baseline beyond chance"
     return (
-        f"It is {verdict}: {in_sentence(worst.metric)}{scope} is {wording.figure(worst.value)} against "
-        f"{wording.figure(worst.baseline)} ({wording.p_value(worst.p_value)}, "
+        f"It is {verdict}: {in_sentence(worst.metric)}{scope} is {_writer(worst)(worst.value)} against "
+        f"{_writer(worst)(worst.baseline)} ({wording.p_value(worst.p_value)}, "
         f"{'paired' if worst.paired else 'on other rows'})."
     )
 
@@ -159,8 +163,8 @@ def _baseline_table(found: Sequence[BaselineResult]) -> TextTable:
     rows = [
         [
             f"{one.scope}: {one.metric}" if one.scope else one.metric,
-            *map(wording.figure, (one.baseline, one.value)),
-            wording.span(one.difference_interval),
+            *map(_writer(one), (one.baseline, one.value)),
+            wording.span(one.difference_interval, _writer(one)),
             "WORSE" if one.is_worse else "not worse",
         ]
         for one in found

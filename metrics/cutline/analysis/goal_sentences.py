@@ -27,7 +27,7 @@ def in_sentence(name: str) -> str:
 
 
 def _is_share(limit: Limit) -> bool:
-    return not limit.is_area and limit.metric.is_share
+    return limit.measure.is_share
 
 
 def level_of(limit: Limit) -> str:

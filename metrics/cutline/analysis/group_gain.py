@@ -75,10 +75,9 @@ def on_gain(gain: GroupGain, fit: Trial, test: Trial | None) -> str:
         fit.goal.objective,
         f"the rows of {wording.quoted(test.part)}" if test else "rows left out of the choice",
     )
-    write = wording.percent if objective.is_share else wording.amount
     return (
-        f"On {rows}, a threshold for each group gives {in_sentence(objective.name)} of {write(gain.objective)}, "
-        "against "
-        f"{write(gain.objective_with_one)} with one for all. The lowest group’s recall is "
+        f"On {rows}, a threshold for each group gives {in_sentence(objective.name)} of "
+        f"{objective.write(gain.objective)}, against "
+        f"{objective.write(gain.objective_with_one)} with one for all. The lowest group’s recall is "
         f"{wording.percent(gain.lowest_recall)}, against {wording.percent(gain.lowest_recall_with_one)}."
     )

@@ -84,24 +84,11 @@ class Groups:
         each = [vars(member.sweep.at(thresholds)).values() for member in self.members]
         return Counts(*map(np.array, zip(*each, strict=True)))
 
-    @cached_property
-    def _worth(self) -> tuple[Array, Array, Array]:
-        """For each group: the cases that a unit of weight is worth in each class, and the drift in their balance."""
-        sizes = [member.effective_size for member in self.members]
-        positives, negatives, drift = np.array([(one.per_positive, one.per_negative, one.drift) for one in sizes]).T
-        return positives[:, None], negatives[:, None], drift[:, None]
-
     def tries(self, counts: Counts, of: str) -> Array:
         """The independent cases behind a share of these counts, such as "positives"."""
-        per_positive, per_negative, drift = self._worth
-        parts = {
-            "positives": (counts.positives, 0),
-            "negatives": (0, counts.negatives),
-            "flagged": (counts.tp, counts.fp),
-        }
-        real, other = {**parts, "passed": (counts.fn, counts.tn), "total": (counts.positives, counts.negatives)}[of]
-        size = np.nan_to_num(ratio((real + other) ** 2, real / per_positive + other / per_negative))
-        return np.asarray(size / (1 + drift * size * np.nan_to_num(ratio(real * other, (real + other) ** 2))))
+        return np.array(
+            [member.effective_size.tries(*counts.pick(row).by_class(of)) for row, member in enumerate(self.members)]
+        )
 
     def intervals(self, counts: Counts, key: str) -> tuple[Array, Array]:
         tries = self.tries(counts, RATES[key])
@@ -181,11 +168,7 @@ def group_table(heading: str, records: list[GroupResult]) -> TextTable:
     columns += [(METRICS[key].name, key, wording.percent) for key in RATES]
     columns.insert(
         5,
-        (
-            "95% interval",
-            "recall_interval",
-            lambda ends: " to ".join(map(wording.percent, ends or ())) or wording.UNDEFINED,
-        ),
+        ("95% interval", "recall_interval", METRICS["recall"].span),
     )
     rows: list[dict[str, Any]] = [
         vars(one)

@@ -15,6 +15,7 @@ from cutline.analysis.records import MulticlassResult, Pair
 from cutline.analysis.results import ComparisonResult, Result
 from cutline.analysis.text_table import TableColumn, TextTable
 from cutline.analysis.verdict import paired_verdict
+from cutline.core.metrics import METRICS
 from cutline.core.stats.significance import paired_p
 from cutline.data.predictions import Rows
 from cutline.tasks.classes import Multiclass
@@ -22,22 +23,21 @@ from cutline.tasks.classes import Multiclass
 # For each model, by name: the thresholds that were set for its labels.
 ByLabel = Mapping[str, Mapping[str, float]]
 
-_OVERALL = {
-    "accuracy": "Accuracy",
-    "macro_f1": "Macro F1",
-    "micro_f1": "Micro F1",
-    "macro_roc_auc": "Macro ROC AUC",
-    "mean_average_precision": "Mean average precision",
-    "top_2_accuracy": "Top 2",
-    "top_5_accuracy": "Top 5",
-    "mcc": "MCC",
-    "kappa": "Kappa",
-    "jaccard": "Jaccard by row",
-}
+_OVERALL: list[TableColumn] = [
+    ("Macro F1", "macro_f1", wording.percent),
+    ("Micro F1", "micro_f1", wording.percent),
+    ("Macro ROC AUC", "macro_roc_auc", wording.figure),
+    ("Mean average precision", "mean_average_precision", wording.figure),
+    ("Top 2", "top_2_accuracy", wording.percent),
+    ("Top 5", "top_5_accuracy", wording.percent),
+    ("MCC", "mcc", wording.figure),
+    ("Kappa", "kappa", wording.figure),
+    ("Jaccard by row", "jaccard", wording.percent),
+]
 PAIR_COLUMNS: list[TableColumn] = [
     ("A", "a", str),
     ("B", "b", str),
-    ("Accuracy, A − B", "accuracy_difference", wording.figure),
+    ("Accuracy, A − B", "accuracy_difference", wording.percent),
     ("p", "p_value", wording.figure),
     ("p, adjusted", "p_value_adjusted", wording.figure),
 ]
@@ -45,14 +45,15 @@ PAIR_COLUMNS: list[TableColumn] = [
 
 def overall_table(overviews: list[Overview]) -> TextTable:
     records = [overview.figures for overview in overviews]
-    columns: list[TableColumn] = [
-        (heading, key, wording.figure)
-        for key, heading in _OVERALL.items()
+    accuracy = METRICS["accuracy"]
+    columns: list[TableColumn] = [("Model", "name", str), (accuracy.name, accuracy.key, accuracy.write)]
+    columns.append(("95% interval", "accuracy_interval", accuracy.span))
+    columns += [
+        (heading, key, write)
+        for heading, key, write in _OVERALL
         if any(not math.isnan(record[key]) for record in records) and (key != "micro_f1" or overviews[0].is_multilabel)
     ]
-    return TextTable.of(
-        records, [("Model", "name", str), columns[0], ("95% interval", "accuracy_interval", wording.span), *columns[1:]]
-    )
+    return TextTable.of(records, columns)
 
 
 def accuracy_pairs(overviews: list[Overview]) -> list[Pair]:
@@ -115,6 +116,7 @@ def _evaluation(
     predictions: Multiclass, overviews: list[Overview], threshold: float | None
 ) -> Result[MulticlassResult]:
     notes = [*map(str, predictions.notes), *dict.fromkeys(overview.coverage() for overview in overviews)]
+    notes += filter(None, (overview.unlike_scikit_learn() for overview in overviews))
     models, tables = [overview.figures for overview in overviews], [overall_table(overviews)]
     for index, overview in enumerate(overviews):
         if threshold is not None and (answering := overview.answering()):

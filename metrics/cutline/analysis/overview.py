@@ -8,28 +8,21 @@ from typing import Any
 import numpy as np
 
 from cutline import wording
+from cutline.analysis.goal_sentences import in_sentence
 from cutline.analysis.records import ClassResult, Confusion, MulticlassResult, count_figures
 from cutline.analysis.text_table import TableColumn
 from cutline.core.arrays import Array, ratio
 from cutline.core.lazy import cached_property
-from cutline.core.metrics import Counts, counts_of
+from cutline.core.metrics import MAIN_AREAS, METRICS, Counts, counts_of
 from cutline.core.parallel import side_by_side
 from cutline.core.stats.significance import wilson
 from cutline.core.sweep import Sweep, in_precision
 from cutline.tasks.binary import BinaryModel
 from cutline.tasks.classes import ClassModel
 
-_HEADINGS = {
-    "precision": "Precision",
-    "recall": "Recall",
-    "precision_recall_mean": "Plain average",
-    "f1": "F1",
-    "jaccard": "Jaccard",
-    "roc_auc": "ROC AUC",
-    "average_precision": "Average precision",
-}
-_OF_COUNTS = list(_HEADINGS)[:5]
-_METRIC_COLUMNS: list[TableColumn] = [(heading, key, wording.figure) for key, heading in _HEADINGS.items()]
+_OF_COUNTS = ("precision", "recall", "precision_recall_mean", "f1", "jaccard")
+_MEASURES = {key: METRICS[key] for key in _OF_COUNTS} | MAIN_AREAS
+_METRIC_COLUMNS: list[TableColumn] = [(one.name, key, one.write) for key, one in _MEASURES.items()]
 CLASS_COLUMNS: list[TableColumn] = [("Class", "name", str), ("Rows", "support", wording.count), *_METRIC_COLUMNS]
 AVERAGE_COLUMNS: list[TableColumn] = [("Average", "name", str), *_METRIC_COLUMNS]
 CONFUSED_COLUMNS: list[TableColumn] = [
@@ -68,6 +61,10 @@ class Overview:
         return np.asarray(
             (self.flags == model.labels).all(axis=0) if self.is_multilabel else model.predicted == model.labels
         )
+
+    @property
+    def accuracy(self) -> float:
+        return self._share(self.right)
 
     @cached_property
     def counts(self) -> Counts:
@@ -129,6 +126,8 @@ class Overview:
                 key: float(ratio(np.nansum(values * weights), (~np.isnan(values) * weights).sum()))
                 for key, values in self._by_class.items()
             }
+            # Averaged by class, it would leave out a class that only one of its two parts covers.
+            result[kind]["precision_recall_mean"] = (result[kind]["precision"] + result[kind]["recall"]) / 2
         return {kind: result[kind] for kind in ("macro", "weighted", "micro")}
 
     @cached_property
@@ -153,6 +152,26 @@ class Overview:
             f"Of {size:,} classes, averages of F1 cover the {covered['f1']:,} that occur as a label or a prediction, "
             f"those of precision the {covered['precision']:,} that are predicted, and those of recall and the areas "
             f"the {covered['recall']:,} that have rows."
+        )
+
+    def unlike_scikit_learn(self) -> str | None:
+        """The averages that differ from that library's, which counts an undefined figure as 0."""
+        counts, found = self.counts, []
+        occurs = self.is_multilabel | (counts.positives + counts.flagged > 0)
+        every = np.ones(len(occurs))
+        for key in ("precision", "recall", "f1", "jaccard", "average_precision"):
+            macro = every if key in MAIN_AREAS else occurs
+            for kind, weights in (("macro", macro), ("weighted", counts.positives)):
+                theirs = float(ratio(np.nansum(self._by_class[key] * weights), weights.sum()))
+                if abs(theirs - self.averages[kind][key]) > 1e-9:
+                    found.append(f"{kind} {in_sentence(_MEASURES[key].name)} {_MEASURES[key].write(theirs)}")
+        if self.is_multilabel and (judged := self._share(np.sum(self.flags | self.model.labels, axis=0) > 0)) < 1:
+            found.append(f"Jaccard by row {wording.percent(self.figures.jaccard * judged)}")
+        if not found:
+            return None
+        return (
+            "Averages here leave out what is undefined. By default scikit-learn counts that as 0, and would give "
+            f"{wording.quoted(self.model.name)} {wording.joined(found)}."
         )
 
     @cached_property
@@ -219,7 +238,7 @@ class Overview:
 
     @cached_property
     def figures(self) -> MulticlassResult:
-        model, accuracy = self.model, self._share(self.right)
+        model, accuracy = self.model, self.accuracy
         figures: dict[str, Any] = {
             f"{kind}_{key}": value for kind, average in self.averages.items() for key, value in average.items()
         }

@@ -12,14 +12,13 @@ from cutline.analysis.pairing import pair
 from cutline.analysis.text_table import TextTable
 from cutline.core.arrays import Array, Interval, run_starts
 from cutline.core.lazy import cached_property
-from cutline.core.metrics import AREA_METRICS, METRICS
+from cutline.core.metrics import MAIN_AREAS, METRICS
 from cutline.core.stats import delong
 from cutline.core.stats.bootstrap import PairedBootstrap
 from cutline.core.stats.significance import paired_p
 from cutline.tasks.binary import BinaryModel
 
 LEVEL = 0.05
-AREAS = {key: area.name for key, area in AREA_METRICS.items()}
 COMPARED = ("f1", "precision", "recall")
 
 
@@ -116,17 +115,17 @@ class Pairwise:
     def table(self, thresholds: tuple[float, float]) -> TextTable:
         found = self.differences(thresholds)
         found["roc_auc_difference_interval"] = self.auc_test[1]
-        names = AREAS | {key: METRICS[key].name for key in COMPARED}
+        measures = MAIN_AREAS | {key: METRICS[key] for key in COMPARED}
         a, b = (model_result(model, at) for model, at in zip((self.a, self.b), thresholds, strict=True))
         rows = [
             [
-                name,
-                *map(wording.figure, (a[key], b[key], a[key] - b[key])),
-                wording.span(found[f"{key}_difference_interval"]),
+                one.name,
+                *map(one.write, (a[key], b[key], a[key] - b[key])),
+                one.span(found[f"{key}_difference_interval"]),
             ]
-            for key, name in names.items()
+            for key, one in measures.items()
         ]
-        return TextTable(["Metric", "A", "B", "A − B", "95% interval"], rows)
+        return TextTable(["Metric", "A", "B", "A − B", "95% interval"], rows, lists_metrics=True)
 
     def changes(self, thresholds: tuple[float, float]) -> Changes | None:
         if self.pairing.indices is None:

@@ -15,7 +15,7 @@ from cutline.tasks.binary import BinaryModel
 _NOTABLE = 0.05
 
 
-def _why_not(model: BinaryModel) -> str | None:
+def why_no_probabilities(model: BinaryModel) -> str | None:
     if model.hard:
         return "gives yes-or-no answers, not probabilities"
     if model.missed is not None:
@@ -32,12 +32,16 @@ def _offset(model: BinaryModel) -> int:
     return int(model.direction == "lower")
 
 
+def as_probability(model: BinaryModel, threshold: float) -> float:
+    return threshold + _offset(model)
+
+
 def decision_curve(model: BinaryModel) -> tuple[Array, Array, Array]:
     return net_benefit(model.sweep, _offset(model))
 
 
 def calibrations(models: Sequence[BinaryModel]) -> dict[BinaryModel, Calibration]:
-    fitting = [model for model in models if not _why_not(model)]
+    fitting = [model for model in models if not why_no_probabilities(model)]
     found = side_by_side(
         lambda one: calibration(one.labels, one.scores.astype(float) + _offset(one), one.rows.design), fitting
     )
@@ -52,7 +56,7 @@ def calibration_table(found: Mapping[BinaryModel, Calibration]) -> TextTable:
 def verdict_on_calibration(model: BinaryModel, found: Calibration | None) -> str:
     name = wording.quoted(model.name)
     if found is None:
-        return f"{name} {_why_not(model)}."
+        return f"{name} {why_no_probabilities(model)}."
     beyond_chance = np.maximum(found.low - found.predicted, found.predicted - found.high)
     worst = beyond_chance.argmax()
     if beyond_chance[worst] < _NOTABLE:

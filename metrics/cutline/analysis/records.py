@@ -38,6 +38,8 @@ class CountFigures(Record):
     specificity: float
     false_positive_rate: float
     npv: float
+    positive_likelihood_ratio: float
+    negative_likelihood_ratio: float
     mcc: float
     youden_j: float
     jaccard: float
@@ -65,6 +67,9 @@ class ModelResult(CountFigures, _ModelAtThreshold):
 
     roc_auc: float
     average_precision: float
+    partial_roc_auc: float
+    ks: float
+    equal_error_rate: float
     roc_auc_interval: Interval | None
     roc_auc_delong_interval: Interval | None
     # For a summary: the ranges that hold the full data's figures.
@@ -72,6 +77,8 @@ class ModelResult(CountFigures, _ModelAtThreshold):
     average_precision_bounds: Interval | None
     groups: "Sequence[GroupResult | SegmentResult]" = ()
     gaps: "Gaps | None" = None
+    # Every metric's, by its key, where they were asked for.
+    intervals: dict[str, Interval | None] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

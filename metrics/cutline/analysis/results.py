@@ -87,6 +87,8 @@ class CheckResult(Result[CheckedModel]):
 def _plain(value: Any) -> Any:
     if is_dataclass(value):
         return {key: _plain(item) for key, item in vars(value).items()}
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
     if isinstance(value, np.generic | np.ndarray):

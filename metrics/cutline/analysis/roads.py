@@ -17,15 +17,16 @@ from cutline.tasks.roads import apls
 from cutline.tasks.roads.maps import Network, RoadMaps
 
 HALF_WIDTH = 2.0
+_SHORTEST_GAP = 0.5
 COLUMNS: list[TableColumn] = [
     ("Proposal", "name", str),
     ("APLS", "apls", wording.figure),
     ("True routes kept", "truth_onto_proposal", wording.figure),
     ("Proposed routes true", "proposal_onto_truth", wording.figure),
-    ("Overlap precision", "precision", wording.figure),
-    ("Overlap recall", "recall", wording.figure),
-    ("Overlap F1", "f1", wording.figure),
-    ("Overlap IoU", "iou", wording.figure),
+    ("Overlap precision", "precision", wording.percent),
+    ("Overlap recall", "recall", wording.percent),
+    ("Overlap F1", "f1", wording.percent),
+    ("Overlap IoU", "iou", wording.percent),
 ]
 
 
@@ -41,21 +42,23 @@ class TileScore:
         return apls.apls(self.truth_onto_proposal, self.proposal_onto_truth)
 
 
-def _surface(lines: Array, half_width: float = HALF_WIDTH) -> Any:
-    return shapely.union_all(shapely.buffer(lines, half_width, quad_segs=4))
+def _surface(lines: Array) -> Any:
+    return shapely.union_all(shapely.buffer(lines, HALF_WIDTH, quad_segs=4))
 
 
-def stretches_away_from(lines: Array, other: Array) -> Array:
-    """The parts of `lines` that are too far from any of `other` to snap to it."""
-    return (
-        np.asarray(
-            shapely.get_parts(
-                shapely.difference(shapely.multilinestrings(shapely.get_parts(lines)), _surface(other, apls.SNAP))
-            )
-        )
-        if len(lines)
-        else lines
+def stretches_away_from(lines: Array, other: apls.RoadGraph) -> Array:
+    """The parts of `lines` that no road of `other` runs beside. A dead end covers nothing ahead, so short gaps show."""
+    if not len(lines):
+        return lines
+    beside = shapely.buffer(other.roads, apls.SNAP, quad_segs=4, cap_style="flat")
+    covered = shapely.union_all([*beside, *shapely.buffer(other.junctions(), apls.SNAP, quad_segs=4)])
+    shapely.prepare(covered)
+    parts = shapely.get_parts(
+        shapely.line_merge(shapely.difference(shapely.multilinestrings(shapely.get_parts(lines)), covered))
     )
+    # A short stretch is a break only if it is covered at both ends. At a dead end it is a little more or less road.
+    is_between = np.logical_and(*(shapely.dwithin(shapely.get_point(parts, end), covered, 1e-6) for end in (0, -1)))
+    return np.asarray(parts[shapely.length(parts) > np.where(is_between, _SHORTEST_GAP, apls.SNAP)])
 
 
 def score_tile(truth: Array, proposal: Array) -> TileScore:

@@ -5,17 +5,20 @@ import binascii
 import io
 import operator
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from cutline import wording
 from cutline.analysis.pairing import pair
+from cutline.analysis.text_table import TextTable
 from cutline.core.arrays import Array
 from cutline.core.metrics import OUTCOMES
 from cutline.data import cells, dates
+from cutline.data.cells import as_text
 from cutline.data.predictions import Rows
 from cutline.data.table import Column, free_name
 from cutline.errors import InputError
@@ -49,9 +52,9 @@ def why_no_rows(model: BinaryModel) -> str | None:
     return None if model.missed is None else "Detections are looked at image by image, on the Detection page."
 
 
-def outcomes_of(model: BinaryModel, threshold: float, indices: Array) -> pa.Array:
+def outcomes_of(model: BinaryModel, threshold: float, indices: Array, names: Mapping[str, str] = OUTCOMES) -> pa.Array:
     flagged, real = model.flags(threshold)[indices], model.labels[indices]
-    return pa.array(OUTCOMES.values()).take(~real * 2 + ~flagged)
+    return pa.array(names.values()).take(~real * 2 + ~flagged)
 
 
 def pick_rows(
@@ -138,6 +141,12 @@ def rows_table(rows: Rows, indices: Array, leading: dict[str, Any]) -> pa.Table:
     return pa.table(added | from_file)
 
 
+def rows_as_text(table: pa.Table, most_columns: int = 100, longest: int = 200) -> TextTable:
+    shown = table.select(range(min(most_columns, table.num_columns)))
+    columns = [[wording.shortened(cell or "", longest) for cell in as_text(one).to_pylist()] for one in shown.columns]
+    return TextTable([name[:longest] for name in shown.column_names], list(map(list, zip(*columns, strict=True))))
+
+
 def picture_column(rows: Rows, archives: Sequence[Pictures]) -> Column | None:
     """The column that holds images, or else the one whose values best name those in an uploaded zip."""
     columns = rows.table.columns
@@ -164,7 +173,7 @@ def picture_bytes(cell: object, archives: Sequence[Pictures], *, embedded: bool)
         return None
 
 
-def thumbnail(data: bytes | None, side: int) -> tuple[str, tuple[int, int]] | None:
+def thumbnail(data: bytes | None, side: int, *, as_png: bool = False) -> tuple[str, tuple[int, int]] | None:
     """A data URI drawn afresh from the pixels, and the original size. None for anything but a plain image."""
     from PIL import Image
 
@@ -174,8 +183,8 @@ def thumbnail(data: bytes | None, side: int) -> tuple[str, tuple[int, int]] | No
             if size[0] * size[1] > _PICTURE_PIXELS:
                 return None
             image.thumbnail((side, side))
-            kind, sink = "png" if max(size) <= 128 else "jpeg", io.BytesIO()
-            image.convert("RGB").save(sink, kind)
+            kind, sink = "png" if as_png or max(size) <= 128 else "jpeg", io.BytesIO()
+            image.convert("RGBA" if as_png else "RGB").save(sink, kind)
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
         return None
     return f"data:image/{kind};base64,{base64.b64encode(sink.getvalue()).decode()}", size

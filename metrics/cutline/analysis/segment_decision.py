@@ -129,7 +129,7 @@ class SegmentDecision:
         is_mean = not self.by and not objective.is_total
         heading = f"Mean {in_sentence(objective.name)} of the labels" if is_mean else objective.name
         return TextTable(
-            ["Model", heading], [[one.fit.model.name, wording.amount(one.fit.objective)] for one in self.plans]
+            ["Model", heading], [[one.fit.model.name, objective.write(one.fit.objective)] for one in self.plans]
         )
 
     def _record(self, plan: Plan) -> ChosenModel | ChosenLabels:

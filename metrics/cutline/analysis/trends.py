@@ -29,9 +29,13 @@ class Series:
 
 
 class Trend:
-    """`groups` are periods. The share flagged and the volume count the rows that have no label yet."""
+    """`groups` are periods. The share flagged and the volume count the rows that have no label yet.
 
-    def __init__(self, groups: Groups, threshold: float, review_from: float | None = None) -> None:
+    A rate over fewer cases than `fewest` is left out.
+    """
+
+    def __init__(self, groups: Groups, threshold: float, review_from: float | None = None, fewest: int = 0) -> None:
+        self.threshold, self._fewest = float(groups.model.to_file_units(threshold)), fewest
         self.groups, self._dated = groups, np.array([name != EMPTY for name in groups.names])
         self.names = [name for name in groups.names if name != EMPTY]
         upper, lower = (
@@ -51,6 +55,7 @@ class Trend:
             labelled = counts.total[self._dated, 0]
             worth = float(np.nan_to_num(ratio(tries.sum(), labelled.sum()), nan=1))
             values, tries = ratio(self._flags, self.volume), tries + worth * (self.volume - labelled)
+        values = np.where(tries < self._fewest, np.nan, values)
         return Series(values, *wilson(values * tries, tries), tries)
 
     def first_failure(self, limits: list[Limit]) -> str:
@@ -63,7 +68,7 @@ class Trend:
             bad, allowed = (1 - found.values, 1 - limit.level) if is_floor else (found.values, limit.level)
             misses = np.nan_to_num(bad * found.tries)
             p_values = np.where(misses > 0, betainc(np.maximum(misses, 1e-9), found.tries - misses + 1, allowed), 1)
-            failed = np.flatnonzero(p_values * len(limits) * len(self.names) < LEVEL)
+            failed = np.flatnonzero((p_values * len(limits) * len(self.names) < LEVEL) & ~np.isnan(found.values))
             failures += [(int(failed[0]), limit, float(found.values[failed[0]]), len(failed))] if len(failed) else []
         if not failures:
             return f"In no {self.groups.slicing.period} does it fall short of the goal by more than chance."

@@ -22,13 +22,14 @@ UNSCORED = "unscored_share"
 def _name_and_form(key: str) -> tuple[str, bool]:
     """What a limit's figure is called, and whether it is said in percent."""
     if key in AREA_METRICS:
-        return AREA_METRICS[key].name, False
+        return AREA_METRICS[key].name, AREA_METRICS[key].is_share
     if key == UNSCORED:
         return "Share of rows with no score", True
     if key.startswith(("macro_", "micro_", "weighted_", "top_", "mean_", "kappa")):
-        return key.replace("_", " ").capitalize(), False
-    metric = WORKLOADS.get(key) or named_metric(key)
-    return metric.name, metric.is_share
+        metric = METRICS.get(key.partition("_")[2])
+        return key.replace("_", " ").capitalize(), key.startswith("top_") or bool(metric and metric.is_share)
+    named = WORKLOADS.get(key) or named_metric(key)
+    return named.name, named.is_share
 
 
 def _cells(check: LimitResult) -> tuple[str, str, str, str]:
@@ -46,7 +47,7 @@ def limits_table(checks: Sequence[LimitResult], heading: str = "Limit") -> TextT
     for check in sorted(checks, key=lambda check: check.met) if len(checks) > _MOST_SEGMENTS else checks:
         name, *cells = _cells(check)
         rows.append([f"{check.scope}: {name}" if check.scope else name, *cells, "met" if check.met else "NOT MET"])
-    return TextTable([heading, "Wanted", "Found", "95% interval", "Result"], rows[:_MOST_SEGMENTS])
+    return TextTable([heading, "Wanted", "Found", "95% interval", "Result"], rows[:_MOST_SEGMENTS], lists_metrics=True)
 
 
 def _could_be_chance(check: LimitResult) -> bool:
@@ -90,9 +91,9 @@ def confirmation(trial: Trial) -> str:
     done = outcome(trial.production.project(trial.counts), None if trial.rule.labels else trial.goal, trial.production)
     if trial.goal.costs or trial.rule.labels:
         return f"On {rows}, it {done}."
-    value, interval = trial.figure(trial.goal.objective)
-    figure = wording.amount(value) + (f" ({wording.span(interval)})" if interval else "")
-    return f"On {rows}, {in_sentence(trial.goal.objective.name)} is {figure}. It {done}."
+    value, interval = trial.figure(objective := trial.goal.objective)
+    figure = objective.write(value) + (f" ({objective.span(interval)})" if interval else "")
+    return f"On {rows}, {in_sentence(objective.name)} is {figure}. It {done}."
 
 
 def on_test_rows(fit: Trial, test: Trial | None, rows: Predictions[Any] | None) -> str | None:
@@ -122,26 +123,23 @@ def confirmation_table(fit: Trial, test: Trial) -> TextTable:
     rows = []
     for name, metric in metrics.items():
         value, interval = test.figure(metric)
-        write = wording.percent if metric.is_share else wording.count if metric.is_total else wording.amount
         scale = f" per {wording.plural(test.cases or 0, 'case')}" if metric.is_total and test.factor != 1 else ""
         rows.append(
             [
                 name + (" a day" if metric.is_total and fit.production.volume else scale),
-                write(metric.of(fit.expected(fit.counts))),
-                write(value),
-                " to ".join(map(write, interval)) if interval else wording.UNDEFINED,
+                metric.write(metric.of(fit.expected(fit.counts))),
+                metric.write(value),
+                metric.span(interval),
             ]
         )
     heading = "Any label" if fit.rule.labels else fit.model.name
-    return TextTable([heading, f"On {fit.part}", f"On {test.part}", "95% interval"], rows)
+    return TextTable([heading, f"On {fit.part}", f"On {test.part}", "95% interval"], rows, lists_metrics=True)
 
 
-def segment_table(trial: Trial) -> TextTable:
+def segment_table(trial: Trial, most: int | None = _MOST_SEGMENTS) -> TextTable:
     """Each group or label at its own threshold, and then all of them."""
     day, has_bands = " a day" if trial.production.volume else "", trial.rule.has_bands
-    lines = [
-        (one.name or "", one.cutoff, trial.in_production(one.counts, one)) for one in trial.segments[:_MOST_SEGMENTS]
-    ]
+    lines = [(one.name or "", one.cutoff, trial.in_production(one.counts, one)) for one in trial.segments[:most]]
     rows = []
     for name, cutoff, counts in [
         *lines,
@@ -150,7 +148,7 @@ def segment_table(trial: Trial) -> TextTable:
         edges = [wording.exact(at) for _, at in cutoff.edges] if cutoff else [""] * (1 + has_bands)
         numbers = [counts.flagged, *[counts.reviewed.flagged] * has_bands, counts.kept.tp, counts.kept.fn, counts.fp]
         written = [wording.count(trial.production.written(number)) for number in numbers]
-        rows.append([name, *edges, *written, wording.figure(counts.precision), wording.figure(counts.kept.recall)])
+        rows.append([name, *edges, *written, *map(wording.percent, (counts.precision, counts.kept.recall))])
     counted = [heading + day for heading in ("Alerts", *["Reviews"] * has_bands, "Caught", "Missed", "False alarms")]
     first = "Label" if trial.rule.labels else ", ".join(trial.rule.by)
     return TextTable([first, "Threshold", *["Review from"] * has_bands, *counted, "Precision", "Recall"], rows)

@@ -1,5 +1,6 @@
 """The public functions that start from a goal."""
 
+import pathlib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -18,13 +19,13 @@ from cutline.formats.project_zip import is_project
 from cutline.formats.writing import refuse_overwriting
 from cutline.formats.writing import save as write
 from cutline.loading.inputs import as_list, paths_in
+from cutline.project.choices import Vocabulary
 from cutline.project.opening import names_a_project
 from cutline.project.project import Project
 from cutline.project.saving import Saved, project_bytes
 from cutline.project.standing import (
     class_in_focus,
     decision_for,
-    is_for_all_labels,
     subject_of,
     with_goal_in_use,
     with_threshold,
@@ -35,6 +36,16 @@ if TYPE_CHECKING:
     from cutline.views.report.document import Report
 
 _NO_GOAL = "Give a goal: a metric to maximize or costs, or limits such as a least recall or a budget."
+_TEXTS = ("title", "remarks", "author", "accent", "item", "items", "event", "vocabulary", "include_rows")
+
+
+def _logo(path: Path) -> str:
+    from cutline.views.report.author import logo_from
+
+    try:
+        return logo_from(pathlib.Path(path).read_bytes()) if path else ""
+    except OSError as error:
+        raise InputError(f"It can't be read: {(error.strerror or '').lower()}.", file=str(path)) from None
 
 
 def _as_stated(given: Mapping[str, Any], project: Project) -> tuple[Goal | None, Production]:
@@ -47,7 +58,11 @@ def _as_stated(given: Mapping[str, Any], project: Project) -> tuple[Goal | None,
 
 def _as_told(given: Mapping[str, Any], project: Project) -> Project:
     """With the words, and the goal or the threshold, that the keywords give."""
-    texts = {name: given[name] for name in ("title", "remarks", "item", "event", "include_rows") if given[name]}
+    texts = {name: given[name] for name in _TEXTS if given[name]}
+    if given["sections"] is not None:
+        texts["sections"] = tuple(filter(None, as_list(given["sections"])))
+    if given["logo"] is not None:
+        texts["logo"] = _logo(given["logo"])
     goal, production = _as_stated(given, project)
     project = replace(project, choices=replace(project.choices, production=production, **texts))
     if goal_from(given) and given["threshold"] is not None:
@@ -159,9 +174,16 @@ def report(
     threshold: float | None = None,
     title: str = "",
     remarks: str = "",
+    author: str = "",
+    logo: Path | None = None,
+    accent: str = "",
+    sections: Names = None,
     item: str = "",
+    items: str = "",
     event: str = "",
+    vocabulary: Vocabulary | None = None,
     include_rows: bool = False,
+    by: Names = None,
     maximize: str | None = None,
     min_recall: float | None = None,
     confidence: float | None = None,
@@ -211,7 +233,12 @@ def report(
     """The offline report, written to `output` if that is given.
 
     It recommends the leading model at `threshold`, or the winner of a goal, which is given as for `choose`.
-    `item` and `event` are the client's words, such as "image" and "construction equipment".
+
+    title, author, logo, accent: its heading, with the path of an image and a colour such as "#1a73b0".
+    remarks: the author's text. Markdown's headings, bold, italics and lists are read, and all else stays text.
+    sections: any of "bands", "groups", "time", "calibration", "lift" and "findings". The default is the first and last.
+    item, items, event: the client's words, such as "child", "children" and "asthma".
+    vocabulary: "plain", "technical" or "clinical".
     """
     given = dict(locals())
     from cutline.views.report.brief import brief_of
@@ -220,7 +247,7 @@ def report(
     if output is not None:
         refuse_overwriting(output, paths_in(data, labels, test, truth))
     project = _as_told(given, load_data(given, digest=True, choosing=goal_from(given) is not None))
-    name = class_in_focus(project, project.rows()) if is_for_all_labels(project) else project.choices.positive
+    name = class_in_focus(project, project.rows())
     cut = project.choices.cut(project.task, name)
     subject, decision = project.rows(choosing=cut.goal is not None).binary(name, project.choices.iou), None
     if cut.goal and not cut.by:
@@ -230,7 +257,7 @@ def report(
                 subject, cut.goal, cut.production, subject_of(project, test_rows) if test_rows else None
             )
     comparison = Comparison(subject, decision)
-    html = build_report(comparison, brief_of(project, comparison))
+    html = build_report(comparison, brief_of(project, comparison), project.choices)
     if output is not None:
         write(output, html.encode())
     return Report(html, None if output is None else str(output))
@@ -243,8 +270,14 @@ def save(
     threshold: float | None = None,
     title: str = "",
     remarks: str = "",
+    author: str = "",
+    logo: Path | None = None,
+    accent: str = "",
+    sections: Names = None,
     item: str = "",
+    items: str = "",
     event: str = "",
+    vocabulary: Vocabulary | None = None,
     include_rows: bool = False,
     by: Names = None,
     maximize: str | None = None,

@@ -9,6 +9,7 @@ from cutline.analysis.breakdown import inspection, with_groups
 from cutline.analysis.comparison import Comparison, compare_models
 from cutline.analysis.detection import evaluate_boxes
 from cutline.analysis.evaluation import evaluation_at, thresholds_for
+from cutline.analysis.every_metric import with_intervals
 from cutline.analysis.multiclass import ByLabel, compare_classes, evaluate_classes
 from cutline.analysis.operating_points import matched_thresholds
 from cutline.analysis.records import (
@@ -21,6 +22,7 @@ from cutline.analysis.records import (
 )
 from cutline.analysis.results import ComparisonResult, Result
 from cutline.api.reading import Data, Names, Path, Where, load_data, settled_project
+from cutline.core.roc import MAX_FPR
 from cutline.data.dates import Period
 from cutline.data.options import Options
 from cutline.errors import InputError
@@ -55,10 +57,10 @@ def _subject_and_cut(project: Project) -> tuple[Binary, Cut]:
     return project.rows().binary(choices.positive, choices.iou), choices.cut(project.task, choices.positive)
 
 
-def _evaluation(subject: Binary, cut: Cut, threshold: float | None) -> Result[ModelResult]:
+def _evaluation(subject: Binary, cut: Cut, threshold: float | None, max_fpr: float = MAX_FPR) -> Result[ModelResult]:
     if threshold is not None or not cut.moved:
-        return evaluation_at(subject, thresholds_for(subject, threshold))
-    result = evaluation_at(subject, list(cut.thresholds(subject.models).values()))
+        return evaluation_at(subject, thresholds_for(subject, threshold), max_fpr)
+    result = evaluation_at(subject, list(cut.thresholds(subject.models).values()), max_fpr)
     note = "These are the project's own thresholds." + " Its groups have others, which `check` uses." * bool(cut.by)
     return replace(result, notes=[*result.notes, note])
 
@@ -66,6 +68,8 @@ def _evaluation(subject: Binary, cut: Cut, threshold: float | None) -> Result[Mo
 def evaluate(
     data: Data,
     *,
+    intervals: bool = False,
+    max_fpr: float | None = None,
     by: Names = None,
     every: Period | None = None,
     threshold: float | None = None,
@@ -107,16 +111,22 @@ def evaluate(
     where: only the rows with these values, as {"region": "north"} or "region=north".
     date_order: "dmy", "mdy" or "ymd", for dates that could be read in several ways.
     by, every: the columns to give each model's `groups` and `gaps` for, and the period for a column of dates.
+    intervals: whether to give every metric its 95% interval, in each model's `intervals`.
+    max_fpr: the false positive rate at which `partial_roc_auc` ends. It defaults to 0.1.
     labels, sheet: a file or a frame that holds the labels, and the sheet of a workbook.
 
     >>> evaluate({"label": [1, 0, 1, 0], "score": [0.9, 0.6, 0.4, 0.1]}).models[0].roc_auc
     0.75
     """
     project = load_data(locals())
-    if not (by or every) and (found := _all_classes(project)):
+    if not (by or every or intervals or max_fpr) and (found := _all_classes(project)):
         return evaluate_classes(found[0], threshold, found[1])
     subject, cut = _subject_and_cut(project)
-    return with_groups(_evaluation(subject, cut, threshold), subject, as_list(by), every)
+    choices = project.choices if max_fpr is None else replace(project.choices, max_fpr=max_fpr)
+    result = _evaluation(subject, cut, threshold, choices.max_fpr)
+    if intervals or max_fpr:
+        result = with_intervals(result, subject, choices.max_fpr)
+    return with_groups(result, subject, as_list(by), every)
 
 
 def compare(

@@ -21,7 +21,9 @@ class Parser(argparse.ArgumentParser):
 
 
 def flag(keyword: str) -> str:
-    return {"scores": "--score", "slices": "--slice", "language": "--as"}.get(keyword, "--" + keyword.replace("_", "-"))
+    return {"scores": "--score", "slices": "--slice", "sections": "--section", "language": "--as"}.get(
+        keyword, "--" + keyword.replace("_", "-")
+    )
 
 
 def number(text: str) -> float:
@@ -135,6 +137,24 @@ def _boxes(parser: Parser, *, with_truth: bool) -> None:
     _reading(parser, _BOX_READING | shared, "boxes")
 
 
+def _report(parser: Parser) -> None:
+    group = parser.add_argument_group("the report")
+    group.add_argument("--title", metavar="TEXT", help="its heading")
+    group.add_argument("--author", metavar="TEXT", help="who it is from")
+    group.add_argument("--logo", metavar="FILE", help="a PNG or JPEG image")
+    group.add_argument("--accent", metavar="COLOUR", help="such as '#1a73b0'")
+    group.add_argument("--remarks", metavar="TEXT", help="for the first page, with Markdown's headings, bold and lists")
+    sections = "bands, groups, time, calibration, lift or findings; repeatable (default: bands and findings)"
+    group.add_argument("--section", metavar="NAME", dest="sections", action="append", help=sections)
+    group.add_argument("--item", metavar="WORD", help="what a row is, such as image")
+    group.add_argument("--items", metavar="WORD", help="its plural, if that is irregular")
+    group.add_argument("--event", metavar="WORDS", help="what is looked for, such as construction equipment")
+    group.add_argument("--vocabulary", choices=["plain", "technical", "clinical"], help="for outcomes and metrics")
+    group.add_argument(
+        "--include-rows", action="store_true", help="list the most confident mistakes, with their columns"
+    )
+
+
 def _pixels(parser: Parser) -> None:
     parser.add_argument("--metres-per-unit", metavar="M", type=float, help="the size of a pixel")
     parser.add_argument(
@@ -170,6 +190,8 @@ def build_parser() -> tuple[Parser, list[str]]:
     serve.add_argument("--no-browser", action="store_true", help="don't open a browser")
     _columns(serve)
     evaluate = command("evaluate", "show each model's figures", threshold=True)
+    evaluate.add_argument("--intervals", action="store_true", help="show every metric, with its 95%% interval")
+    evaluate.add_argument("--max-fpr", metavar="RATE", type=number, help="where partial ROC AUC ends (default: 0.1)")
     _columns(command("inspect", "find the groups of rows where a model is weak or strong", threshold=True))
 
     compare = command("compare", "test which model is better", threshold=True)
@@ -188,22 +210,15 @@ def build_parser() -> tuple[Parser, list[str]]:
     choose = command("choose", "find the threshold for a goal")
     choose.add_argument("-o", "--output", metavar="FILE", help="save the best model's policy, as JSON")
     choose.add_argument("--model", metavar="NAME", help="answer for this model, and not for the best")
-    choose.add_argument("--by", metavar="COLUMN", action="append", help="a threshold for each group; repeatable")
     _policy_commands(command)
     report = command("report", "write one HTML file with a live slider", threshold=True)
     save = command("save", "write a project, which every command takes in place of its files", threshold=True)
-    save.add_argument("--by", metavar="COLUMN", action="append", help="a threshold for each group; repeatable")
     _pixels(save)
     for subparser in (report, save):
         subparser.add_argument("-o", "--output", metavar="FILE", required=True)
-        subparser.add_argument("--title")
-        subparser.add_argument("--remarks", metavar="TEXT", help="the author's own words, shown first")
-        subparser.add_argument("--item", metavar="WORD", help="what a row is, such as image")
-        subparser.add_argument("--event", metavar="WORDS", help="what is looked for, such as construction equipment")
-        subparser.add_argument(
-            "--include-rows", action="store_true", help="list the most confident mistakes, with all their columns"
-        )
+        _report(subparser)
     for subparser in (choose, report, save):
+        subparser.add_argument("--by", metavar="COLUMN", action="append", help="a threshold for each group; repeatable")
         _boxes(subparser, with_truth=True)
         _goals(subparser)
         _columns(subparser)

@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from cutline.core.arrays import Values
-from cutline.core.metrics import METRICS, OUTCOMES, Counts, Metric, fbeta
+from cutline.core.metrics import ANY_NUMBER, METRICS, OUTCOMES, Counts, Metric, fbeta
 from cutline.errors import InputError
 from cutline.wording import quoted
 
@@ -17,6 +17,8 @@ _NAMES = (*OUTCOMES, *METRICS)
 _ALIASES = {"youden": "youden_j", "j": "youden_j", "iou": "jaccard", "sensitivity": "recall", "tpr": "recall"}
 _ALIASES |= {"ppv": "precision", "tnr": "specificity", "fpr": "false_positive_rate"}
 _ALIASES |= {"auc": "roc_auc", "auroc": "roc_auc", "ap": "average_precision", "alerts": "flagged"}
+_ALIASES |= {"lr+": "positive_likelihood_ratio", "lr-": "negative_likelihood_ratio"}
+_ALIASES |= {"pauc": "partial_roc_auc", "eer": "equal_error_rate"}
 _OPERATORS = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -72,7 +74,7 @@ def formula_metric(text: str) -> Metric:
         compute,
         undefined,
         needs_true_negatives=needs_tn,
-        bounded=False,
+        range=ANY_NUMBER,
         is_formula=True,
     )
 

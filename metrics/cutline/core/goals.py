@@ -6,7 +6,7 @@ from typing import Literal
 
 from cutline.core.arrays import Values
 from cutline.core.formula import metric_key, named_metric
-from cutline.core.metrics import AREA_METRICS, METRICS, WORKLOADS, Counts, Metric
+from cutline.core.metrics import ANY_NUMBER, AREA_METRICS, METRICS, WORKLOADS, Counts, Measure, Metric
 from cutline.errors import InputError, require
 from cutline.typed import typed_number
 from cutline.wording import quoted
@@ -57,12 +57,15 @@ class Limit:
         return _with_reviews(metric) if self.is_of_passed else metric
 
     @property
+    def measure(self) -> Measure:
+        return AREA_METRICS[self.key] if self.is_area else self.metric
+
+    @property
     def name(self) -> str:
-        return AREA_METRICS[self.key].name if self.is_area else self.metric.name
+        return self.measure.name
 
     def refuse_out_of_range(self, *, ends: bool = True) -> None:
-        low, high = (0, 1) if self.is_area else self.metric.range
-        require(self.key.replace("_", " "), self.level, low, high, ends=ends)
+        require(self.key.replace("_", " "), self.level, *self.measure.range, ends=ends)
 
     def is_met_by(self, value: Values) -> Values:
         """An undefined value meets no limit."""
@@ -111,7 +114,7 @@ class Costs:
     @property
     def metric(self) -> Metric:
         meaning, undefined = "Each outcome’s count times its cost.", "there are no true negatives"
-        return Metric("cost", "Cost", meaning, self.of, undefined, higher_is_better=False, bounded=False)
+        return Metric("cost", "Cost", meaning, self.of, undefined, range=ANY_NUMBER, higher_is_better=False)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,15 +1,18 @@
 """The four outcomes, and every metric of them. Tables, goals, the CLI and the live panel all read METRICS."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
 
-from cutline.core.arrays import Array, Values, ratio
+from cutline import wording
+from cutline.core.arrays import Array, Interval, Values, ratio
+from cutline.core.lazy import cached_property
 
 OUTCOMES = {"tp": "Caught", "fn": "Missed", "fp": "False alarm", "tn": "Correctly passed"}
+ANY_NUMBER, NOT_NEGATIVE = (-np.inf, np.inf), (0, np.inf)
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,11 @@ class Counts:
     def reviewed(self) -> "Counts":
         """With the reviewed cases, and no others, counted as flagged."""
         return Counts(0 * self.tp, 0 * self.fp, self.positives, self.negatives)
+
+    def by_class(self, total: str) -> tuple[Values, Values]:
+        """The real cases and the others in a total, such as "flagged"."""
+        parts = {"positives": (self.positives, 0), "negatives": (0, self.negatives), "flagged": (self.tp, self.fp)}
+        return {**parts, "passed": (self.fn, self.tn), "total": (self.positives, self.negatives)}[total]
 
     def pick(self, index: Any) -> Self:
         """At some of the thresholds."""
@@ -118,28 +126,43 @@ class PolicyCounts(Counts):
 
 
 @dataclass(frozen=True)
-class Metric:
+class Measure:
+    """What every metric says of itself, whether it is at one threshold or over all of them."""
+
     key: str
     name: str
     meaning: str
-    of: Callable[[Counts], Values]
-    undefined_when: str
+    _: KW_ONLY
+    # Its other standard names.
+    also: str = ""
+    range: Interval = (0, 1)
+    # Whether it is said in percent.
+    is_share: bool = False
     higher_is_better: bool = True
     needs_true_negatives: bool = False
-    # Within -1 and 1, unlike an amount such as a cost.
-    bounded: bool = True
+
+    @property
+    def bounded(self) -> bool:
+        """Within -1 and 1, unlike an amount such as a cost."""
+        return self.range[1] == 1
+
+    def write(self, value: float) -> str:
+        return wording.percent(value) if self.is_share else wording.amount(value)
+
+    def span(self, interval: Interval | None) -> str:
+        return wording.span(interval, self.write)
+
+
+@dataclass(frozen=True)
+class Metric(Measure):
+    of: Callable[[Counts], Values]
+    undefined_when: str
     is_formula: bool = False
 
-    @property
-    def range(self) -> tuple[float, float]:
-        return (-1 if self.key in ("mcc", "youden_j") else 0, 1) if self.bounded else (-np.inf, np.inf)
+    def write(self, value: float) -> str:
+        return wording.count(value) if not self.bounded and self.is_total else super().write(value)
 
-    @property
-    def is_share(self) -> bool:
-        """Whether people say it in percent."""
-        return self.key in _SHARES
-
-    @property
+    @cached_property
     def is_total(self) -> bool:
         """Whether it grows in step with the number of cases, as a cost does."""
         once, twice = (PolicyCounts(*np.array([3.0, 5, 7, 11, 13]) * times) for times in (1, 2))
@@ -152,10 +175,16 @@ def _mcc(c: Counts) -> Values:
     return ratio(tp * tn - fp * fn, np.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)))
 
 
+def _odds_factor(among_real: Values, among_others: Values) -> Values:
+    return ratio(among_real, np.where(among_others > 0, among_others, np.nan))
+
+
 @lru_cache(maxsize=256)
 def fbeta(beta: float) -> Metric:
     meaning = f"Like F1, with recall counting {beta:g} times as much as precision."
-    return Metric("fbeta", f"F{beta:g}", meaning, lambda c: c.fbeta(beta), _NOTHING_AT_ALL)
+    return Metric(
+        "fbeta", f"F{beta:g}", meaning, lambda c: c.fbeta(beta), _NOTHING_AT_ALL, also="F-beta", is_share=True
+    )
 
 
 _NOTHING_AT_ALL = "there are no real cases and nothing is flagged"
@@ -164,64 +193,72 @@ _ONE_CLASS = "the rows are all of one class"
 # fmt: off
 METRICS = {metric.key: metric for metric in [
     Metric("precision", "Precision", "Of everything flagged, the share that is real.",
-           lambda c: ratio(c.tp, c.flagged), "nothing is flagged"),
+           lambda c: ratio(c.tp, c.flagged), "nothing is flagged",
+           also="Positive predictive value, PPV", is_share=True),
     Metric("recall", "Recall", "Of the real cases, the share that is caught.",
-           lambda c: ratio(c.tp, c.positives), "there are no real cases"),
+           lambda c: ratio(c.tp, c.positives), "there are no real cases",
+           also="Sensitivity, True positive rate", is_share=True),
     Metric("precision_recall_mean", "Plain average", "Halfway between precision and recall. One can hide the other.",
-           lambda c: (c.precision + c.recall) / 2, "precision or recall is"),
+           lambda c: (c.precision + c.recall) / 2, "precision or recall is", is_share=True),
     Metric("f1", "F1", "A blend of precision and recall that is high only when both are.",
-           lambda c: c.fbeta(1), _NOTHING_AT_ALL),
+           lambda c: c.fbeta(1), _NOTHING_AT_ALL, also="Dice coefficient", is_share=True),
     Metric("accuracy", "Accuracy", "The share of all calls that are right. It flatters when real cases are rare.",
-           lambda c: ratio(c.tp + c.tn, c.total), "there are no rows", needs_true_negatives=True),
+           lambda c: ratio(c.tp + c.tn, c.total), "there are no rows", is_share=True, needs_true_negatives=True),
     Metric("balanced_accuracy", "Balanced accuracy", "Accuracy as if both classes were equally common.",
-           lambda c: (c.recall + c.specificity) / 2, _ONE_CLASS, needs_true_negatives=True),
+           lambda c: (c.recall + c.specificity) / 2, _ONE_CLASS, is_share=True, needs_true_negatives=True),
     Metric("specificity", "Specificity", "Of the cases that should pass, the share that does.",
-           lambda c: ratio(c.tn, c.negatives), "every row is a real case", needs_true_negatives=True),
+           lambda c: ratio(c.tn, c.negatives), "every row is a real case",
+           also="True negative rate", is_share=True, needs_true_negatives=True),
     Metric("false_positive_rate", "False positive rate", "Of the cases that should pass, the share that is flagged.",
            lambda c: ratio(c.fp, c.negatives), "every row is a real case",
-           higher_is_better=False, needs_true_negatives=True),
+           also="1 − specificity", is_share=True, higher_is_better=False, needs_true_negatives=True),
     Metric("npv", "Negative predictive value", "Of everything passed, the share that was right to pass.",
-           lambda c: ratio(c.tn, c.tn + c.fn), "everything is flagged", needs_true_negatives=True),
+           lambda c: ratio(c.tn, c.tn + c.fn), "everything is flagged",
+           also="NPV", is_share=True, needs_true_negatives=True),
+    Metric("positive_likelihood_ratio", "Positive likelihood ratio", "A flag multiplies a case’s odds by this.",
+           lambda c: _odds_factor(c.recall, c.false_positive_rate), "there is no false alarm, or no real case",
+           also="LR+", range=NOT_NEGATIVE, needs_true_negatives=True),
+    Metric("negative_likelihood_ratio", "Negative likelihood ratio", "A pass multiplies a case’s odds by this.",
+           lambda c: _odds_factor(1 - c.recall, c.specificity), "there is no correct pass, or no real case",
+           also="LR−", range=NOT_NEGATIVE, higher_is_better=False, needs_true_negatives=True),
     Metric("mcc", "MCC", "The correlation of flags with the truth: 1 is perfect, 0 is a coin toss.",
-           _mcc, "all calls or all labels are the same", needs_true_negatives=True),
+           _mcc, "all calls or all labels are the same",
+           also="Matthews correlation coefficient", range=(-1, 1), needs_true_negatives=True),
     Metric("youden_j", "Youden’s J", "Recall minus the false positive rate: the lead over guessing.",
-           lambda c: c.recall - c.false_positive_rate, _ONE_CLASS, needs_true_negatives=True),
+           lambda c: c.recall - c.false_positive_rate, _ONE_CLASS, range=(-1, 1), needs_true_negatives=True),
     Metric("jaccard", "Jaccard (IoU)", "The overlap of what is flagged with what is real.",
-           lambda c: ratio(c.tp, c.flagged + c.fn), _NOTHING_AT_ALL),
+           lambda c: ratio(c.tp, c.flagged + c.fn), _NOTHING_AT_ALL, is_share=True),
     Metric("flagged_share", "Share flagged", "The share of all cases that is flagged: the workload.",
            lambda c: ratio(c.flagged, c.total), "there are no rows",
-           higher_is_better=False, needs_true_negatives=True),
+           also="Selection rate", is_share=True, higher_is_better=False, needs_true_negatives=True),
 ]}
-# fmt: on
-
-_SHARES = (
-    *("precision", "recall", "accuracy", "balanced_accuracy", "specificity", "false_positive_rate", "npv"),
-    *("flagged_share", "reviewed_share"),
-)
 
 # What a budget can limit, beside the share flagged.
-# fmt: off
 WORKLOADS = {metric.key: metric for metric in [
     Metric("flagged", "Alerts", "The number of cases that are flagged.",
-           lambda c: c.flagged, "there are no rows", higher_is_better=False, bounded=False),
+           lambda c: c.flagged, "there are no rows", range=ANY_NUMBER, higher_is_better=False),
     Metric("reviewed", "Reviews", "The number of cases that go to review.",
-           lambda c: c.reviewed.flagged, "there are no rows", higher_is_better=False, bounded=False),
+           lambda c: c.reviewed.flagged, "there are no rows", range=ANY_NUMBER, higher_is_better=False),
     Metric("reviewed_share", "Share reviewed", "The share of all cases that goes to review.",
-           lambda c: c.reviewed.flagged_share, "there are no rows", higher_is_better=False, needs_true_negatives=True),
+           lambda c: c.reviewed.flagged_share, "there are no rows",
+           is_share=True, higher_is_better=False, needs_true_negatives=True),
+]}
+
+# The figures over all thresholds. `Sweep.area` gives each.
+AREA_METRICS = {area.key: area for area in [
+    Measure("roc_auc", "ROC AUC", "The area under the ROC curve: the chance that a real case outscores another.",
+            also="AUROC, C-statistic", needs_true_negatives=True),
+    Measure("average_precision", "Average precision", "Precision, averaged over all thresholds.",
+            also="AP, Area under the precision-recall curve"),
+    Measure("partial_roc_auc", "Partial ROC AUC", "The ROC AUC where false alarms are few. 0.5 is chance.",
+            also="pAUC", needs_true_negatives=True),
+    Measure("ks", "KS", "The widest gap between the two classes’ scores: 1 is no overlap.",
+            also="Kolmogorov–Smirnov statistic", needs_true_negatives=True),
+    Measure("equal_error_rate", "Equal error rate", "The share that is wrong in each class, where the two are equal.",
+            also="EER", is_share=True, higher_is_better=False, needs_true_negatives=True),
 ]}
 # fmt: on
 
 HEADLINE = ("precision", "recall", "precision_recall_mean", "f1", "accuracy")
-
-
-@dataclass(frozen=True)
-class AreaMetric:
-    """A figure over all thresholds. Its key is an attribute of a Sweep."""
-
-    key: str
-    name: str
-
-
-AREA_METRICS = {
-    area.key: area for area in [AreaMetric("roc_auc", "ROC AUC"), AreaMetric("average_precision", "Average precision")]
-}
+# The areas that rank models.
+MAIN_AREAS = {key: AREA_METRICS[key] for key in ("roc_auc", "average_precision")}

@@ -32,7 +32,8 @@ def _merit(metric: Metric, counts: Counts, allowed: Values) -> Array:
 
 
 def _can_gain_from_false_alarms(metric: Metric) -> bool:
-    return metric.is_formula or metric.key == "mcc"
+    # The first false alarm is what makes the positive likelihood ratio defined.
+    return metric.is_formula or metric.key in ("mcc", "positive_likelihood_ratio")
 
 
 def _as_given(counts: Counts) -> Counts:

@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 
 from cutline.core.arrays import Array, Values, evenly, run_starts
 from cutline.core.lazy import cached_property
-from cutline.core.metrics import Counts
+from cutline.core.metrics import MAIN_AREAS, Counts
+from cutline.core.roc import MAX_FPR, Roc
 from cutline.errors import InputError
 
 
@@ -100,6 +101,7 @@ class Sweep:
             raise InputError("Scores must not be NaN. Leave those rows out.")
         self.has_true_negatives = missed is None
         self.real_cases = self.positives.total + (missed or 0)
+        self._shapes: dict[float, dict[str, float]] = {}
 
     def at(self, threshold: ArrayLike) -> Counts:
         """The confusion matrix at one threshold, or at each of an array of them."""
@@ -162,10 +164,35 @@ class Sweep:
         gained[:-1] -= tp[1:]
         return Corners(scores, gained, tp, fp, fp_above)
 
+    @property
+    def has_roc(self) -> bool:
+        return bool(self.has_true_negatives and self.positives.total and self.negatives.total)
+
+    def area(self, key: str, max_fpr: float = MAX_FPR) -> float:
+        """One of AREA_METRICS. The partial ROC AUC ends at a false positive rate of `max_fpr`."""
+        if key in MAIN_AREAS:
+            return float(getattr(self, key))
+        if not self.has_roc:
+            return math.nan
+        if max_fpr not in self._shapes:
+            self._shapes[max_fpr] = self._roc().figures(max_fpr)
+        return self._shapes[max_fpr][key]
+
+    def _roc(self) -> Roc:
+        """Two vertices for each corner: before its score is flagged, and after."""
+        _, gained, tp, fp, fp_above = self.corners
+        rates = np.empty((2, 2 * len(tp) + 2))
+        rates[:, 0], rates[:, -1] = 1, 0
+        totals = self.negatives.total, self.positives.total
+        for rate, total, after, before in zip(rates, totals, (fp, tp), (fp_above, tp - gained), strict=True):
+            np.divide(after, total, out=rate[1:-1:2])
+            np.divide(before, total, out=rate[2:-1:2])
+        return Roc(*rates[:, ::-1])
+
     @cached_property
     def roc_auc(self) -> float:
         """The chance that a random positive outscores a random negative; ties count half."""
-        if not (self.has_true_negatives and self.positives.total and self.negatives.total):
+        if not self.has_roc:
             return math.nan
         corners = self.corners
         pairs = 2.0 * self.positives.total * self.negatives.total

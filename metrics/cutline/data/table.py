@@ -293,7 +293,7 @@ class Table:
 
     def describe_cells(self, column: Column, rows: Array) -> str:
         """Such as: column “score”, row 7 (“oops”)."""
-        shown = [f"row {self.line(row):,} ({quoted(column.values[int(row)].as_py())})" for row in rows[:3]]
+        shown = [f"row {self.line(row):,} ({quoted(column.values[int(row)].as_py(), 72)})" for row in rows[:3]]
         more = f" and {len(rows) - 3:,} more" if len(rows) > 3 else ""
         return f"column {quoted(column.name)}, {', '.join(shown)}{more}"
 

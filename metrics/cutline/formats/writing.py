@@ -23,7 +23,7 @@ def spreadsheet_csv(table: pa.Table) -> bytes:
     import pyarrow.csv
 
     def disarmed(text: Any) -> Any:
-        is_number = pc.match_substring_regex(text, r"^[+-]?(\d+[.,]?\d*|\.\d+)([eE][+-]?\d+)?$")
+        is_number = pc.match_substring_regex(text, r"^[+-]?(\d+([.,]\d*)*|\.\d+)([eE][+-]?\d+)?%?$")
         return pc.if_else(is_number, text, pc.replace_substring_regex(text, r"^(\s*[=+\-@]|[\t\r])", r"'\1"))
 
     plain = (pa.types.is_floating, pa.types.is_integer, pa.types.is_boolean, pa.types.is_temporal)

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -142,7 +143,10 @@ def build_maps(true_file: File, proposals: Sequence[File]) -> RoadMaps:
         require("number of metres a unit", metres_per_unit, 0, 1e6, ends=False)
     on_tiles = [_on_truths_tiles(file, files[0], notes) for file in files]
     scale = metres_per_unit if in_pixels else None
-    to_metres = {tile: _projection([held[tile] for held in on_tiles], scale) for tile in truth.tiles}
+    to_metres = {
+        tile: _projection([held[tile] for held in on_tiles if tile in held], scale)
+        for tile in dict.fromkeys(chain(*on_tiles))
+    }
     titles = model_names([(file.name, [stem(file.name)], False) for file in files[1:]], is_split=False)
     networks = []
     for index, (source, held, [name]) in enumerate(zip(sources, on_tiles, [[stem(truth.name)], *titles], strict=True)):
@@ -150,7 +154,8 @@ def build_maps(true_file: File, proposals: Sequence[File]) -> RoadMaps:
         if not all(shapely.length(lines).sum() <= _LONGEST_TILE_METRES for lines in tiles.values()):
             cause = f"A tile has over {_LONGEST_TILE_METRES // 1000:,} km of road, which is the limit. Check the units."
             raise InputError(cause, file=source.table.name)
-        networks.append(Network(name=name, id=source.id, colour=index - 1, tiles=tiles))
+        unscored = {tile: tiles.pop(tile) for tile in held if tile not in truth.tiles}
+        networks.append(Network(name=name, id=source.id, colour=index - 1, tiles=tiles, unscored=unscored))
     return RoadMaps(truth=networks[0], models=networks[1:], y_runs_down=bool(in_pixels), notes=tuple(map(Note, notes)))
 
 
@@ -187,7 +192,8 @@ def _on_truths_tiles(file: RoadFile, truth: RoadFile, notes: list[str]) -> dict[
         notes.append(f"{name} has tiles that the truth lacks, which are left out: {listing(unknown)}.")
     if absent := [tile for tile in truth.tiles if tile not in file.tiles]:
         notes.append(f"{name} has nothing for {listing(absent)}, and so scores 0 there.")
-    return {tile: file.tiles.get(tile, np.array([], dtype=object)) for tile in truth.tiles}
+    extra = {tile: file.tiles[tile] for tile in unknown if len(file.tiles[tile])}
+    return {tile: file.tiles.get(tile, np.array([], dtype=object)) for tile in truth.tiles} | extra
 
 
 def _projection(versions: list[Array], scale: float | None) -> Callable[[Array, Array], Any]:

@@ -1,14 +1,31 @@
 """What a person chose about the figures, as opposed to the files."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Literal, get_args
 
 from cutline.core.formula import formula_metric
 from cutline.core.goals import Goal
 from cutline.core.production import Production
+from cutline.core.roc import MAX_FPR
 from cutline.data.predictions import AnyModel
-from cutline.errors import require
+from cutline.errors import InputError, require
 from cutline.project.cut import Cut
+from cutline.wording import quoted
+
+Vocabulary = Literal["plain", "technical", "clinical"]
+VOCABULARIES = get_args(Vocabulary)
+# The parts of a report that can be put in or left out.
+SECTIONS = {
+    "bands": "The three bands",
+    "groups": "By group",
+    "time": "Over time",
+    "calibration": "Calibration",
+    "lift": "Gain and lift",
+    "findings": "Strengths and weaknesses",
+}
+LONGEST_LOGO = 200_000
 
 
 def cut_key(task: str | None, name: str | None) -> str:
@@ -40,16 +57,36 @@ class Choices:
     cuts: Mapping[str, Cut] = field(default_factory=dict)
     formulas: tuple[str, ...] = ()
     beta: float = 2.0
+    max_fpr: float = MAX_FPR
     item: str = ""
+    # The plural of `item`, where the usual rules get it wrong.
+    items: str = ""
     event: str = ""
+    vocabulary: Vocabulary = "plain"
     title: str = ""
     remarks: str = ""
+    author: str = ""
+    # A small PNG, as a data URI.
+    logo: str = ""
+    accent: str = "#1a73b0"
+    sections: tuple[str, ...] = ("bands", "findings")
     include_rows: bool = False
     marks: tuple[Mark, ...] = ()
 
     def __post_init__(self) -> None:
         require("overlap", self.iou, 0, 1)
         require("beta", self.beta, 0.1, 100)
+        require("highest false positive rate", self.max_fpr, 1e-9, 1)
+        for option, values, known in (
+            ("vocabulary", [self.vocabulary], VOCABULARIES),
+            ("sections", self.sections, SECTIONS),
+        ):
+            if unknown := [value for value in values if value not in known]:
+                raise InputError(f"{quoted(unknown[0])} is not on offer.", option=option, candidates=list(known))
+        if not re.fullmatch(r"#[0-9a-fA-F]{6}", self.accent):
+            raise InputError(f"{quoted(self.accent)} is not a colour. Write one such as #1a73b0.")
+        if len(self.logo) > LONGEST_LOGO or not re.fullmatch(r"(data:image/png;base64,[\w+/=]+)?", self.logo):
+            raise InputError("The logo is not a small PNG image.")
         for text in self.formulas:
             formula_metric(text)
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from cutline.core.arrays import Array, Interval, Values
 from cutline.core.lazy import cached_property
+from cutline.core.roc import MAX_FPR
 from cutline.core.stats.delong import influences
 from cutline.core.stats.design import EffectiveSize
 from cutline.core.sweep import Sweep, in_precision
@@ -74,9 +75,9 @@ class BinaryModel(TableModel):
     def starting_threshold(self) -> float:
         return self.exact_threshold(starting_threshold(self.sweep, self.sign)) if self.start is None else self.start
 
-    def area(self, key: str) -> float:
+    def area(self, key: str, max_fpr: float = MAX_FPR) -> float:
         """One of AREA_METRICS."""
-        return np.nan if self.hard else getattr(self.sweep, key)
+        return np.nan if self.hard else self.sweep.area(key, max_fpr)
 
     @property
     def roc_auc(self) -> float:

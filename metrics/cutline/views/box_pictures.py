@@ -10,13 +10,14 @@ from cutline.core.arrays import Array
 from cutline.formats.sources import Pictures
 from cutline.tasks.boxes.scene import Outcomes, Scene
 from cutline.views.markup import render
+from cutline.views.words import Words
 
-_SIDE = 640
+_SIDE = 1280
 _MOST_BOXES = 300
 
 
-def box_pictures(scene: Scene, images: Array, outcomes: Outcomes, archives: Sequence[Pictures]) -> str:
-    return render("boxes.html", images=[_drawn(scene, image, outcomes, archives) for image in images])
+def box_pictures(scene: Scene, images: Array, outcomes: Outcomes, archives: Sequence[Pictures], words: Words) -> str:
+    return render("boxes.html", words=words, images=[_drawn(scene, image, outcomes, archives) for image in images])
 
 
 def _drawn(scene: Scene, image: int, outcomes: Outcomes, archives: Sequence[Pictures]) -> dict[str, Any]:

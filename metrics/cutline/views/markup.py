@@ -1,17 +1,24 @@
 """HTML from templates. Everything is escaped, so users' text stays text."""
 
+import base64
+from collections.abc import Sequence
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import jinja2
+import pyarrow as pa
 
 from cutline import wording
 from cutline.core.metrics import OUTCOMES
+from cutline.formats.writing import spreadsheet_csv
 from cutline.views import palette
 
 ASSETS = Path(__file__).parent / "assets"
+# Each script needs those before it.
+CHART_SCRIPTS = ("pieces.js", "chart.js")
+PANEL_SCRIPTS = (*CHART_SCRIPTS, "panel.js")
 
 _templates = jinja2.Environment(
     loader=jinja2.FileSystemLoader(ASSETS),
@@ -21,7 +28,19 @@ _templates = jinja2.Environment(
     auto_reload=False,
     undefined=jinja2.StrictUndefined,
 )
-_templates.globals.update(palette=palette, wording=wording, OUTCOMES=OUTCOMES)
+
+
+def csv_of(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> bytes:
+    names, *columns = (
+        [cell.encode(errors="replace") for cell in cells] for cells in (headings, *zip(*rows, strict=True))
+    )
+    arrays = [pa.array(cells, pa.string()) for cells in columns or [[]] * len(names)]
+    return spreadsheet_csv(pa.table(arrays, names=[name.decode() for name in names]))
+
+
+_templates.globals.update(palette=palette, wording=wording, OUTCOMES=OUTCOMES, csv_of=csv_of)
+_templates.filters["applied"] = lambda sentence, words: words.applied(sentence)
+_templates.filters["base64"] = lambda data: base64.b64encode(data).decode()
 
 
 def render(template: str, **values: Any) -> str:
@@ -35,16 +54,15 @@ def piece(name: str, *values: Any, **options: Any) -> str:
 
 @cache
 def stylesheet() -> str:
-    colours = "".join(
-        f"--cl-{key}: {colour};" for key, colour in {**palette.OUTCOMES, "review": palette.REVIEW}.items()
-    )
-    sheets = "".join((ASSETS / name).read_text(encoding="utf-8") for name in ("pieces.css", "panel.css"))
-    return f":root {{{colours}}}\n{sheets}"
+    named = {**palette.OUTCOMES, "review": palette.REVIEW, "met": palette.MET}
+    colours = "".join(f"--cl-{key}: {colour};" for key, colour in named.items())
+    return f":root {{{colours}}}\n{assets('pieces.css', 'panel.css', 'strip.css')}"
 
 
 @cache
-def panel_script() -> str:
-    return (ASSETS / "panel.js").read_text(encoding="utf-8")
+def assets(*paths: str | Path) -> str:
+    """Joined into one text, since a component and the report each take one script."""
+    return "".join((ASSETS / path).read_text(encoding="utf-8") for path in paths)
 
 
 def plotly_script() -> Path:

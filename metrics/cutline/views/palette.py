@@ -1,11 +1,13 @@
-"""Colours that stay apart for colour-blind readers (Okabe and Ito's, and two more), on light and dark."""
+"""Colours that read on light and on dark. Blue and amber belong to the outcomes, so no model has them."""
 
-MODELS = ("#1f83c6", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8f75d6", "#999933")
+MODELS = ("#009e73", "#cc5fa0", "#7d62d9", "#8a9a1b", "#9c6b52", "#66788c")
 _DASHES = ("solid", "dash", "dot")
 OUTCOMES = {"tp": "#1f83c6", "fn": "#d55e00", "fp": "#e69f00", "tn": "#9aa3ad"}
-METRICS = {"precision": "#cc79a7", "recall": "#009e73", "blend": "#8f75d6"}
+# Recall rises with the catches, and precision falls with the false alarms.
+METRICS = {"precision": OUTCOMES["fp"], "recall": OUTCOMES["tp"], "blend": "#7b8490"}
 INK = "#111111"
 REVIEW = "#8a5cc7"
+MET = "#2a9461"
 GUIDE = "#8a929b"
 GRID = "rgba(138, 146, 155, 0.22)"
 

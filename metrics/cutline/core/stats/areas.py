@@ -1,4 +1,4 @@
-"""Intervals of the ROC AUC and of average precision that keep their rate with few cases and with strong models.
+"""Intervals of the figures over all thresholds that keep their rate with few cases and with strong models.
 
 The usual intervals take their width from the spread in the sample, and a small sample of a strong model often shows
 none. A score interval takes it from the figure and the number of cases alone, so each area gets the hull of both.
@@ -10,16 +10,19 @@ from bisect import bisect
 import numpy as np
 
 from cutline.core.arrays import Interval
+from cutline.core.roc import MAX_FPR, Roc
 from cutline.core.stats import bootstrap
 from cutline.core.stats.design import PLAIN, Z_95, EffectiveSize, critical_value
 from cutline.core.stats.significance import wilson
 from cutline.core.sweep import Sweep
+from cutline.core.thresholds import landmarks
 
 # Between these sizes of the smaller class the sample's own spread becomes reliable, and the score interval fades.
 _FEW_CASES, _ENOUGH_CASES = 120, 200
 # It may then still widen the usual interval by this factor.
 _WIDEST = 1.08
 _STEPS = 2**40
+_ROC_POINTS = 600
 
 
 def newcombe_interval(auc: float, positives: float, negatives: float) -> Interval:
@@ -63,3 +66,29 @@ def average_precision_interval(sweep: Sweep, size: EffectiveSize = PLAIN) -> Int
     low, high = wilson(min(sweep.average_precision, 1.0) * positives, positives)
     cases = min(positives, negatives) if sweep.has_true_negatives else positives
     return _hull(base, (float(low), float(high)), cases, base[1] - base[0])
+
+
+def shape_intervals(sweep: Sweep, size: EffectiveSize = PLAIN, max_fpr: float = MAX_FPR) -> dict[str, Interval | None]:
+    """For the figures of `Roc`, from seeded draws of each class's shares. The sweep must have a ROC curve.
+
+    Half the draws add a case to each class at its best end, and half at its worst, as the intervals of rates do.
+    """
+    edge = np.quantile(sweep.negatives.scores, np.linspace(1 - max_fpr, 1, _ROC_POINTS // 4), method="nearest")
+    bins = bootstrap.class_bins(sweep, np.union1d(landmarks([sweep], _ROC_POINTS), edge)[::-1])
+    generator, is_lucky = np.random.default_rng(0), np.arange(bootstrap.RESAMPLES) % 2
+    rates = []
+    for held, share, on_top in zip(bins, (size.per_positive, size.per_negative), (is_lucky, 1 - is_lucky), strict=True):
+        cases = np.tile(np.concatenate([[0, 0], np.maximum(held * share, 0).round(6), [0]]), (len(on_top) + 1, 1))
+        cases[1:, 1], cases[1:, -1] = on_top, 1 - on_top
+        cases[1:] = generator.gamma(cases[1:])
+        rates.append((totals := cases.cumsum(axis=1)) / totals[:, -1:])
+    binned, *draws = (Roc(fpr, tpr).figures(max_fpr) for tpr, fpr in zip(*rates, strict=True))
+    gaps, intervals = rates[0] - rates[1], dict[str, Interval | None]()
+    for key, centre in binned.items():
+        exact = sweep.area(key, max_fpr)
+        low, high = np.quantile([draw[key] - centre + exact for draw in draws], [0.025, 0.975]).tolist()
+        if key == "ks":
+            # It is the largest of many gaps, so its lower end must allow for an error in any of them.
+            low = exact - float(np.quantile(np.abs(gaps[1:] - gaps[0]).max(axis=1), 0.95))
+        intervals[key] = max(0.0, min(low, exact)), min(1.0, max(high, exact))
+    return intervals

@@ -1,7 +1,7 @@
 """Tests and intervals on counts."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -31,13 +31,16 @@ def middle_95(draws: Array) -> Interval | None:
 
 
 def metric_interval(counts: Counts, metric: Callable[[Counts], Values], size: EffectiveSize = PLAIN) -> Interval | None:
+    return metric_intervals(counts, [metric], size)[0]
+
+
+def metric_intervals(
+    counts: Counts, metrics: Sequence[Callable[[Counts], Values]], size: EffectiveSize = PLAIN
+) -> list[Interval | None]:
     """The 95% interval of any metric, from seeded draws of the cells' shares. A cost in amounts has none.
 
     Half the draws add a case to the right cells and half to the wrong ones, which gives each rate its mid-p interval.
     """
-    estimate = float(metric(counts))
-    if math.isnan(estimate):
-        return None
     lower, band = counts.kept, counts.reviewed
     # Real cases and the others in turn: flagged, passed, and then reviewed if any are.
     cells = np.array([counts.tp, counts.fp, lower.fn, lower.tn, band.tp, band.fp][: 6 if band.flagged else 4], float)
@@ -49,9 +52,14 @@ def metric_interval(counts: Counts, metric: Callable[[Counts], Values], size: Ef
     draws *= ratio(np.nansum(cells), np.nansum(draws, axis=1, keepdims=True))
     tp, fp, fn, tn, real, other = [*draws.T, 0, 0][:6]
     drawn = PolicyCounts(tp, fp, fn + real, tn + other, math.nan, real, other)
-    interval = middle_95(np.broadcast_to(metric(drawn), DRAWS))
-    # With an empty cell the estimate is at the end of its range.
-    return interval and (min(interval[0], estimate), max(interval[1], estimate))
+
+    def interval_of(metric: Callable[[Counts], Values]) -> Interval | None:
+        estimate = float(metric(counts))
+        ends = None if math.isnan(estimate) else middle_95(np.broadcast_to(metric(drawn), DRAWS))
+        # With an empty cell the estimate is at the end of its range.
+        return ends and (min(ends[0], estimate), max(ends[1], estimate))
+
+    return list(map(interval_of, metrics))
 
 
 def mcnemar_p(fixed: float, broken: float) -> float:

@@ -53,6 +53,11 @@ class RoadGraph:
         self._road_between = csr_array((kept, (low[kept], high[kept])), shape=(size, size))
         self._graph = csr_array((self.lengths[kept], (low[kept], high[kept])), shape=(size, size))
 
+    def junctions(self) -> Array:
+        """The points where roads meet."""
+        ends = np.concatenate([shapely.get_point(self.roads, end) for end in (0, -1)])
+        return np.asarray(ends[self._first_uses[np.bincount(self._ends.ravel()) > 1]])
+
     def control_points(self) -> Points:
         """Ends and junctions, and evenly spaced points between them."""
         at_far_end, node_roads = np.divmod(self._first_uses, max(1, len(self.roads)))

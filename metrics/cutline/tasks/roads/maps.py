@@ -13,6 +13,8 @@ class Network(Model):
     """Lines in metres, for each of the truth's tiles."""
 
     tiles: dict[str, Array]
+    # The tiles that the truth lacks. They can be looked at, but have no score.
+    unscored: dict[str, Array]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

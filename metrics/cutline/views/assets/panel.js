@@ -1,7 +1,8 @@
 // Paints the live panel. Python has worked out every number for every stop, so there are no formulas here.
 
 const COMMIT_DELAY = 250; // Each arrow key fires "change", and one call to the server is enough.
-const CLEAR = "rgba(0,0,0,0)";
+// Where a live number goes in a text: a model's place or none, a key, and a format or none.
+const BLANK = /\ue000(\d*) (\w+) (\w*)\ue000/g;
 
 // These follow wording.py.
 const NUDGE = 1 + 1e-14;
@@ -17,42 +18,114 @@ const FORMATS = {
   exact: (value) => String(value).replace("Infinity", "inf"),
 };
 
-function unpack(text) {
-  const letters = atob(text);
-  const bytes = new Uint8Array(letters.length);
-  for (let at = 0; at < letters.length; at++) bytes[at] = letters.charCodeAt(at);
-  return new Float64Array(bytes.buffer);
+const unpack = (text) => new Float64Array(bytesOf(text).buffer);
+const written = (value, format, currency) => (Number.isNaN(value) ? "–" : FORMATS[format](value, currency));
+
+// It is drawn again only for a new size or theme. While the slider moves, only its markers do.
+class LiveChart extends Chart {
+  constructor(card, panel) {
+    super(card, panel.data.charts[card.dataset.figure], panel.data.plotly);
+    Object.assign(this, { panel, markers: [...card.querySelectorAll(".cl-chart > i")] });
+  }
+
+  traces() {
+    return super.traces().map(({ meta, ...trace }) => {
+      const { series } = this.panel.models[meta?.model ?? this.panel.view.focus];
+      return meta ? { ...trace, x: series[meta.x], y: series[meta.y] } : trace;
+    });
+  }
+
+  picture() {
+    const escaped = (text) => JSON.stringify(text).slice(1, -1).replace(/</g, "&lt;");
+    return JSON.parse(this.panel.filled(JSON.stringify(this.figure.picture), placeOf(this.card), escaped));
+  }
+
+  async draw() {
+    await super.draw();
+    this.placeMarkers();
+  }
+
+  // Plotly has no public way from data to pixels. A browser test guards this one.
+  pixel(side, value) {
+    const axis = this.plot._fullLayout[`${side}axis`];
+    return axis._offset + axis.l2p(value);
+  }
+
+  placeMarkers() {
+    const { panel, figure } = this;
+    if (!this.plot?._fullLayout) return;
+    for (const marker of this.markers) {
+      const place = Number(marker.dataset.place ?? panel.view.focus);
+      const x = this.pixel("x", panel.value(figure.x, place));
+      const y = figure.y ? this.pixel("y", panel.value(figure.y, place)) : this.plot._fullLayout.yaxis._offset;
+      if (!figure.y) marker.style.height = `${this.plot._fullLayout.yaxis._length}px`;
+      marker.style.visibility = Number.isFinite(x + y) ? "visible" : "hidden";
+      marker.style.transform = `translate(${x}px, ${y}px)`;
+      marker.classList.toggle("cl-focus", place === panel.view.focus);
+    }
+  }
+
+  // The model and the stop that are nearest to a click.
+  nearest({ clientX, clientY }) {
+    if (!this.plot._fullLayout) return null;
+    const { left, top } = this.frame.getBoundingClientRect();
+    const { x, y } = this.figure;
+    let nearest = null;
+    for (const marker of this.markers) {
+      const place = Number(marker.dataset.place ?? this.panel.view.focus);
+      const { series } = this.panel.models[place];
+      series[x].forEach((along, stop) => {
+        const down = y ? this.pixel("y", series[y][stop]) + top - clientY : 0;
+        const distance = Math.hypot(this.pixel("x", along) + left - clientX, down);
+        if (distance < (nearest?.distance ?? Infinity)) nearest = { distance, place, stop };
+      });
+    }
+    return nearest;
+  }
 }
 
-export class Panel {
-  // `server` has commit(view) and open(cell). The offline report has none.
-  constructor(root, data, plotly, server) {
-    Object.assign(this, { root, data, server });
-    root.innerHTML = data.html;
+const placeOf = (element) => element.closest("[data-place]")?.dataset.place;
+
+class Panel {
+  // `server` has commit(view), open(cell) and moved(). The offline report has none.
+  constructor(data, server) {
+    // Its two parts can stand apart on a page.
+    const [root, body] = [data.html, data.body].map((innerHTML) => Object.assign(document.createElement("div"), { innerHTML }));
+    Object.assign(this, { root, body, data, server, found: {} });
     this.axes = data.axes.map(unpack);
     const unpacked = (packed) => Object.fromEntries(Object.entries(packed).map(([key, text]) => [key, unpack(text)]));
     this.models = data.models.map((one) => ({ ...one, series: unpacked(one.series), lower: unpacked(one.lower) }));
     this.view = structuredClone(data.view);
+    this.told = JSON.stringify(this.view);
     this.slider = root.querySelector("[name=threshold]");
     this.reviewSlider = root.querySelector("[name=review]");
     this.exact = root.querySelector("[name=exact]");
-    this.numbers = this.all("[data-metric]").map((element) => ({
-      element,
-      place: element.closest("[data-place]")?.dataset.place,
-    }));
-    this.charts = this.all("[data-chart]").map((frame) => ({
-      ...data.charts[frame.dataset.chart],
-      frame,
-      plot: frame.firstElementChild,
-      markers: [...frame.querySelectorAll(":scope > i")],
-    }));
+    this.numbers = this.all("[data-metric]").map((element) => ({ element, place: placeOf(element) }));
+    this.charts = this.all("[data-figure]").map((card) => new LiveChart(card, this));
     this.listen();
     this.showFocus();
-    plotly.then((library) => this.watchCharts(library));
   }
 
+  // The markup never changes, so each search is made once.
   all(selector) {
-    return [...this.root.querySelectorAll(selector)];
+    return (this.found[selector] ??= [this.root, this.body].flatMap((part) => [...part.querySelectorAll(selector)]));
+  }
+
+  get isAhead() {
+    return JSON.stringify(this.view) !== this.told;
+  }
+
+  filled(text, own = this.view.focus, escaped = (plain) => plain) {
+    return text.replace(BLANK, (_, place, key, format) => {
+      if (key === "name") return escaped(this.models[place || own].name);
+      const value = key === "along" ? this.along : this.value(key, place || own);
+      return escaped(format ? written(value, format) : Number.isNaN(value) ? "" : FORMATS.exact(value));
+    });
+  }
+
+  // How far along the track the threshold is, in percent.
+  get along() {
+    return (100 * this.view.at[this.axis]) / (this.axes[this.axis].length - 1 || 1);
   }
 
   // A figure that depends on both handles comes as a part for each, or as the quotient of two such figures.
@@ -76,10 +149,6 @@ export class Panel {
   listen() {
     const on = (selector, type, handler) =>
       this.all(selector).forEach((element) => element.addEventListener(type, (event) => handler(element, event)));
-    const tell = (change) => (element, event) => {
-      change(element, event);
-      this.commit();
-    };
     on("[name=threshold]", "input", (slider) => this.moveTo(Number(slider.value)));
     on("[name=review]", "input", (slider) => {
       this.view.low[this.axis] = Math.min(Number(slider.value), this.view.at[this.axis]);
@@ -95,14 +164,27 @@ export class Panel {
     on("input[type=range]", "blur", () => this.waiting && this.commit());
     on("[name=exact]", "change", (box) => this.typed(box));
     on("[name=beta]", "change", (box) => box.reportValidity() && this.commit({ beta: box.valueAsNumber }));
-    on("[name=focus]", "change", tell((select) => this.showFocus(Number(select.value))));
-    on("[name=model]", "click", tell((button) => this.showFocus(Number(button.closest("tr").dataset.place))));
-    on("[data-chart]", "click", tell((frame, event) => this.clicked(frame, event)));
+    // Only the server has the figures of a model that isn't among these.
+    on("[name=focus]", "change", ({ value }) => (isNaN(value) ? this.commit({ other: value }) : this.pick(value)));
+    on("[name=model]", "click", (button) => this.pick(placeOf(button)));
+    on("[data-chart]", "click", (frame, event) => {
+      const nearest = this.charts.find((chart) => chart.frame === frame).nearest(event);
+      if (!nearest) return;
+      this.view.at[this.models[nearest.place].axis] = nearest.stop;
+      // Where all follow one model, that one stays in focus.
+      this.pick(this.data.is_matched ? this.view.focus : nearest.place);
+    });
+    on("[data-sheet]", "click", (button) => downloadText(button.name, this.filled(this.data.sheets[button.dataset.sheet])));
     on("button[data-cell]", "click", (cell) => this.server.open(cell.dataset.cell));
     on("[name=reset]", "click", () => {
       this.view = structuredClone(this.data.view);
       this.showFocus();
     });
+  }
+
+  pick(place) {
+    this.showFocus(Number(place));
+    this.commit();
   }
 
   commit(more = {}) {
@@ -112,6 +194,7 @@ export class Panel {
     const [thresholds, reviews] = [this.view.at, this.view.low].map((stops) =>
       this.models.map(({ axis }) => FORMATS.exact(this.axes[axis][stops[axis]])),
     );
+    this.told = JSON.stringify(this.view);
     this.server?.commit({ thresholds, reviews, focus: this.view.focus, ...more });
   }
 
@@ -137,11 +220,11 @@ export class Panel {
   showFocus(place = this.view.focus) {
     this.view.focus = place;
     for (const element of this.all("[data-in-focus]")) element.hidden = Number(element.dataset.inFocus) !== place;
-    for (const row of this.all("tr[data-place]")) row.classList.toggle("cl-focus", Number(row.dataset.place) === place);
+    for (const row of this.all(":is(tr, section)[data-place]")) row.classList.toggle("cl-focus", Number(row.dataset.place) === place);
     for (const select of this.all("[name=focus]")) select.value = place;
     for (const slider of this.all("input[type=range]")) slider.max = this.axes[this.axis].length - 1;
     this.paint();
-    for (const chart of this.charts) if (!chart.y) this.draw(chart);
+    for (const chart of this.charts) if (chart.frame && !chart.figure.y) chart.draw();
   }
 
   paint() {
@@ -150,13 +233,15 @@ export class Panel {
       if (element.dataset.value === String(value)) continue;
       const { format, currency } = element.dataset;
       element.dataset.value = value;
-      element.textContent = Number.isNaN(value) ? "–" : FORMATS[format](value, currency);
+      element.textContent = written(value, format, currency);
     }
     this.paintSlider();
     this.paintRemarks();
     this.paintIcons();
-    this.paintGroups();
-    for (const chart of this.charts) this.placeMarkers(chart);
+    this.paintChoices();
+    this.paintWhiskers();
+    for (const chart of this.charts) chart.placeMarkers();
+    this.server?.moved();
   }
 
   paintSlider() {
@@ -178,9 +263,11 @@ export class Panel {
 
   paintRemarks() {
     const column = (key) => this.models.map((_, place) => this.value(key, place));
+    const best = {};
     for (const cell of this.all("[data-ranked]")) {
-      const values = column(cell.dataset.metric).filter((value) => !Number.isNaN(value));
-      cell.classList.toggle("cl-best", this.models.length > 1 && Number(cell.dataset.value) === Math.max(...values));
+      const key = cell.dataset.metric;
+      best[key] ??= Math.max(...column(key).filter((value) => !Number.isNaN(value)));
+      cell.classList.toggle("cl-best", this.models.length > 1 && Number(cell.dataset.value) === best[key]);
     }
     for (const remark of this.all("[data-rank-differently]")) {
       const [first, second] = remark.dataset.rankDifferently.split(" ").map(column);
@@ -195,7 +282,7 @@ export class Panel {
   }
 
   paintIcons() {
-    let icon = this.root.querySelector(".cl-crowd > i");
+    let [icon] = this.all(".cl-crowd > :first-child");
     for (const entry of this.all("[data-icons]")) {
       const name = `cl-${entry.dataset.icons}`;
       for (let left = this.value(`${entry.dataset.icons}_per_1000`); left > 0; left--, icon = icon.nextSibling) {
@@ -204,130 +291,36 @@ export class Panel {
     }
   }
 
-  paintGroups() {
+  paintChoices() {
     for (const texts of this.all("[data-pick]")) {
       const picked = texts.children[this.value(texts.dataset.pick)];
       for (const text of texts.children) text.hidden = text !== picked;
     }
+  }
+
+  // With a second key, the track has that figure's scale, and a line at its value.
+  paintWhiskers() {
     for (const track of this.all("[data-dots]")) {
       const [key, whole] = track.dataset.dots.split(" ");
-      const [line, bar, dot] = track.children;
-      const along = (one) => (100 * this.value(one)) / this.value(`${whole}_scale`);
-      const [all, low, high, at] = [whole, `${key}_low`, `${key}_high`, key].map(along);
+      const [bar, dot, line] = track.children;
+      const [at, low, high] = ["", "_low", "_high"].map((end) => this.value(key + end, placeOf(track)));
+      const scale = 100 / (whole ? this.value(`${whole}_scale`) : 1);
       track.style.visibility = Number.isNaN(at) ? "hidden" : "";
-      line.style.transform = `translateX(${all}%)`;
-      bar.style.clipPath = `inset(0 ${100 - high}% 0 ${low}%)`;
-      dot.style.transform = `translateX(${at}%)`;
+      track.title = `95% interval: ${written(low, "percent")} to ${written(high, "percent")}`;
+      bar.style.clipPath = `inset(0 ${100 - high * scale}% 0 ${low * scale}%)`;
+      dot.style.transform = `translateX(${at * scale}%)`;
+      if (whole) line.style.transform = `translateX(${this.value(whole) * scale}%)`;
     }
   }
 
-  watchCharts(library) {
-    if (this.closed) return;
-    this.plotly = library;
-    this.sizes = new ResizeObserver(() => this.redraw());
-    for (const chart of this.charts) this.sizes.observe(chart.frame);
-  }
-
-  // Charts are drawn again only for a new size or theme. While the slider moves, only their markers do.
   redraw() {
-    for (const chart of this.charts) if (chart.drawnFor !== this.surroundings(chart)) this.draw(chart);
-  }
-
-  surroundings({ frame }) {
-    return `${frame.clientWidth} ${frame.clientHeight} ${getComputedStyle(frame).color}`;
-  }
-
-  draw(chart) {
-    if (!this.plotly || !chart.frame.clientWidth) return;
-    chart.drawnFor = this.surroundings(chart);
-    const { color, fontFamily } = getComputedStyle(chart.frame);
-    const traces = chart.data.map((trace) => {
-      if (!trace.meta) return { ...trace };
-      const { series } = this.models[trace.meta.model ?? this.view.focus];
-      return { ...trace, x: series[trace.meta.x], y: series[trace.meta.y] };
-    });
-    const layout = {
-      ...structuredClone(chart.layout),
-      width: chart.frame.clientWidth,
-      height: chart.frame.clientHeight,
-      font: { color, family: fontFamily, size: 12 },
-      paper_bgcolor: CLEAR,
-      plot_bgcolor: CLEAR,
-    };
-    this.plotly.react(chart.plot, traces, layout, this.data.config).then(() => this.placeMarkers(chart));
-  }
-
-  // Plotly has no public way from data to pixels. A browser test guards this one.
-  pixel(chart, side, value) {
-    const axis = chart.plot._fullLayout[`${side}axis`];
-    return axis._offset + axis.l2p(value);
-  }
-
-  placeMarkers(chart) {
-    if (!chart.plot._fullLayout) return;
-    chart.markers.forEach((marker, order) => {
-      const place = chart.y ? order : this.view.focus;
-      const x = this.pixel(chart, "x", this.value(chart.x, place));
-      const y = chart.y ? this.pixel(chart, "y", this.value(chart.y, place)) : chart.plot._fullLayout.yaxis._offset;
-      if (!chart.y) marker.style.height = `${chart.plot._fullLayout.yaxis._length}px`;
-      marker.style.visibility = Number.isFinite(x + y) ? "visible" : "hidden";
-      marker.style.transform = `translate(${x}px, ${y}px)`;
-      marker.classList.toggle("cl-focus", place === this.view.focus);
-    });
-  }
-
-  clicked(frame, event) {
-    const chart = this.charts.find((other) => other.frame === frame);
-    if (!chart.plot._fullLayout || event.target.closest(".legend")) return;
-    const { left, top } = frame.getBoundingClientRect();
-    let nearest = { distance: Infinity };
-    this.models.forEach(({ series }, place) => {
-      if (!chart.y && place !== this.view.focus) return;
-      series[chart.x].forEach((x, stop) => {
-        const down = chart.y ? this.pixel(chart, "y", series[chart.y][stop]) + top - event.clientY : 0;
-        const distance = Math.hypot(this.pixel(chart, "x", x) + left - event.clientX, down);
-        if (distance < nearest.distance) nearest = { distance, place, stop };
-      });
-    });
-    if (nearest.distance === Infinity) return;
-    this.view.at[this.models[nearest.place].axis] = nearest.stop;
-    this.showFocus(nearest.place);
+    for (const chart of this.charts) chart.redraw();
   }
 
   close() {
-    this.closed = true;
-    this.sizes?.disconnect();
-    for (const { plot } of this.charts) this.plotly?.purge(plot);
+    clearTimeout(this.waiting);
+    for (const chart of this.charts) chart.close();
+    this.root.remove();
+    this.body.remove();
   }
-}
-
-// Streamlit's own charts overwrite window.Plotly, so the library is kept from the moment it loads.
-function loadPlotly(address) {
-  return (window.cutlinePlotly ??= new Promise((resolve) => {
-    const script = Object.assign(document.createElement("script"), { src: address });
-    script.onload = () => resolve(window.Plotly);
-    document.head.append(script);
-  }));
-}
-
-// Streamlit calls this again for each new theme or payload, and may move the panel to a new parent.
-export default function ({ parentElement, data, setStateValue, setTriggerValue }) {
-  let panel = window.cutlinePanel;
-  const server = {
-    commit: (view) => setStateValue("view", { ...view, revision: data.revision, time: Date.now() }),
-    open: (cell) => setTriggerValue("cell", cell),
-  };
-  if (panel?.revision !== data.revision) {
-    const focused = panel?.root.contains(document.activeElement) && document.activeElement.name;
-    const root = document.createElement("div");
-    panel?.close();
-    panel?.root.remove();
-    parentElement.append(root);
-    panel = window.cutlinePanel = new Panel(root, JSON.parse(data.payload), loadPlotly(data.plotly), server);
-    panel.revision = data.revision;
-    if (focused) root.querySelector(`[name=${focused}]`)?.focus({ preventScroll: true });
-  }
-  panel.server = server;
-  if (panel.root.parentElement !== parentElement) parentElement.append(panel.root);
-  requestAnimationFrame(() => panel.redraw());
 }

@@ -1,15 +1,13 @@
-"""What all charts share. A figure is a plotly dictionary, which costs nothing to build."""
+"""What all charts share. A figure is a plotly dictionary, which costs nothing to build. `cards` finishes it."""
 
 import html
 from typing import Any, Protocol
 
 from cutline.views import palette
-from cutline.wording import shortened
+from cutline.wording import printable, shortened
 
 Figure = dict[str, Any]
 Trace = dict[str, Any]
-
-CONFIG = {"displayModeBar": False, "showSendToCloud": False, "scrollZoom": False}
 
 
 class Named(Protocol):
@@ -19,27 +17,29 @@ class Named(Protocol):
 
 def plain(text: str, most: int = 32) -> str:
     """Users' text, in a form that plotly reads neither as markup nor as a template."""
-    return html.escape(shortened(text, most), quote=False).replace("%", "&#37;")
+    return html.escape(shortened(printable(text), most), quote=False).replace("%", "&#37;")
 
 
 def axis(title: str, **settings: Any) -> dict[str, Any]:
     style = {"fixedrange": True, "zeroline": False, "showgrid": True, "gridcolor": palette.GRID, "automargin": True}
-    return {"title": {"text": title, "standoff": 8, "font": {"size": 13}}, **style, **settings}
+    return {"title": {"text": title, "standoff": 8, "font": {"size": 13.5}}, **style, **settings}
 
 
 def share_axis(title: str, **settings: Any) -> dict[str, Any]:
     return axis(title, **{"range": [-0.03, 1.03], "dtick": 0.2, "tickformat": ".0%", "hoverformat": ".1%", **settings})
 
 
-def figure(traces: list[Trace], x: dict[str, Any], y: dict[str, Any], **layout: Any) -> Figure:
-    legend = {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"}
-    base = {"margin": {"l": 8, "r": 12, "t": 8, "b": 8}, "height": 360, "dragmode": False, "hovermode": "closest"}
-    base["showlegend"] = any(trace.get("showlegend", True) for trace in traces)
-    # Plotly refuses a figure with no trace, as where every value is undefined.
-    return {
-        "data": traces or [{"type": "scatter"}],
-        "layout": {"xaxis": x, "yaxis": y, "legend": legend, **base, **layout},
-    }
+def figure(
+    title: str, traces: list[Trace], x: dict[str, Any], y: dict[str, Any], note: str = "", **layout: Any
+) -> Figure:
+    """The title and the `note` under it are plain text. A trace that has a name goes into the legend."""
+    base = {"margin": {"l": 8, "r": 12, "t": 8, "b": 8}, "height": 320, "dragmode": False, "hovermode": "closest"}
+    return {"title": title, "note": note, "data": traces, "layout": {"xaxis": x, "yaxis": y, **base, **layout}}
+
+
+def blank(key: str, place: int | None = None, form: str = "") -> str:
+    """Where panel.js puts a live number into a text. The mark is a private-use letter, which `plain` takes out."""
+    return f"\ue000{'' if place is None else place} {key} {form}\ue000"
 
 
 def line(name: str, colour: str, x: Any, y: Any, *, dash: str = "solid", shape: str = "linear", **more: Any) -> Trace:
@@ -48,9 +48,8 @@ def line(name: str, colour: str, x: Any, y: Any, *, dash: str = "solid", shape: 
 
 
 def model_line(model: Named, x: Any, y: Any, **more: Any) -> Trace:
-    """Models have a legend in HTML, which wraps long names better than plotly's."""
-    more |= {"dash": palette.dash(model.colour), "showlegend": False, "hoverlabel": {"namelength": -1}}
-    return line(plain(model.name, 72), palette.colour(model.colour), x, y, **more)
+    more |= {"dash": palette.dash(model.colour), "hoverlabel": {"namelength": -1}}
+    return line(model.name, palette.colour(model.colour), x, y, **more)
 
 
 def guide(name: str, x: Any, y: Any, **more: Any) -> Trace:
@@ -68,6 +67,6 @@ def whiskers(low: Any, value: Any, high: Any) -> dict[str, Any]:
     return {"type": "data", "array": high - value, "arrayminus": value - low, "thickness": 1.5, "width": 3}
 
 
-def upright(x: float) -> dict[str, Any]:
+def upright(x: float | str) -> dict[str, Any]:
     style = {"color": palette.GUIDE, "width": 2}
     return {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": style}

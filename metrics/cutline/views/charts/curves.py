@@ -4,13 +4,16 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from cutline.core.arrays import Array
-from cutline.core.curves import precision_recall_curve, roc_curve
+from cutline import wording
+from cutline.core.arrays import Array, Values
+from cutline.core.curves import gains, precision_recall_curve, roc_curve
+from cutline.core.production import Production
 from cutline.tasks.binary import BinaryModel
 from cutline.views import palette
-from cutline.views.charts.common import Figure, Trace, axis, figure, guide, line, model_line, share_axis
+from cutline.views.charts.common import Figure, Trace, axis, dots, figure, guide, line, model_line, share_axis
 
 Bands = Mapping[BinaryModel, tuple[Array, Array, Array]]
+NO_GAINS = "Gain and lift need scores, real cases, and a total number of cases."
 
 
 def _with_curves(models: Sequence[BinaryModel]) -> list[BinaryModel]:
@@ -22,36 +25,49 @@ def _shaded(bands: Bands | None) -> list[Trace]:
     for model, (x, low, high) in (bands or {}).items():
         fill = {"fill": "toself", "fillcolor": palette.tint(palette.colour(model.colour), 0.16), "hoverinfo": "skip"}
         outline = np.append(x, x[::-1]), np.append(low, high[::-1])
-        traces.append(line("", "rgba(0,0,0,0)", *outline, showlegend=False, **fill))
+        traces.append(line("", "rgba(0,0,0,0)", *outline, **fill))
     return traces
 
 
 def precision_recall_chart(models: Sequence[BinaryModel], bands: Bands | None = None) -> Figure:
     # Flagging at random has the precision of flagging everything.
     chance = {round(model.sweep.at(-np.inf).precision, 3) for model in models if model.sweep.has_true_negatives}
-    traces = [guide("Chance", [0, 1], [level, level], showlegend=False) for level in chance] + _shaded(bands)
+    traces = [guide("Chance", [0, 1], [level, level]) for level in chance] + _shaded(bands)
     for model in _with_curves(models):
         counts = precision_recall_curve(model.sweep).counts
         x, y = np.append(0, counts.recall), np.append(counts.precision[0], counts.precision)
-        traces.append(model_line(model, x, y, shape="vh"))
-    return figure(traces, share_axis("Recall: real cases caught"), share_axis("Precision: flags that are right"))
+        traces.append(model_line(model, *np.array([x, y], np.float32), shape="vh"))
+    x_axis, y_axis = share_axis("Recall: real cases caught"), share_axis("Precision: flags that are right")
+    return figure("Precision-recall curve", traces, x_axis, y_axis)
 
 
 def roc_chart(models: Sequence[BinaryModel], bands: Bands | None = None) -> Figure:
-    traces = [guide("Chance", [0, 1], [0, 1], showlegend=False), *_shaded(bands)]
+    traces = [guide("Chance", [0, 1], [0, 1]), *_shaded(bands)]
     for model in _with_curves(models):
         counts = roc_curve(model.sweep).counts
-        traces.append(model_line(model, counts.false_positive_rate, counts.recall))
-    return figure(traces, share_axis("False positive rate: others flagged"), share_axis("Recall: real cases caught"))
+        traces.append(model_line(model, *np.array([counts.false_positive_rate, counts.recall], np.float32)))
+    x_axis, y_axis = share_axis("False positive rate: others flagged"), share_axis("Recall: real cases caught")
+    return figure("ROC curve", traces, x_axis, y_axis)
 
 
-def gain_chart(gains: Mapping[BinaryModel, tuple[Array, Array, Array]]) -> Figure:
-    traces = [model_line(model, share, recall) for model, (share, recall, _) in gains.items()]
-    chance = guide("Picking at random", [0, 1], [0, 1])
-    return figure([chance, *traces], share_axis("Share reviewed"), share_axis("Real cases caught"))
+def gain_and_lift_charts(
+    models: Sequence[BinaryModel], production: Production, focus: BinaryModel, threshold: float
+) -> list[Figure]:
+    """With a dot where `focus` is at the threshold. There are none where no model has what they take."""
+    if not (ranked := [one for one in _with_curves(models) if one.sweep.has_true_negatives]):
+        return []
+    curves = {model: gains(production.project(roc_curve(model.sweep).counts)) for model in ranked}
+    here, figures = gains(production.project(focus.sweep.at(np.array([threshold])))), []
+    for index, title, note, chance, y in (
+        (1, "Gain", "Review the highest scores first, and this is how much you catch.", [0, 1], share_axis("Recall")),
+        (2, "Lift", "How many times more that finds than picking at random.", [1, 1], axis("Lift", rangemode="tozero")),
+    ):
+        traces = [model_line(model, curve[0], curve[index]) for model, curve in curves.items()]
+        traces += [guide("Picking at random", [0, 1], chance), threshold_dot(focus, threshold, here[0], here[index])]
+        figures.append(figure(title, traces, share_axis("Share flagged"), y, note))
+    return figures
 
 
-def lift_chart(gains: Mapping[BinaryModel, tuple[Array, Array, Array]]) -> Figure:
-    traces = [model_line(model, share, lift) for model, (share, _, lift) in gains.items()]
-    lift_axis = axis("Times better than random", rangemode="tozero", hoverformat=".1f")
-    return figure([guide("Picking at random", [0, 1], [1, 1]), *traces], share_axis("Share reviewed"), lift_axis)
+def threshold_dot(model: BinaryModel, threshold: float, x: Values, y: Values) -> Trace:
+    name = f"Threshold {wording.exact(model.to_file_units(threshold))}"
+    return dots(name, palette.colour(model.colour), x, y, size=13)

@@ -1,28 +1,29 @@
 """Charts for choosing a threshold, and for reading scores as probabilities."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from cutline.analysis.choosing import Choice
-from cutline.core.arrays import Array
+from cutline import wording
+from cutline.analysis.choosing import NEAR_BEST, Choice
+from cutline.analysis.probabilities import as_probability, decision_curve
 from cutline.core.metrics import METRICS
 from cutline.core.stats.calibration import Calibration
 from cutline.tasks.binary import BinaryModel
 from cutline.views import palette
 from cutline.views.charts.common import (
     Figure,
+    Trace,
     axis,
-    dots,
     figure,
     guide,
     line,
     model_line,
-    plain,
     share_axis,
     upright,
     whiskers,
 )
+from cutline.views.charts.curves import threshold_dot
 
 
 def goal_chart(choice: Choice) -> Figure:
@@ -32,7 +33,7 @@ def goal_chart(choice: Choice) -> Figure:
     shown = {key: METRICS[key] for key in ("precision", "recall") if objective.bounded} | {objective.key: objective}
     traces = [
         line(
-            plain(metric.name),
+            metric.name,
             palette.METRICS.get(key, palette.METRICS["blend"]),
             thresholds,
             metric.of(counts),
@@ -40,7 +41,7 @@ def goal_chart(choice: Choice) -> Figure:
         )
         for key, metric in shown.items()
     ]
-    traces.append(dots("Chosen", palette.OUTCOMES["tp"], [choice.file_threshold], [choice.value], size=13))
+    traces.append(threshold_dot(choice.model, choice.threshold, [choice.file_threshold], [choice.value]))
     low, high = (
         np.clip(choice.model.span_in_file_units(choice.near_best), thresholds.min(), thresholds.max())
         if len(thresholds)
@@ -56,22 +57,39 @@ def goal_chart(choice: Choice) -> Figure:
         "line": {"width": 0},
         "layer": "below",
     }
-    near |= {"fillcolor": palette.tint(palette.OUTCOMES["tp"], 0.2), "name": "Nearly as good", "showlegend": True}
-    y = axis("", tickformat=".0%") if objective.bounded else axis(plain(objective.name))
-    return figure(traces, axis("Threshold"), y, shapes=[near, upright(choice.file_threshold)])
+    near |= {"fillcolor": palette.tint(palette.MET, 0.18)}
+    y = axis("", tickformat=".0%") if objective.bounded else axis(objective.name)
+    ends = wording.span(choice.model.span_in_file_units(choice.near_best), wording.exact)
+    note = f"Shaded, from {ends}: thresholds within {wording.percent(NEAR_BEST)} of the best."
+    shapes = [near, upright(choice.file_threshold)]
+    return figure("The goal at each threshold", traces, axis("Threshold"), y, note, shapes=shapes)
 
 
-def reliability_chart(found: Mapping[BinaryModel, Calibration]) -> Figure:
-    traces = [guide("Perfect", [0, 1], [0, 1])]
-    for model, bins in found.items():
-        trace = model_line(model, bins.predicted, bins.observed, mode="lines+markers")
-        traces.append(trace | {"error_y": whiskers(bins.low, bins.observed, bins.high)})
-    return figure(traces, share_axis("Score"), share_axis("Share that were real cases"))
+def _threshold_line(model: BinaryModel, threshold: float, low: float, high: float) -> Trace:
+    at, name = as_probability(model, threshold), f"Threshold {wording.exact(model.to_file_units(threshold))}"
+    return line(name, palette.GUIDE, [at, at], [low, high], hoverinfo="name")
 
 
-def decision_chart(benefits: Mapping[BinaryModel, tuple[Array, Array, Array]]) -> Figure:
+def reliability_chart(found: Mapping[BinaryModel, Calibration], focus: BinaryModel, threshold: float) -> Figure:
+    # More than a few sets of whiskers would hide each other.
+    shown = found if len(found) <= 4 or focus not in found else {focus: found[focus]}
+    traces = [
+        model_line(model, bins.predicted, bins.observed, mode="lines+markers")
+        | {"error_y": whiskers(bins.low, bins.observed, bins.high)}
+        for model, bins in shown.items()
+    ]
+    traces += [guide("Perfect", [0, 1], [0, 1]), *[_threshold_line(focus, threshold, 0, 1)] * (focus in found)]
+    note = "Of the cases scored near 70%, about 70% should be real. Whiskers are 95% intervals."
+    return figure("Calibration", traces, share_axis("Score"), share_axis("Share that were real cases"), note)
+
+
+def decision_chart(models: Sequence[BinaryModel], focus: BinaryModel, threshold: float) -> Figure:
+    benefits = {model: decision_curve(model) for model in models}
     thresholds, _, of_all = next(iter(benefits.values()))
-    traces = [guide("Flag all", thresholds, of_all, dash="dash"), guide("Flag none", [0, 1], [0, 0])]
-    traces += [model_line(model, thresholds, benefit) for model, (_, benefit, _) in benefits.items()]
+    traces = [model_line(model, thresholds, benefit) for model, (_, benefit, _) in benefits.items()]
+    traces += [guide("Flag all", thresholds, of_all, dash="dash"), guide("Flag none", [0, 1], [0, 0])]
     top = max(0.001, *(max(benefit.max(), everything.max()) for _, benefit, everything in benefits.values()))
-    return figure(traces, share_axis("Threshold"), axis("Net benefit", range=[-top / 4, top * 1.08]))
+    ends = [-top / 4, top * 1.08]
+    traces += [_threshold_line(focus, threshold, *ends)] if focus in models else []
+    note = "A model is worth using at thresholds where it lies above both flagging all and flagging none."
+    return figure("Decision curve", traces, share_axis("Threshold"), axis("Net benefit", range=ends), note, height=380)

@@ -20,12 +20,12 @@ def accuracy_chart(model: BinaryModel, threshold: float, shares: Sequence[float]
         for counts in (model.sweep.at(threshold), model.sweep.counts(0, 0))
     )
     traces = [
-        line("The model’s accuracy", palette.OUTCOMES["tp"], grid, [counts.accuracy for counts in used]),
+        line("The model’s accuracy", palette.MODELS[0], grid, [counts.accuracy for counts in used]),
         guide("Accuracy of flagging nothing", grid, [counts.accuracy for counts in idle], dash="dash"),
         line("The model’s precision", palette.METRICS["precision"], grid, [counts.precision for counts in used]),
     ]
     x = axis("Share of real cases", type="log", tickvals=list(shares), tickformat=".1~%")
-    return figure(traces, x, share_axis(""), shapes=[upright(chosen)])
+    return figure("Accuracy, as real cases get rarer", traces, x, share_axis(""), shapes=[upright(chosen)])
 
 
 def contour_chart(metric: Metric, names: Sequence[str], precision: Array, recall: Array) -> Figure:
@@ -33,10 +33,10 @@ def contour_chart(metric: Metric, names: Sequence[str], precision: Array, recall
     grid = np.linspace(0.001, 1, 81)
     levels = {"start": 0.1, "end": 0.9, "size": 0.1, "coloring": "none", "showlabels": True}
     contours = {"type": "contour", "x": grid, "y": grid, "z": metric.of(counts_with(grid[:, None], grid[None]))}
-    contours |= {"contours": levels, "line": {"color": palette.GUIDE}, "hoverinfo": "skip"}
+    contours |= {"contours": levels, "line": {"color": palette.GUIDE}, "hoverinfo": "skip", "showscale": False}
     marks = [
         dots(
-            plain(name),
+            "",
             palette.colour(index),
             [recall[index]],
             [precision[index]],
@@ -44,15 +44,16 @@ def contour_chart(metric: Metric, names: Sequence[str], precision: Array, recall
             text=plain(name),
             mode="markers+text",
             cliponaxis=False,
-            textfont={"color": palette.INK},
+            textfont={"color": "white"},
         )
         for index, name in enumerate(names)
     ]
-    return figure([contours, *marks], share_axis("Recall"), share_axis("Precision"), showlegend=False)
+    return figure(metric.name, [contours, *marks], share_axis("Recall"), share_axis("Precision"))
 
 
-def scatter_chart(x: Array, y: Array) -> Figure:
-    slope, intercept, _ = line_of_best_fit(x, y)
+def scatter_chart(title: str, x: Array, y: Array) -> Figure:
+    slope, intercept, correlation = line_of_best_fit(x, y)
     ends = np.array([2, 20])
-    traces = [guide("Best fit", ends, intercept + slope * ends), dots("", palette.MODELS[0], x, y, size=8)]
-    return figure(traces, axis("", range=[2, 20]), axis("", range=[2, 14]), showlegend=False, height=170)
+    traces = [guide("", ends, intercept + slope * ends), dots("", palette.MODELS[0], x, y, size=8)]
+    note = f"Mean {y.mean():.1f}, slope {slope:.2f}, correlation {correlation:.2f}"
+    return figure(title, traces, axis("", range=[2, 20]), axis("", range=[2, 14]), note, height=150)

@@ -1,214 +1,203 @@
 """The live panel: its HTML, and every number at every stop. panel.js only looks a stop up and paints it."""
 
-import base64
-import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from cutline.analysis.data_check import metrics_for
-from cutline.analysis.groups import CHANCE, GAPS, RATES, Groups
+from cutline.analysis.groups import CHANCE, GAPS, RATES
+from cutline.analysis.operating_points import matched
 from cutline.core.arrays import Array
-from cutline.core.goals import Costs
 from cutline.core.lazy import cached_property
-from cutline.core.metrics import HEADLINE, METRICS, OUTCOMES, Counts, Metric, fbeta
+from cutline.core.metrics import HEADLINE, MAIN_AREAS, METRICS, Counts
 from cutline.core.parallel import side_by_side
-from cutline.core.production import Production
 from cutline.tasks.binary import BinaryModel
-from cutline.views import palette
-from cutline.views.charts import common as charts
-from cutline.views.charts.common import Figure
-from cutline.views.charts.curves import precision_recall_chart, roc_chart
+from cutline.views.charts.cards import finished, packed, script_json
+from cutline.views.charts.common import Figure, plain
+from cutline.views.charts.matrices import RATES_OF_CELLS, live_matrix
 from cutline.views.markup import render
+from cutline.views.panel import figures
 from cutline.views.panel.bands import QUOTIENTS, Parts, add_bands, add_money
 from cutline.views.panel.groups import group_series
+from cutline.views.panel.limits import add_limits
+from cutline.views.panel.look import Look
+from cutline.views.panel.series import icon_series, measures_for, plain_series, whisker_series
 from cutline.views.panel.track import stops_for, track
-from cutline.views.words import Words
 
 MOST_MODELS = 20
 MOST_BYTES = 6_000_000
 _MOST_STOPS = 2400
-# The curves of one model and its figures at one stop, as text, at most.
-_CURVE_BYTES, _STOP_BYTES = 55_000, 225
+# The curves and the track of one model, and its figures at one stop, as text, at most.
+_CURVE_BYTES, _STOP_BYTES = 65_000, 245
 # What bands and costs can add to a stop.
 _MORE_STOP_BYTES = 235
 
 Thresholds = Mapping[BinaryModel, float]
 
-LAYOUTS = {
-    "explore": ("sentence", "slider", "matrix", "pr", "roc", "table", "tradeoff", "metrics"),
-    "present": ("sentence", "slider", "matrix", "icons"),
-    "groups": ("sentence", "slider", "groups"),
-    "coverage": ("answers", "slider", "coverage"),
-    "digits": ("fractions", "slider", "matrix"),
-    "curves": ("rates", "slider", "roc", "pr"),
-    "rivals": ("sentence", "slider", "roc", "table"),
-}
 
-
-@dataclass(frozen=True)
-class Look:
-    """`pictures` are each row's image, to stand along the track. With `editable`, a server is listening."""
-
-    layout: str = "explore"
-    words: Words = field(default_factory=Words)
-    beta: float = 2.0
-    formulas: tuple[Metric, ...] = ()
-    pictures: tuple[str, ...] = ()
-    editable: bool = False
-    groups: Groups | None = None
-    costs: Costs | None = None
-    production: Production = field(default_factory=Production)
-
-
-def shown_models(models: Sequence[BinaryModel], focus: BinaryModel) -> tuple[BinaryModel, ...]:
-    first = tuple(models[:MOST_MODELS])
+def shown_models(models: Sequence[BinaryModel], focus: BinaryModel, most: int = MOST_MODELS) -> tuple[BinaryModel, ...]:
+    first = tuple(models[:most])
     return first if focus in first else (*first[:-1], focus)
 
 
 class Panel:
     """Stops and curves are worked out once. With `shared`, one slider moves all the models.
 
-    Unless it `is_plain`, room is left for bands and costs.
+    With `match`, the slider is that of one model, and the others follow it: it is that model, and what they match.
+    Only those that are `drawn` have curves and a track. Unless it `is_plain`, room is left for bands and costs.
     """
 
     def __init__(
-        self, models: Sequence[BinaryModel], *, shared: bool, most_bytes: int = MOST_BYTES, is_plain: bool = True
+        self,
+        models: Sequence[BinaryModel],
+        *,
+        shared: bool,
+        match: tuple[BinaryModel, str] | None = None,
+        drawn: Sequence[BinaryModel] | None = None,
+        most_bytes: int = MOST_BYTES,
+        is_plain: bool = True,
     ) -> None:
-        self.models = models
-        self.groups = [list(models)] if shared else [[model] for model in models]
+        self.models, self.match = models, match
+        self.drawn = {models.index(model): model for model in drawn or models}
+        self.groups = [list(models)] if shared or match else [[model] for model in models]
         stop_bytes = _STOP_BYTES if is_plain else _STOP_BYTES + _MORE_STOP_BYTES
-        self._most_stops = min(_MOST_STOPS, (most_bytes // len(models) - _CURVE_BYTES) // stop_bytes)
+        room = (most_bytes - _CURVE_BYTES * len(self.drawn)) // len(models)
+        self._most_stops = min(_MOST_STOPS, room // stop_bytes)
+        self._curves: dict[object, dict[str, Any]] = {}
 
     @cached_property
     def _stops(self) -> list[Array]:
-        return side_by_side(lambda group: stops_for(group, self._most_stops), self.groups)
+        groups = [[self.match[0]]] if self.match else self.groups
+        return side_by_side(lambda group: stops_for(group, self._most_stops), groups)
 
-    @cached_property
-    def _curves(self) -> dict[str, dict[str, Any]]:
+    def _axes(
+        self, thresholds: Thresholds, edges: Thresholds, focus: BinaryModel, look: Look
+    ) -> list[tuple[Array, int, int]]:
+        """For each slider: its stops, and those of the threshold and of the review band's lower edge."""
+        axes = []
+        for group, stops in zip(self.groups, self._stops, strict=True):
+            scored = (model for model in (focus, *group) if model in group and not model.hard)
+            lead = self.match[0] if self.match else next(scored, group[0])
+            if look.pictures:
+                stops = lead.shown_thresholds(lead.sweep.cuts.thresholds)
+            advised = [look.recommended[one.name] for one in group if one.name in look.recommended]
+            axis = np.unique([*stops, *advised, thresholds[lead], edges[lead]])
+            axes.append((axis, int(axis.searchsorted(thresholds[lead])), int(axis.searchsorted(edges[lead]))))
+        return axes
+
+    def _thresholds(self, model: BinaryModel, axis: Array) -> Array:
+        lead, match = self.match or (model, "threshold")
+        return matched(model, match, lead, axis)
+
+    def _series(self, model: BinaryModel, exact: Array, counts: Counts, look: Look, *, has_bands: bool) -> Parts:
+        metrics, areas = measures_for(model, look)
+        found = Parts({"threshold": model.to_file_units(exact), **plain_series(model, counts, metrics)})
+        found.upper |= {key: model.area(key, look.max_fpr) for key in areas}
+        if "icons" in look.parts(self.models):
+            found.upper |= icon_series(counts)
+        if has_bands:
+            found.add("review_from", 0, found.upper["threshold"])
+            add_bands(found, model, counts, look.production)
+        if look.groups:
+            found.upper |= group_series(look.groups, exact)
+        if look.costs:
+            add_money(found, model, exact, look.costs, look.production)
+        for row in (row for row in look.leaderboard if row["name"] == model.name):
+            found.upper |= whisker_series(model, counts)
+            for key in MAIN_AREAS:
+                found.upper[f"{key}_low"], found.upper[f"{key}_high"] = row[f"{key}_interval"] or (np.nan, np.nan)
+        return found
+
+    def _charts(self, look: Look, others: dict[str, Figure]) -> dict[str, dict[str, Any]]:
+        charts = {name: finished(figure, look.words) for name, figure in others.items()}
+        for part in {"pr", "roc"}.intersection(look.parts(self.models)):
+            if (key := (part, look.words, look.confidence_bands)) not in self._curves:
+                self._curves[key] = finished(figures.curve(part, self.drawn, look), look.words)
+            charts[part] = self._curves[key]
         return {
-            "pr": _live(precision_recall_chart(self.models), "recall", "precision"),
-            "roc": _live(roc_chart(self.models), "false_positive_rate", "recall"),
+            name: one | dict(zip("xy", figures.MARKED_AT.get(name, ()), strict=False)) for name, one in charts.items()
         }
 
     def payload(
-        self, thresholds: Thresholds, focus: BinaryModel, look: Look, review_from: Thresholds | None = None
+        self,
+        thresholds: Thresholds,
+        focus: BinaryModel,
+        look: Look,
+        review_from: Thresholds | None = None,
+        *,
+        everyone: Sequence[BinaryModel] = (),
+        plotly: str | None = None,
     ) -> str:
-        """JSON for panel.js, safe to stand inside a script element. With `review_from`, it has three bands."""
-        metrics = metrics_for(focus) | {"fbeta": fbeta(look.beta)}
-        metrics |= {f"formula_{index}": metric for index, metric in enumerate(look.formulas)}
-        parts = _parts(look.layout, self.models)
-        axes, at, low, models, tracks = [], [], [], [], []
-        for group, stops in zip(self.groups, self._stops, strict=True):
-            lead = next((model for model in (focus, *group) if model in group and not model.hard), group[0])
-            current, edge = thresholds[lead], (review_from or thresholds)[lead]
-            if look.pictures:
-                stops = group[0].shown_thresholds(group[0].sweep.cuts.thresholds)
-            axes.append(np.unique([*stops, current, edge]))
-            at.append(int(axes[-1].searchsorted(current)))
-            low.append(int(axes[-1].searchsorted(edge)))
-            for model in group:
-                exact = (
-                    np.full(len(axes[-1]), model.starting_threshold) if model.hard else model.exact_thresholds(axes[-1])
-                )
-                counts = model.sweep.at(exact)
-                found = Parts(
-                    {"threshold": model.to_file_units(exact), **_series(model, counts, metrics, icons="icons" in parts)}
-                )
-                if review_from:
-                    found.add("review_from", 0, found.upper["threshold"])
-                    add_bands(found, model, counts, look.production)
-                if look.groups:
-                    found.upper |= group_series(look.groups, exact)
-                if look.costs:
-                    add_money(found, model, exact, look.costs, look.production)
-                series, lower = (
-                    {key: _packed(values) for key, values in one.items()} for one in (found.upper, found.lower)
-                )
-                models.append({"axis": len(axes) - 1, "sign": model.sign, "series": series, "lower": lower})
-                tracks.append(track(axes[-1], counts, model.sign))
-        figures = {part: self._chart(part, metrics) for part in parts if part in ("pr", "roc", "tradeoff", "coverage")}
-        columns = [key for key in metrics if key in HEADLINE or key.startswith("formula_")]
-        own_thresholds = len(axes) > 1 or any(model.is_summary for model in self.models)
-        html = render(
-            "panel.html",
-            models=self.models,
-            parts=parts,
-            look=look,
-            metrics=metrics,
-            tracks=tracks,
-            columns=columns,
-            own_thresholds=own_thresholds,
-            has_bands=bool(review_from),
-            group_rates=RATES,
-            gap_names=[METRICS[key].name.lower() for key in GAPS],
-            chance=CHANCE,
-        )
+        """JSON for panel.js. With `review_from`, it has three bands.
+
+        Its picker offers `everyone`, and `plotly` is that library's address, unless the page holds it.
+        """
+        words, parts, (metrics, areas) = look.words, look.parts(self.models), measures_for(focus, look)
+        axes = self._axes(thresholds, review_from or thresholds, focus, look)
+        sides = ("Right answers", "Wrong answers") if "answers" in parts else (words.present, words.absent)
+        models, tracks, limits, advice = [], {}, [], None
+        for place, model in enumerate(self.models):
+            index = place if len(axes) > 1 else 0
+            axis = axes[index][0]
+            counts = model.sweep.at(exact := self._thresholds(model, axis))
+            found = self._series(model, exact, counts, look, has_bands=bool(review_from))
+            if look.goal:
+                limits = add_limits(found, model, exact, look.goal, look.production)
+            if (advised := look.recommended.get(model.name)) is not None:
+                advice = 100 * axis.searchsorted(advised) / max(1, len(axis) - 1), model.to_file_units(advised)
+            if model is self.match[0] if self.match else place in self.drawn:
+                tracks[place] = track(axis, counts, model.sign)
+            series, lower = ({key: packed(values) for key, values in one.items()} for one in (found.upper, found.lower))
+            name = plain(words.short(model.name), 60)
+            models.append({"name": name, "axis": index, "sign": model.sign, "series": series, "lower": lower})
+        others = {f"track {place}": figures.scores(one, sides) for place, one in tracks.items()}
+        others["matrix"] = live_matrix(words, has_negatives=focus.sweep.has_true_negatives)
+        others["matrix"]["caption"] = figures.AT_THRESHOLD
+        others |= {"tradeoff": figures.tradeoff(metrics)} if "tradeoff" in parts else {}
+        others |= {"coverage": figures.coverage(self.drawn, words)} if "coverage" in parts else {}
+        values = {
+            "models": self.models,
+            "everyone": everyone or self.models,
+            "drawn": self.drawn,
+            "match": self.match,
+            "parts": parts,
+            "look": look,
+            "words": words,
+            "metrics": metrics,
+            "areas": areas,
+            "tracks": tracks,
+            "sides": sides,
+            "limits": limits,
+            "advice": advice,
+            "columns": [key for key in metrics if key in HEADLINE or key.startswith("formula_")],
+            "own_thresholds": len(axes) > 1 or bool(self.match) or any(model.is_summary for model in self.models),
+            "has_bands": bool(review_from),
+            "has_negatives": focus.sweep.has_true_negatives,
+            "cell_rates": RATES_OF_CELLS,
+        }
+        has_strip = "strip" in parts
+        about_groups = {
+            "group_rates": RATES,
+            "gap_names": [METRICS[key].name.lower() for key in GAPS],
+            "chance": CHANCE,
+        }
         data = {
-            "html": html,
-            "axes": list(map(_packed, axes)),
+            "html": render("strip.html" if has_strip else "panel.html", **values),
+            "body": render(f"{look.layout}.html", **values, **about_groups)
+            if has_strip and look.layout != "strip"
+            else "",
+            "axes": [packed(axis) for axis, _, _ in axes],
             "models": models,
+            "is_matched": bool(self.match),
             "quotients": QUOTIENTS,
-            "charts": figures,
-            "config": charts.CONFIG,
+            "charts": self._charts(look, others),
+            "sheets": {"models": figures.models_sheet(self.models, metrics | areas, look)}
+            | ({"groups": figures.groups_sheet(look.groups, words)} if look.groups else {}),
+            "plotly": plotly,
+            "view": {
+                "at": [one[1] for one in axes],
+                "low": [one[2] for one in axes],
+                "focus": self.models.index(focus),
+            },
         }
-        data["view"] = {"at": at, "low": low, "focus": self.models.index(focus)}
-        return json.dumps(data, default=_typed_array, separators=(",", ":")).replace("<", "\\u003c")
-
-    def _chart(self, part: str, metrics: Mapping[str, Metric]) -> dict[str, Any]:
-        """A trace whose `meta` names series is filled from them, for its own model or else the one in focus."""
-        if part == "tradeoff":
-            traces = [
-                charts.line(metrics[key].name, colour, [], [], shape="vh", meta={"x": "threshold", "y": key})
-                for key, colour in zip(("precision", "recall", "fbeta"), palette.METRICS.values(), strict=True)
-            ]
-            return _live(charts.figure(traces, charts.axis("Threshold"), charts.share_axis("")), "threshold", None)
-        if part == "coverage":
-            traces = [
-                charts.model_line(model, [], [], meta={"x": "flagged_share", "y": "precision", "model": index})
-                for index, model in enumerate(self.models)
-            ]
-            accuracy = charts.axis("Accuracy of the answers", tickformat=".1~%")
-            return _live(
-                charts.figure(traces, charts.share_axis("Share answered"), accuracy), "flagged_share", "precision"
-            )
-        return self._curves[part]
-
-
-def _parts(layout: str, models: Sequence[BinaryModel]) -> list[str]:
-    left_out = set() if models[0].sweep.has_true_negatives else {"roc", "icons"}
-    if all(model.hard for model in models):
-        left_out |= {"slider", "pr", "roc", "tradeoff"}
-    return [part for part in LAYOUTS[layout] if part not in left_out]
-
-
-def _series(model: BinaryModel, counts: Counts, metrics: Mapping[str, Metric], *, icons: bool) -> dict[str, Any]:
-    """A figure that is the same at every stop is sent once."""
-    series = {key: getattr(counts, key) for key in (*OUTCOMES, "flagged")}
-    series |= {key: metric.of(counts) for key, metric in metrics.items()}
-    nothing = model.sweep.counts(0, 0)
-    series |= {key: getattr(nothing, key) for key in ("positives", "negatives", "total")}
-    series |= {"accuracy_flagging_nothing": nothing.accuracy, "miss_rate": 1 - counts.recall}
-    series |= {"positive_share": 1 - nothing.accuracy, "roc_auc": model.roc_auc}
-    series["average_precision"] = model.average_precision
-    if icons:
-        ends = np.round(1000 * np.cumsum([series[key] for key in OUTCOMES], axis=0) / nothing.total)
-        series |= {
-            f"{key}_per_1000": size for key, size in zip(OUTCOMES, np.diff(ends, axis=0, prepend=0), strict=True)
-        }
-    return series
-
-
-def _live(figure: Figure, x: str, y: str | None) -> dict[str, Any]:
-    """A chart with the series that place each model's marker. With no `y`, the marker is an upright line."""
-    return {"data": figure["data"], "layout": figure["layout"] | {"showlegend": y is None}, "x": x, "y": y}
-
-
-def _packed(values: Any, kind: str = "<f8") -> str:
-    return base64.b64encode(np.asarray(values, dtype=kind).tobytes()).decode()
-
-
-def _typed_array(values: Array) -> dict[str, str]:
-    return {"dtype": "f4", "bdata": _packed(values, "<f4")}
+        return script_json(data)

@@ -28,29 +28,34 @@ def stops_for(models: Sequence[BinaryModel], most: int) -> Array:
 
 @dataclass(frozen=True)
 class Track:
-    """Two SVG paths in a box of 100 by 100, and ticks as (percent along the track, text)."""
+    """Bars in a box of 100 by 100, for the positives and then the negatives, and ticks as (place, text)."""
 
-    positives: str
-    negatives: str
+    edges: Array
+    heights: list[Array]
     ticks: list[tuple[float, str]]
+
+    @property
+    def paths(self) -> list[str]:
+        return [
+            "".join(
+                f"M{left:.2f} 0h{(right - left) * 0.88:.2f}v{height:.0f}H{left:.2f}z"
+                for left, right, height in zip(self.edges, self.edges[1:], heights, strict=False)
+                if height
+            )
+            for heights in self.heights
+        ]
 
 
 def track(thresholds: Array, counts: Counts, sign: int) -> Track:
     """Stops are evenly spaced along it, so the scale stretches where the scores crowd. Flagged is to the right."""
     edges = evenly(np.arange(len(thresholds)), _BARS + 1)
-    along = 100 * edges / max(1, edges[-1])
-    positives, negatives = (_bars(along, -np.diff(flagged[edges])) for flagged in (counts.tp, counts.fp))
-    return Track(positives, negatives, _ticks(thresholds, sign))
+    heights = [_heights(-np.diff(flagged[edges])) for flagged in (counts.tp, counts.fp)]
+    return Track(100 * edges / max(1, edges[-1]), heights, _ticks(thresholds, sign))
 
 
-def _bars(along: Array, sizes: Array) -> str:
+def _heights(sizes: Array) -> Array:
     """Each class fills its own height, so a rare one shows too. By the square root, so a spike hides nothing."""
-    tallest = sizes.max(initial=0)
-    return "".join(
-        f"M{left:.2f} 0h{(right - left) * 0.88:.2f}v{max(5, 100 * (size / tallest) ** 0.5):.0f}H{left:.2f}z"
-        for left, right, size in zip(along, along[1:], sizes, strict=False)
-        if size > 0
-    )
+    return np.where(sizes > 0, np.maximum(5, 100 * np.sqrt(sizes.clip(0) / (sizes.max(initial=0) or 1))), 0)
 
 
 def _ticks(thresholds: Array, sign: int) -> list[tuple[float, str]]:

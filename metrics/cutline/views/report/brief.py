@@ -2,14 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from cutline.analysis.comparison import Comparison
 from cutline.analysis.counting import Counter
+from cutline.analysis.overview import Overview
 from cutline.analysis.trial import Trial
 from cutline.core.formula import formula_metric
 from cutline.core.goals import Costs, Goal
 from cutline.core.metrics import Metric
 from cutline.core.production import Production
+from cutline.data.predictions import Predictions
 from cutline.project.project import Project
 from cutline.project.standing import class_in_focus, whole_rule
 from cutline.tasks.binary import BinaryModel
@@ -18,7 +21,7 @@ from cutline.views.words import Words, words_for
 
 @dataclass(frozen=True, kw_only=True)
 class Brief:
-    """What the author recommends, and adds to the figures."""
+    """What the author recommends. Their text and their choice of sections are in the project's choices."""
 
     focus: BinaryModel
     thresholds: Mapping[BinaryModel, float]
@@ -29,18 +32,31 @@ class Brief:
     costs: Costs | None
     # A rule for each label or group: on the rows that chose it, and on the test rows.
     whole: tuple[Trial, Trial | None] | None
-    title: str
-    remarks: str
     words: Words
     formulas: Sequence[Metric]
-    beta: float
-    include_rows: bool
+    # All the classes or all the boxes, where the thresholds are set on one view of them.
+    source: Predictions[Any]
+    # For multiclass data in which no class has been given a threshold: the model's figures over all classes.
+    all_classes: Overview | None
+
+    @property
+    def threshold(self) -> float:
+        return self.focus.exact_threshold(self.thresholds[self.focus])
+
+    @property
+    def edges(self) -> tuple[float, float | None]:
+        return self.threshold, self.review_from[self.focus] if self.review_from else None
 
 
 def brief_of(project: Project, comparison: Comparison) -> Brief:
     """With no model in focus, it is about the leading one."""
     choices, models, name = project.choices, comparison.models, class_in_focus(project, project.rows())
     cut, focus = choices.cut(project.task, name), choices.focus(comparison.ranked)
+    source, all_classes = project.rows(choosing=cut.goal is not None), None
+    if source.task == "multiclass" and not (cut.moved or choices.for_one_class):
+        ranked = sorted(map(Overview, source.models), key=lambda one: -one.accuracy)
+        all_classes = next((one for one in ranked if one.model.name == choices.model), ranked[0])
+        focus = next((model for model in models if model.name == all_classes.model.name), focus)
     thresholds, reviews = cut.thresholds(models), cut.reviews(models)
     # A goal is named only while the threshold is still the one that it gives.
     best = comparison.decision.choice_for(focus) if comparison.decision and not cut.by else None
@@ -59,10 +75,10 @@ def brief_of(project: Project, comparison: Comparison) -> Brief:
         production=cut.production if is_its_own else choices.production,
         costs=priced.costs if priced else None,
         whole=whole_rule(project, focus.name),
-        title=choices.title,
-        remarks=choices.remarks,
-        words=words_for(choices.item, choices.event, name),
+        words=words_for(
+            choices.item, choices.items, choices.event, choices.vocabulary, name, tuple(model.name for model in models)
+        ),
         formulas=tuple(map(formula_metric, choices.formulas)),
-        beta=choices.beta,
-        include_rows=choices.include_rows,
+        source=source,
+        all_classes=all_classes,
     )

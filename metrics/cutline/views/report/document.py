@@ -1,28 +1,30 @@
 """One HTML file that explains a threshold, and keeps its live slider offline."""
 
 import html
-import math
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 from typing import Any
 
 from cutline import __version__
 from cutline.analysis.comparison import Comparison
-from cutline.analysis.data_check import data_check
-from cutline.analysis.evaluation import bounds_notes
-from cutline.analysis.evidence import evidence_table
-from cutline.analysis.findings import HEADINGS, findings, shareable, why_no_findings
-from cutline.analysis.trial_sentences import confirmation_table
 from cutline.errors import InputError
-from cutline.views.markup import panel_script, plotly_script, render, stylesheet
-from cutline.views.panel.payload import Look, Panel, shown_models
+from cutline.project.choices import SECTIONS, Choices
+from cutline.views.markup import PANEL_SCRIPTS, assets, plotly_script, render, stylesheet
+from cutline.views.panel.look import Look
+from cutline.views.panel.payload import Panel, shown_models
+from cutline.views.report.author import remarks_html
 from cutline.views.report.brief import Brief
-from cutline.views.report.sections import bands, leaderboard, mistakes, summary, whole_rule
+from cutline.views.report.first_page import first_page
+from cutline.views.report.sections import FOLLOWING, LEADING, Blocks, Evidence, Section
 
 LONGEST_REMARKS = 20_000
-# With plotly's 4.7 MB and the text, the file stays under 7 MB.
-_PANEL_BYTES = 1_850_000
-_MOST_NOTES, _MOST_FINDINGS = 60, 8
+MOST_BYTES = 7_000_000
+# The panel takes what the rest leaves, up to this much.
+_PANEL_BYTES, _PANEL_MODELS = 1_500_000, 10
+# Keeps a part between builds, by its name and its inputs.
+Memo = Callable[[str, object, Callable[[], Any]], Any]
 
 
 @dataclass(frozen=True, repr=False)
@@ -44,52 +46,56 @@ class Report:
         return f'<iframe {frame} srcdoc="{html.escape(self.html)}"></iframe>'
 
 
-def build_report(comparison: Comparison, brief: Brief) -> str:
-    if len(brief.remarks) + len(brief.title) > LONGEST_REMARKS:
-        raise InputError(f"The title and remarks can be at most {LONGEST_REMARKS:,} characters long.")
-    predictions, focus = comparison.predictions, brief.focus
-    threshold = focus.exact_threshold(brief.thresholds[focus])
-    models = shown_models(predictions.models, focus)
-    look = Look(
-        words=brief.words,
-        formulas=tuple(brief.formulas),
-        beta=brief.beta,
-        costs=brief.costs,
-        production=brief.production,
-    )
-    panel = Panel(models, shared=brief.shared, most_bytes=_PANEL_BYTES, is_plain=not (brief.costs or brief.review_from))
-    decision = comparison.decision
-    choice = decision.choice_for(focus) if decision and brief.goal else None
-    fit, test = decision.trials(choice) if decision and choice else (None, None)
-    found, withheld = (None, 0) if why_no_findings(focus) else shareable(findings(focus, threshold))
-    notes = [text[:500] for text in (*(note.text for note in data_check(predictions)), *bounds_notes(predictions))]
-    text = render(
+def _payload(comparison: Comparison, brief: Brief, plotly: str | None, most_bytes: int) -> tuple[str, int]:
+    """With the number of models that it shows."""
+    models = shown_models(comparison.ranked, brief.focus, max(1, min(_PANEL_MODELS, most_bytes // 140_000)))
+    look = Look("report", brief.words, formulas=tuple(brief.formulas), costs=brief.costs, production=brief.production)
+    panel = Panel(models, shared=brief.shared, most_bytes=most_bytes, is_plain=not (brief.costs or brief.review_from))
+    return panel.payload(brief.thresholds, brief.focus, look, brief.review_from, plotly=plotly), len(models)
+
+
+def build_report(
+    comparison: Comparison,
+    brief: Brief,
+    choices: Choices,
+    memo: Memo = lambda _name, _inputs, compute: compute(),
+    plotly: str | None = None,
+) -> str:
+    """With `plotly`, the address of that library, it is a preview that doesn't hold it."""
+    if len(choices.remarks) + len(choices.title) + len(choices.author) > LONGEST_REMARKS:
+        raise InputError(f"The title, the author and the remarks can be at most {LONGEST_REMARKS:,} characters long.")
+    evidence = Evidence(brief, comparison, choices.beta, choices.max_fpr)
+    left_out = set(SECTIONS).difference(choices.sections) | (set() if choices.include_rows else {"mistakes"})
+
+    def filled(sections: Mapping[str, Section]) -> dict[str, Blocks]:
+        wanted = {key: section for key, section in sections.items() if key not in left_out}
+        return {
+            title: memo(f"report {key}", evidence, partial(make, evidence)) for key, (title, make) in wanted.items()
+        }
+
+    page = partial(
+        render,
         "report.html",
         brief=brief,
+        choices=choices,
         today=date.today().isoformat(),
         version=__version__,
-        predictions=predictions,
-        summary=list(map(brief.words.applied, summary(brief, decision))),
-        whole=whole_rule(brief, predictions),
-        bands=bands(brief),
-        confirmation=confirmation_table(fit, test) if fit and test else None,
-        evidence=evidence_table(choice, decision.evidence(choice)) if decision and choice else None,
-        payload=panel.payload(brief.thresholds, focus, look, brief.review_from),
-        shown=len(models),
-        verdict=comparison.verdict if len(predictions.models) > 1 else [],
-        leaderboard=leaderboard(comparison) if not math.isnan(focus.average_precision) else None,
-        findings={
-            heading: [brief.words.applied(one.sentence) for one in getattr(found, key, ())[:_MOST_FINDINGS]]
-            for key, heading in HEADINGS.items()
-        },
-        withheld=withheld,
-        coverage=found.coverage()[:2000] if found else "",
-        why_no_findings=why_no_findings(focus),
-        mistakes=mistakes(focus, threshold) if brief.include_rows else None,
-        notes=notes[:_MOST_NOTES],
-        stylesheet=stylesheet(),
-        script=panel_script(),
-        plotly=plotly_script().read_text(encoding="utf-8"),
+        predictions=comparison.predictions,
+        first=memo("report first page", evidence, partial(first_page, brief, comparison.decision)),
+        remarks=remarks_html(choices.remarks),
+        leading=filled(LEADING),
+        following=filled(FOLLOWING),
+        stylesheet=stylesheet() + assets("report.css"),
+        script=assets(*PANEL_SCRIPTS),
+        address=plotly,
     )
+    library = plotly_script().read_text(encoding="utf-8")
+    taken = len(page(payload="", shown=0, plotly=library).encode(errors="replace"))
+    # In steps, so that a word more in the remarks leaves the panel as it was.
+    room = max(200_000, min(_PANEL_BYTES, (MOST_BYTES - taken) // 100_000 * 100_000 - 100_000))
+    payload, shown = memo(
+        f"report panel {plotly}", (evidence, room), partial(_payload, comparison, brief, plotly, room)
+    )
+    text = page(payload=payload, shown=shown, plotly="" if plotly else library)
     # A name from a badly encoded command line can hold half a character, which UTF-8 can't.
     return text.encode(errors="replace").decode()

@@ -1,100 +1,241 @@
-"""The report's own sentences and tables."""
+"""The report's evidence. Each section is a list of blocks of HTML, and has none where it doesn't apply."""
 
 import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import Any
 
-from cutline.analysis.answers import band_table, outcome, savings
+import numpy as np
+
+from cutline import wording
+from cutline.analysis.answers import band_table
 from cutline.analysis.choosing import cutoff_of
 from cutline.analysis.comparison import LEADERBOARD_COLUMNS, Comparison
 from cutline.analysis.counting import Counter
-from cutline.analysis.decision import Decision
-from cutline.analysis.goal_sentences import describe
+from cutline.analysis.data_check import data_check
+from cutline.analysis.detection import ON_POOLED_PRECISION, coco_statistics, detector_table
+from cutline.analysis.evaluation import bounds_notes
+from cutline.analysis.every_metric import EveryMetric, every_metric_table
+from cutline.analysis.evidence import evidence_table
+from cutline.analysis.findings import HEADINGS, findings, shareable, why_no_findings
+from cutline.analysis.groups import RATES, Groups, group_table
+from cutline.analysis.multiclass import overall_table
+from cutline.analysis.overview import CLASS_COLUMNS, Overview
+from cutline.analysis.privacy import SMALLEST_SHARED, could_identify
+from cutline.analysis.probabilities import calibration_table, calibrations, verdict_on_calibration
 from cutline.analysis.projection import Projector
-from cutline.analysis.rows import outcomes_of, pick_rows, rows_table, why_no_rows
+from cutline.analysis.rows import outcomes_of, pick_rows, rows_as_text, rows_table, why_no_rows
+from cutline.analysis.slices import group_columns, slice_columns, slicing_by
 from cutline.analysis.text_table import TextTable
-from cutline.analysis.trial_sentences import confirmation, segment_table
-from cutline.tasks.binary import Binary, BinaryModel
+from cutline.analysis.trends import Trend, limits_over_time
+from cutline.analysis.trial_sentences import confirmation_table, segment_table
+from cutline.core.metrics import fbeta
+from cutline.data.dates import usual_period
+from cutline.errors import InputError
+from cutline.project.choices import SECTIONS
+from cutline.tasks.boxes.scene import Scene
+from cutline.tasks.classes import Multiclass
+from cutline.views.charts.cards import card
+from cutline.views.charts.common import Figure
+from cutline.views.charts.curves import NO_GAINS, gain_and_lift_charts
+from cutline.views.charts.decision import decision_chart, reliability_chart
+from cutline.views.charts.matrices import class_matrix
+from cutline.views.charts.trends import trend_charts
+from cutline.views.markup import piece
+from cutline.views.panel.payload import shown_models
 from cutline.views.report.brief import Brief
-from cutline.wording import count, exact, joined, listing, percent, plural, quoted
 
 _MISTAKES, _COLUMNS, _LONGEST_CELL = 20, 12, 80
+_MOST_NOTES, _MOST_FINDINGS, _MOST_GROUPINGS, _MOST_CLASSES, _MOST_CURVES, _MOST_PERIODS = 60, 8, 3, 60, 4, 120
+# What fits across a printed page at 10 pt: a table's letters, and a matrix's digits.
+_LETTERS, _DIGITS = 92, 66
+_FAIRER = "A model and a threshold look best on the rows that chose them. “On unseen rows” is the fairer guess."
+_FEW = f"Rates of fewer than {SMALLEST_SHARED} cases are left out."
+Blocks = list[str]
 
 
-def _edges(brief: Brief) -> tuple[float, float | None]:
-    return brief.focus.exact_threshold(brief.thresholds[brief.focus]), brief.review_from[
-        brief.focus
-    ] if brief.review_from else None
+@dataclass(frozen=True)
+class Evidence:
+    brief: Brief
+    comparison: Comparison
+    beta: float
+    max_fpr: float
+
+    def _text(self, sentence: str, kind: str = "body") -> str:
+        return piece("text", self.brief.words.applied(sentence), kind)
+
+    def _table(self, table: TextTable) -> str:
+        return piece("table", table, self.brief.words, letters=_LETTERS)
+
+    def _charts(self, figures: Iterable[Figure]) -> str:
+        return f'<div class="charts">{"".join(card(figure, self.brief.words) for figure in figures)}</div>'
+
+    def policy(self) -> Blocks:
+        if not self.brief.whole:
+            return []
+        fit, test = self.brief.whole
+        positive = wording.quoted(self.comparison.predictions.positive)
+        shown = f"the label {positive} alone" if fit.rule.labels else "the overall threshold on all rows"
+        blocks = [self._table(segment_table(fit, most=None))]
+        blocks += [self._table(confirmation_table(fit, test))] if test and fit.goal else []
+        return [*blocks, self._text(f"The rest of this report shows {shown}.", "quiet")]
+
+    def bands(self) -> Blocks:
+        brief, model = self.brief, self.brief.focus
+        if not brief.review_from:
+            return []
+        counts = Projector(model, brief.production, brief.goal)(Counter(model).at(*brief.edges))
+        return [self._table(band_table(model, cutoff_of(model, *brief.edges), counts, brief.production))]
+
+    def holding(self) -> Blocks:
+        brief, decision, blocks = self.brief, self.comparison.decision, []
+        choice = decision.choice_for(brief.focus) if decision and brief.goal else None
+        if decision and choice:
+            fit, test = decision.trials(choice)
+            blocks += [self._table(confirmation_table(fit, test))] if test else []
+            blocks += [self._table(evidence_table(choice, decision.evidence(choice))), self._text(_FAIRER, "quiet")]
+        if brief.production and brief.focus.sweep.has_true_negatives and not brief.whole:
+            projector, counts = (
+                Projector(brief.focus, brief.production, brief.goal),
+                Counter(brief.focus).at(*brief.edges),
+            )
+            blocks.append(self._text(projector.ranges(counts, choice.unseen if choice else None)))
+        return blocks
+
+    def boxes(self) -> Blocks:
+        if not isinstance(scene := self.brief.source, Scene):
+            return []
+        table = detector_table(coco_statistics(scene), self.comparison.models)
+        return [self._table(table), self._text(ON_POOLED_PRECISION, "quiet")]
+
+    def classes(self) -> Blocks:
+        source = self.brief.source
+        if not isinstance(source, Multiclass) or source.task == "multilabel":
+            return []
+        overviews = {model.name: Overview(model) for model in source.models}
+        own, positive = overviews[self.brief.focus.name], wording.quoted(self.comparison.predictions.positive)
+        indices = own.most_troubled(_DIGITS // (1 + max(3, len(wording.count(own.counts.positives.max())))))
+        names, every = [own.model.classes[index] for index in indices], len(own.model.classes)
+        part = f" These are {len(names)} of {every:,} classes: the worst, and what they are taken for."
+        note = f"Of {wording.quoted(own.model.name)}." + part * (len(names) < every)
+        remarks = [
+            f"Worst first, up to {_MOST_CLASSES}.",
+            own.unlike_scikit_learn(),
+            f"The other sections are about {positive} against the rest.",
+        ]
+        return [
+            self._table(overall_table(list(overviews.values()))),
+            class_matrix(names, own.matrix(indices), note, as_shares=False, opens=False),
+            self._table(TextTable.of(own.classes[:_MOST_CLASSES], CLASS_COLUMNS)),
+            piece("text", " ".join(filter(None, remarks)), "quiet"),
+        ]
+
+    def models(self) -> Blocks:
+        comparison = self.comparison
+        if len(comparison.models) == 1:
+            return []
+        board = TextTable.of(comparison.leaderboard, LEADERBOARD_COLUMNS[: None if comparison.by_auc else -2])
+        has_areas = not math.isnan(self.brief.focus.average_precision)
+        return [self._text(" ".join(comparison.verdict)), *([self._table(board)] if has_areas else [])]
+
+    def groups(self) -> Blocks:
+        model, blocks = self.brief.focus, []
+        columns = [] if why_no_findings(model) else group_columns(model)
+        for column in [one for one in columns if not (one.is_date or could_identify(one))][:_MOST_GROUPINGS]:
+            groups = Groups(model, slicing_by(model, [column.name]))
+            counts = groups.at(np.array([self.brief.threshold]))
+            too_few = {key: groups.tries(counts, total)[:, 0] < SMALLEST_SHARED for key, total in RATES.items()}
+            records = []
+            for row, record in enumerate(groups.records(self.brief.threshold)):
+                hidden: dict[str, Any] = {key: math.nan for key in RATES if too_few[key][row]}
+                hidden |= {"recall_interval": None, "roc_auc": math.nan, "tp": math.nan} if "recall" in hidden else {}
+                records += [] if "flagged_share" in hidden else [replace(record, **hidden)]
+            blocks += [self._table(group_table(column.name, records))] if records else []
+        return [*blocks, self._text(_FEW if blocks else "No column has groups that can be shown.", "quiet")]
+
+    def time(self) -> Blocks:
+        brief, model = self.brief, self.brief.focus
+        dated = [] if why_no_findings(model) else [one for one in slice_columns(model) if one.is_date]
+        if not (dated := [one for one in dated if not could_identify(one)]):
+            return [self._text("No column has dates that can be shown.", "quiet")]
+        try:
+            every = usual_period(model.rows.of(model.rows.table.days(dated[0])))
+            trend = Trend(
+                Groups(model, slicing_by(model, [dated[0].name], every)), *brief.edges, fewest=SMALLEST_SHARED
+            )
+        except InputError as error:
+            return [self._text(error.cause, "quiet")]
+        if len(trend.names) > _MOST_PERIODS:
+            return [self._text(f"The dates span more than {_MOST_PERIODS} years.", "quiet")]
+        limits = limits_over_time(brief.goal, brief.production, model.sweep.counts(0, 0).total) if brief.goal else []
+        note = f"By {wording.quoted(dated[0].name)}, with 95% bands. {_FEW}"
+        failure = [self._text(trend.first_failure(limits))] if limits else []
+        return [*failure, self._charts(trend_charts(trend, limits)), self._text(note, "quiet")]
+
+    def calibration(self) -> Blocks:
+        model, at = self.brief.focus, self.brief.threshold
+        bins = calibrations([model])
+        verdict = self._text(verdict_on_calibration(model, bins.get(model)))
+        if not bins:
+            return [verdict]
+        charts = self._charts([reliability_chart(bins, model, at), decision_chart([model], model, at)])
+        return [verdict, charts, self._table(calibration_table(bins))]
+
+    def lift(self) -> Blocks:
+        brief = self.brief
+        models = shown_models(self.comparison.ranked, brief.focus, _MOST_CURVES)
+        figures = gain_and_lift_charts(models, brief.production, brief.focus, brief.threshold)
+        return [self._charts(figures) if figures else self._text(NO_GAINS, "quiet")]
+
+    def findings(self) -> Blocks:
+        if why := why_no_findings(self.brief.focus):
+            return [self._text(f"They weren’t looked for, because {why}.")]
+        (found, withheld), blocks = shareable(findings(self.brief.focus, self.brief.threshold)), []
+        for key, heading in HEADINGS.items():
+            if sentences := [self.brief.words.applied(one.sentence) for one in getattr(found, key)[:_MOST_FINDINGS]]:
+                blocks += [f"<h3>{heading}</h3>", piece("bullets", sentences)]
+        if withheld:
+            blocks.append(
+                self._text(f"This leaves out {wording.plural(withheld, 'finding')} that could point to a person.")
+            )
+        blocks = blocks or [self._text("No group of cases stands out beyond chance.")]
+        return [*blocks, piece("text", found.coverage()[:2000], "quiet")]
+
+    def mistakes(self) -> Blocks:
+        model, at = self.brief.focus, self.brief.threshold
+        if why_no_rows(model):
+            return []
+        indices = pick_rows(model, at, "mistakes")[:_MISTAKES]
+        table = rows_table(model.rows, indices, {"Outcome": outcomes_of(model, at, indices, self.brief.words.outcomes)})
+        return [
+            piece(
+                "table", rows_as_text(table, _COLUMNS, _LONGEST_CELL), self.brief.words, is_raw=True, letters=_LETTERS
+            )
+        ]
+
+    def metrics(self) -> Blocks:
+        every = EveryMetric(self.brief.focus, self.max_fpr, [fbeta(self.beta), *self.brief.formulas])
+        return [self._table(every_metric_table({every: self.brief.threshold}))]
+
+    def data(self) -> Blocks:
+        predictions = self.comparison.predictions
+        notes = [*(note.text for note in data_check(predictions)), *bounds_notes(predictions)]
+        return [piece("bullets", [text[:500] for text in notes[:_MOST_NOTES]])]
 
 
-def bands(brief: Brief) -> TextTable | None:
-    if not brief.review_from:
-        return None
-    model, edges = brief.focus, _edges(brief)
-    counts = Projector(model, brief.production)(Counter(model).at(*edges))
-    return band_table(model, cutoff_of(model, *edges), counts, brief.production)
-
-
-def whole_rule(brief: Brief, subject: Binary) -> tuple[list[str], TextTable] | None:
-    """Where each label or group has a threshold, all of them, since the rest of the report shows only one."""
-    if brief.whole is None:
-        return None
-    fit, test = brief.whole
-    kind = "label" if fit.rule.labels else listing(fit.rule.by)
-    done = outcome(fit.in_production(fit.counts), None, fit.production)
-    shown = f"the label {quoted(subject.positive)} alone" if fit.rule.labels else "the overall threshold on all rows"
-    sentences = [
-        f"Use {quoted(fit.model.name)} with a threshold for each {kind}.",
-        f"The goal is to {describe(fit.goal, fit.production)}." if fit.goal else "",
-        f"{'Taking any label as one' if fit.rule.labels else 'In all'}, it {done}.",
-        confirmation(test) if test and test.goal else "",
-        f"The rest of this report shows {shown}.",
-    ]
-    return list(filter(None, sentences)), segment_table(fit)
-
-
-def summary(brief: Brief, decision: Decision | None) -> list[str]:
-    """The threshold, the goal behind it, the trade-off that it accepts, and whether it held on test rows."""
-    model, goal, production, (threshold, review_from) = brief.focus, brief.goal, brief.production, _edges(brief)
-    choice = decision.choice_for(model) if decision and goal else None
-    counts, cutoff = Counter(model).at(threshold, review_from), cutoff_of(model, threshold, review_from)
-    rule = "" if model.hard else f", and flag scores of {exact(cutoff.threshold)} {model.flag_rule}"
-    band = "" if cutoff.review_from is None else f" Review the others of {exact(cutoff.review_from)} {model.flag_rule}."
-    kept, reviews = counts.kept, [plural(counts.reviewed.flagged, "review")] if band else []
-    sentences = [
-        f"Use {quoted(model.name)}{rule}.{band}",
-        f"The goal is to {describe(goal, production)}."
-        if goal
-        else "The threshold was not derived from a stated goal.",
-        f"In this data it catches {count(kept.tp)} of the {count(counts.positives)} real cases "
-        f"({percent(kept.recall)}). "
-        f"The price is {joined([plural(kept.fn, 'miss', 'misses'), *reviews, plural(counts.fp, 'false alarm')])}"
-        + ("." if math.isnan(counts.precision) else f": {percent(counts.precision)} of the flags are right."),
-    ]
-    if decision and choice:
-        sentences += filter(None, [*savings(choice, decision.predictions.part), decision.confirmation(choice)])
-    if production and model.sweep.has_true_negatives:
-        projector = Projector(model, production)
-        expected = projector(counts)
-        numbers = expected.flagged, expected.reviewed.flagged, expected.kept.tp, expected.kept.fn
-        alerts, reviewed, caught, missed = (count(production.written(number)) for number in numbers)
-        period = f"With {count(production.volume)} cases a day" if production.volume else "In production"
-        sentences.append(
-            f"{period}, of which {percent(expected.positives / expected.total)} are real, expect "
-            f"{alerts} alerts, {f'{reviewed} reviews, ' if band else ''}{caught} caught and {missed} missed"
-            + (f", so {percent(expected.precision)} of the alerts will be right." if expected.flagged else ".")
-        )
-        sentences.append(projector.ranges(counts, choice.unseen if choice else None))
-    return sentences
-
-
-def leaderboard(comparison: Comparison) -> TextTable:
-    return TextTable.of(comparison.leaderboard, LEADERBOARD_COLUMNS[: None if comparison.by_auc else -2])
-
-
-def mistakes(model: BinaryModel, threshold: float) -> TextTable | None:
-    if why_no_rows(model):
-        return None
-    indices = pick_rows(model, threshold, "mistakes")[:_MISTAKES]
-    table = rows_table(model.rows, indices, {"Outcome": outcomes_of(model, threshold, indices)})
-    table = table.select(range(min(_COLUMNS, table.num_columns)))
-    rows = [["" if cell is None else str(cell)[:_LONGEST_CELL] for cell in row.values()] for row in table.to_pylist()]
-    return TextTable([name[:_LONGEST_CELL] for name in table.column_names], rows)
+Section = tuple[str, Callable[[Evidence], Blocks]]
+# Those that come before the live panel, and those after it. A key that is in SECTIONS can be left out.
+LEADING: dict[str, Section] = {
+    "policy": ("Every threshold", Evidence.policy),
+    "bands": (SECTIONS["bands"], Evidence.bands),
+    "holding": ("Will it hold?", Evidence.holding),
+    "boxes": ("Detection", Evidence.boxes),
+    "classes": ("All classes", Evidence.classes),
+}
+FOLLOWING: dict[str, Section] = {
+    "models": ("Which model is better", Evidence.models),
+    **{key: (SECTIONS[key], getattr(Evidence, key)) for key in ("groups", "time", "calibration", "lift", "findings")},
+    "mistakes": ("The most confident mistakes", Evidence.mistakes),
+    "metrics": ("Every metric", Evidence.metrics),
+    "data": ("Data check", Evidence.data),
+}

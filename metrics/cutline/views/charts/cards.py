@@ -1,0 +1,89 @@
+"""A figure as chart.js takes it: in the client's words, with a legend, and with what a saved picture adds."""
+
+import base64
+import json
+import re
+from typing import Any
+
+import numpy as np
+
+from cutline.views.charts.common import Figure, Trace, plain
+from cutline.views.markup import piece
+from cutline.views.words import Words
+
+_CONFIG = {"displayModeBar": False, "showSendToCloud": False, "scrollZoom": False}
+_SIZE = {"width": 1000, "height": 625}
+_PAPER = {
+    "font": {"color": "#1f2630", "family": "Helvetica, Arial, sans-serif", "size": 16},
+    "paper_bgcolor": "white",
+    "plot_bgcolor": "white",
+    "margin": {"l": 110, "r": 40, "t": 100, "b": 70},
+    "showlegend": True,
+    "legend": {"x": 1.02, "y": 1},
+}
+
+
+def packed(values: Any, kind: str = "<f8") -> str:
+    return base64.b64encode(np.asarray(values, dtype=kind).tobytes()).decode()
+
+
+def script_json(value: Any) -> str:
+    """Safe to stand inside a script element."""
+    return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
+
+
+def _for_plotly(value: Any) -> Any:
+    if not isinstance(value, np.ndarray) or value.dtype.kind != "f" or value.ndim != 1:
+        return value.tolist()
+    kind = "f4" if value.dtype == np.float32 else "f8"
+    return {"dtype": kind, "bdata": packed(value, f"<{kind}")}
+
+
+def legend_of(figure: Figure, words: Words) -> dict[str, Trace]:
+    """The first trace of each name."""
+    named: dict[str, Trace] = {}
+    for trace in figure["data"]:
+        if trace.get("name") and trace.get("showlegend", True):
+            named.setdefault(words.short(words.term(trace["name"])), trace)
+    return named
+
+
+def _axis(axis: dict[str, Any], words: Words, **font: int) -> dict[str, Any]:
+    """Only the plain vocabulary keeps the gloss after a metric's name."""
+    text = axis["title"]["text"]
+    text = words.term(text if words.vocabulary == "plain" else text.partition(": ")[0])
+    return axis | {"title": axis["title"] | {"text": plain(text, 72)} | ({"font": font} if font else {})}
+
+
+def finished(figure: Figure, words: Words) -> dict[str, Any]:
+    """A live figure has `marks`, `lines` and a `caption` for its picture, with blanks for the panel to fill."""
+    import msgspec
+
+    listed, layout, title = legend_of(figure, words).values(), figure["layout"], words.term(figure["title"])
+    traces = [
+        trace
+        | {"name": plain(words.short(words.term(trace.get("name", ""))), 60)}
+        | {"showlegend": any(trace is one for one in listed)}
+        for trace in figure["data"]
+    ]
+    heading = {
+        "text": plain(title, 90),
+        "x": 0.04,
+        "subtitle": {"text": figure.get("caption", plain(figure["note"], 120))},
+    }
+    on_paper = _PAPER | {side: _axis(layout[side], words, size=18) for side in ("xaxis", "yaxis")}
+    on_paper |= {"title": heading, "shapes": [*layout.get("shapes", ()), *figure.get("lines", ())]}
+    result = {
+        "data": traces,
+        "layout": layout | {side: _axis(layout[side], words) for side in ("xaxis", "yaxis")} | {"showlegend": False},
+        "config": _CONFIG,
+        "file": "-".join(re.findall(r"\w+", title.lower()))[:60] or "chart",
+        "picture": {"marks": figure.get("marks", []), "layout": on_paper | figure.get("paper", {}), "size": _SIZE},
+    }
+    # Through JSON, which turns each NaN into the null that plotly takes for a gap.
+    return dict(json.loads(msgspec.json.encode(result, enc_hook=_for_plotly)))
+
+
+def card(figure: Figure, words: Words, content: str | None = None) -> str:
+    """With `content`, that HTML is what shows, and the figure is only for saving."""
+    return piece("card", figure, legend_of(figure, words), script_json(finished(figure, words)), words, content)

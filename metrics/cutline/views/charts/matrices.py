@@ -1,0 +1,74 @@
+"""Confusion matrices. They show as HTML, which fits any screen, and are figures only to be saved."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from cutline import wording
+from cutline.core.arrays import Array
+from cutline.views import palette
+from cutline.views.charts.cards import card
+from cutline.views.charts.common import Figure, axis, blank, figure, plain
+from cutline.views.markup import piece
+from cutline.views.names import telling_parts
+from cutline.views.words import Words
+
+RATES_OF_CELLS = {"tp": "recall", "fn": "miss_rate", "fp": "false_positive_rate", "tn": "specificity"}
+# A row, a column, a colour and a text.
+_Cell = tuple[int, int, str, str]
+
+
+def _grid(title: str, rows: Sequence[str], columns: Sequence[str], cells: Sequence[_Cell], size: int) -> Figure:
+    def side(name: str, names: Sequence[str], **more: Any) -> dict[str, Any]:
+        texts = [plain(one, 40) for one in names]
+        return axis(name, tickvals=list(range(len(names))), ticktext=texts, showgrid=False, **more)
+
+    tile = {"type": "rect", "line": {"color": "white", "width": 2}, "layer": "below"}
+    tiles = [
+        tile | {"x0": x - 0.5, "x1": x + 0.5, "y0": y - 0.5, "y1": y + 0.5, "fillcolor": fill}
+        for y, x, fill, _ in cells
+    ]
+    y, x, _, texts = zip(*cells, strict=True) if cells else ((),) * 4
+    font = {"size": size, "color": palette.INK}
+    numbers = {"type": "scatter", "mode": "text", "x": x, "y": y, "text": texts, "textfont": font, "showlegend": False}
+    sides = (
+        side("Predicted", columns, range=[-0.5, len(columns) - 0.5]),
+        side("True", rows, range=[len(rows) - 0.5, -0.5]),
+    )
+    return figure(title, [], *sides) | {"lines": tiles, "marks": [numbers]}
+
+
+def live_matrix(words: Words, *, has_negatives: bool) -> Figure:
+    cells = [
+        (
+            *divmod(index, 2),
+            palette.pale(palette.OUTCOMES[key], 0.25),
+            f"{name}<br><b>{blank(key, form='count')}</b>"
+            + f"<br>{blank(RATES_OF_CELLS[key], form='percent')} of them" * (has_negatives or key != "fp"),
+        )
+        for index, (key, name) in enumerate(words.outcomes.items())
+        if has_negatives or key != "tn"
+    ]
+    columns = list(map(words.term, ("Flagged", "Passed")))
+    return _grid("Confusion matrix", [words.present, words.absent], columns, cells, 26)
+
+
+def class_matrix(classes: Sequence[str], values: Array, note: str, *, as_shares: bool, opens: bool) -> str:
+    """Right answers are blue and mistakes orange, each on a scale of its own so that mistakes don't fade."""
+    names, write = telling_parts(classes), wording.percent if as_shares else wording.count
+    is_right, values = np.eye(len(classes), dtype=bool), np.nan_to_num(values)
+    most = {key: values[where].max(initial=0) for key, where in (("tp", is_right), ("fn", ~is_right))}
+    cells = []
+    for row, column in np.argwhere(values > 0).tolist():
+        key, value = "tp" if row == column else "fn", values[row, column]
+        cells.append((row, column, palette.pale(palette.OUTCOMES[key], 0.12 + 0.5 * value / most[key]), write(value)))
+    by_place = {(row, column): (colour, text) for row, column, colour, text in cells}
+    rows = [[name, *map(write, line)] for name, line in zip(classes, values, strict=True)]
+    content = piece(
+        "class_matrix", classes, names, by_place, {key: write(top) for key, top in most.items()}, rows, opens
+    )
+    shown = [(*cell[:3], plain(cell[3])) for cell in cells]
+    return card(
+        _grid("Confusion matrix", names, names, shown, 16 if len(names) < 13 else 10) | {"note": note}, Words(), content
+    )
