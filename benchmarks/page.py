@@ -27,11 +27,11 @@ PAINT = """async () => {
 }"""
 FIRST_CONTENT = {
     "Decide": ".cl-answer",
-    "Compare": "[data-testid=stDataFrame]",
+    "Compare": ".cl-leaderboard",
     "Groups": ".cl-groups",
     "Inspect": "[class*=st-key-download-rows]",
-    "Report": ".cl-answer",
-    "Data": "[data-testid=stDataFrame]",
+    "Report": "iframe",
+    "Data": ".cl-raw",
     "Explore": "[data-chart=roc] .main-svg",
 }
 # Polled in the page, because Playwright's own waiting backs off.
@@ -59,13 +59,20 @@ def visit(visitor, path, rows, results):
         "document.querySelector('[data-chart=roc] .main-svg')"
     )
     timed("Upload to curves", lambda: page.locator("input[type=file]").set_input_files(path), (drawn, rows))
-    paints = page.evaluate(PAINT)
-    results["Slider to paint, median"].append(np.median(paints))
-    results["Slider to paint, 95th percentile"].append(np.quantile(paints, 0.95))
+
+    def paint(where):
+        results[f"Slider to paint on {where}, 95th percentile"].append(np.quantile(page.evaluate(PAINT), 0.95))
+
     for title in FIRST_CONTENT:
         switch(title, f"{title}, first content" if title != "Explore" else "Back to Explore")
-    for title in ("Compare", "Decide"):
-        switch(title, f"Back to {title}")
+        if title not in ("Report", "Data"):
+            paint(title)
+    switch("Compare", "Back to Compare")
+    start = time.perf_counter()
+    visitor.click("Same recall")
+    results["Compare at the same recall, until settled"].append(time.perf_counter() - start)
+    paint("Compare at the same recall")
+    switch("Decide", "Back to Decide")
     box, before = page.get_by_label("Catch at least (%)"), page.locator(".cl-table").last.inner_text()
     box.fill("80")
     answered = ("() => document.querySelector('.cl-answer')?.textContent.includes('at least 80%')", None)
@@ -83,7 +90,7 @@ def visit(visitor, path, rows, results):
     start = time.perf_counter()
     visitor.download("Save project")
     results["Save project, to the end of the download"].append(time.perf_counter() - start)
-    results["Slider to paint with bands and costs, 95th percentile"].append(np.quantile(page.evaluate(PAINT), 0.95))
+    paint("Explore with bands and costs")
 
 
 def other_kinds(browser, folder):
