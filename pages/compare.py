@@ -9,7 +9,7 @@ from cutline.analysis.text_table import TextTable
 from cutline.tasks.binary import BinaryModel
 from cutline.tasks.classes import Multiclass
 from cutline.views.panel.look import Look
-from cutline.views.panel.payload import shown_models
+from cutline.views.panel.payload import shown_models, told_apart
 from cutline.wording import quoted
 from pages.widgets.context import open_page
 from pages.widgets.controls import kept, switch
@@ -22,7 +22,9 @@ MOST_COLUMNS = 5
 
 dataset, subject = open_page("Compare")
 cut, comparison, words = dataset.cut, dataset.comparison(subject), dataset.words
-models, ranked = comparison.shared.models, [comparison.judged[model] for model in comparison.ranked]
+ranked = dataset.memo("ranked", comparison, lambda: told_apart([comparison.judged[one] for one in comparison.ranked]))
+judged = dict(zip(comparison.ranked, ranked, strict=True))
+models = [judged[model] for model in subject.models]
 lead, head = dataset.focus(models), strip_place()
 
 if isinstance(dataset.predictions, Multiclass):
@@ -39,9 +41,10 @@ with st.container(horizontal=True, vertical_alignment="center"):
             "Compare them at", dataset.view, f"match from {start}", offered, default=start, label_visibility="collapsed"
         )
         match = None if picked == ("threshold" if is_shared else "own") else picked
+        match = None if match == "threshold" and lead.hard else match
     is_banded = kept(st.toggle, "Show 95% confidence bands", dataset.view, "bands", False)
     if match and match != "threshold":
-        say(f"The slider moves {quoted(words.short(lead.name))}, and each other model gets as near as it can.", "quiet")
+        say(f"Each other model gets as near as it can to {quoted(words.short(lead.name))}.", "quiet")
 
 with st.spinner("Ranking…"):
     board = dataset.memo("leaderboard", comparison, lambda: comparison.leaderboard)
@@ -51,7 +54,7 @@ live_panel(dataset, models, cut, look, head=head, match=match)
 topics = {"metrics": "Every metric"} | ({"head to head": "Head to head", "pairs": "Every pair"} if models[1:] else {})
 topics |= {"folds": "Folds"} if any(model.rows.fold for model in models) else {}
 topic = kept(
-    st.segmented_control,
+    st.pills,
     "Look closer",
     dataset.view,
     "compare",
@@ -80,7 +83,7 @@ with details:
     if topic == "metrics":
         every_metric(dataset, {model: threshold_of(model) for model in shown_models(ranked, lead, MOST_COLUMNS)})
     elif topic == "head to head":
-        head_to_head(dataset, comparison.ranked, lambda model: threshold_of(comparison.judged[model]))
+        head_to_head(dataset, comparison.ranked, lambda model: threshold_of(judged[model]))
     elif topic == "pairs":
         table(TextTable.of(comparison.pairs[:500], PAIR_COLUMNS), sortable=True)
         say(

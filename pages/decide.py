@@ -66,11 +66,7 @@ except InputError:
     with suppress(InputError):
         live_panel(dataset, subject.models, cut, look, head=head)
     raise
-best = (
-    {one.model.name: one.threshold for one in decision.choices if not one.model.hard}
-    if isinstance(decision, Decision)
-    else {}
-)
+best = {one.model.name: one.threshold for one in decision.choices} if isinstance(decision, Decision) else {}
 live_panel(dataset, subject.models, cut, replace(look, recommended=best), head=head)
 if isinstance(decision, SegmentDecision):
     several_thresholds(dataset, decision, partial(command, by=list(by), positive=not for_all and dataset.picked_class))

@@ -38,6 +38,9 @@ live_panel(
     on_cell=lambda key: dataset.view.settings.update(rows=key),
 )
 
+if dataset.cut.has_bands:
+    say("These are at the threshold, before any review, so rows in the review band count as passed.", "quiet")
+
 beside = [other for other, _ in others] if view == "disagree" else []
 with follows():
     for other in beside:

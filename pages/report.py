@@ -9,6 +9,7 @@ from cutline.project.choices import SECTIONS
 from cutline.views.report.author import logo_from
 from cutline.views.report.brief import brief_of
 from cutline.views.report.document import LONGEST_REMARKS, build_report
+from cutline.views.report.first_page import first_page
 from pages.server.routes import PLOTLY_ADDRESS
 from pages.state.visitors import workspace
 from pages.widgets.context import open_page, words_form
@@ -47,9 +48,9 @@ def section_picker() -> None:
 form, preview = st.columns([2, 3], gap="large")
 with form:
     actions = st.container()
-    model_picker(dataset, subject.models)
+    picker = st.container()
     kept(st.text_input, "Title", dataset, "title", "", placeholder="Where to set the threshold", max_chars=200)
-    hint = "For the first page. Write # for a heading, **bold**, and - for a list."
+    hint = "They follow the recommendation. Write # for a heading, **bold**, and - for a list."
     kept(
         st.text_area,
         "Your remarks",
@@ -78,7 +79,12 @@ of_figures = replace(
     choices, title="", author="", logo="", accent="#000000", remarks="", sections=(), include_rows=False
 )
 brief = dataset.memo("brief", (comparison, of_figures), lambda: brief_of(project, comparison))
+with picker:
+    model_picker(dataset, sorted(subject.models, key=lambda model: model is not brief.focus))
 with actions:
+    first = dataset.memo("report first page", (brief, comparison), lambda: first_page(brief, comparison))
+    say(first.words.applied(first.recommendation), "answer")
+    say(first.words.applied(first.goal))
     download(
         "Download the report",
         lambda: build_report(comparison, brief, choices, dataset.memo),

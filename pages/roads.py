@@ -4,8 +4,8 @@ from cutline.tasks.roads.maps import RoadMaps
 from cutline.wording import quoted
 from pages.state.visitors import workspace
 from pages.widgets.context import does_not_apply, top_bar
-from pages.widgets.road_maps import road_maps, road_table, scored
-from pages.widgets.text import bullets, say
+from pages.widgets.road_maps import road_maps, scored
+from pages.widgets.text import bullets, say, table
 
 dataset = workspace().dataset
 maps = dataset.predictions
@@ -16,7 +16,9 @@ if not isinstance(maps, RoadMaps):
     )
 
 scores, result = scored(dataset, maps)
-road_table(result)
+for sentence in result.sentences:
+    say(sentence, "answer")
+table(result.tables[0])
 say(f"Each is judged against the truth in {quoted(dataset.project.loaded.used[0].name)}.")
 say(
     "APLS compares the length of each route on one network with the same route on the other: 1 is the same, and a "

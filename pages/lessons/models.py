@@ -1,6 +1,8 @@
 """Why one figure never tells the whole story."""
 
 from cutline.analysis.lessons import ANSCOMBE, same_auc_models
+from cutline.analysis.roads import COLUMNS
+from cutline.analysis.text_table import TextTable
 from cutline.tasks.roads.maps import RoadMaps
 from cutline.views.charts.lessons import scatter_chart
 from cutline.views.panel.look import Look
@@ -8,8 +10,8 @@ from pages.state.workspace import Workspace
 from pages.widgets.charts import charts
 from pages.widgets.controls import switch
 from pages.widgets.live_panel import live_panel
-from pages.widgets.road_maps import road_maps, road_table, scored
-from pages.widgets.text import link, say
+from pages.widgets.road_maps import road_maps, scored
+from pages.widgets.text import link, say, table
 
 
 def same_score(space: Workspace) -> None:
@@ -38,7 +40,7 @@ def roads(space: Workspace) -> None:
     dataset = space.sample_data("roads", for_lesson=True)
     assert isinstance(dataset.predictions, RoadMaps)
     scores, result = scored(dataset, dataset.predictions)
-    road_table(result)
+    table(TextTable.of(result.models, [column for column in COLUMNS if column[1] in ("name", "apls", "f1")]))
     road_maps(
         dataset,
         scores,

@@ -95,7 +95,7 @@ class Dataset:
         plain["formulas"] = tuple(plain["formulas"])
         choices = Choices(
             **plain,
-            model=self.focus(rows.models).name if rows else None,
+            model=self.focus(rows.models).name if rows and self.view.settings["model"] else None,
             positive=self.picked_class,
             for_one_class=self.settings["labels"] == "one",
             goal=self.goal,

@@ -19,7 +19,7 @@ from cutline.core.metrics import Counts
 from cutline.data.predictions import Model
 from cutline.project.standing import take_up
 from cutline.tasks.classes import ClassModel
-from cutline.views.headline import big_figures, rule_figure
+from cutline.views.headline import all_counts, big_figures, of_labels, rule_figure
 from cutline.views.markup import piece
 from cutline.views.words import Words
 from pages.state.dataset import Dataset
@@ -135,7 +135,7 @@ def several_thresholds(dataset: Dataset, decision: SegmentDecision, command: Com
     fit, test, can_ship = plan.fit, plan.test, not (plan.unmet or why_no_policy(plan.fit.model))
     with top:
         words = dataset.words if decision.by else replace(dataset.words, event="")
-        _figures(fit, fit.in_production(fit.counts), words)
+        _figures(fit, all_counts(fit), words if decision.by else of_labels(words))
         _sentences(words, decision.answer(plan), decision.confirmation(plan), test, lambda: decision.remarks(plan))
         if plan.unmet:
             say(

@@ -154,10 +154,11 @@ def one_of(
 
 
 def switch(label: str, owner: HasSettings, name: str, choices: dict[Any, str], **options: Any) -> Any:
-    return one_of(label, owner, name, choices, widget=st.segmented_control, required=True, wrap=True, **options)
+    return one_of(label, owner, name, choices, widget=st.pills, required=True, wrap=True, **options)
 
 
 def model_picker(dataset: Dataset, models: Sequence[AnyModel], label: str = "Model") -> AnyModel:
+    """Until one is picked, it shows the first."""
     if len(models) > 1:
         one_of(
             label, dataset.view, "model", {model.name: dataset.words.short(model.name) for model in models}, width=260

@@ -250,7 +250,8 @@ def goal_form(dataset: Dataset, model: BinaryModel, production: Production) -> G
     unfit = {"specificity": not model.sweep.has_true_negatives, "bands": not can_have_bands([model])}
     offered = {key: dataset.words.applied(text) for key, (text, _) in _KINDS.items() if not unfit.get(key)}
     saved: Goal | None = dataset.settings.get("saved goal")
-    kind = switch("What is the goal?", dataset, "goal", offered | ({"saved": "As it was saved"} if saved else {}))
+    offered |= {"saved": "As it was saved"} if saved else {}
+    kind = switch("What is the goal?", dataset, "goal", offered)
     if saved and kind == "saved":
         words(f"The goal is to {describe(saved, production)}.")
         return saved

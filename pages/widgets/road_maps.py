@@ -10,18 +10,11 @@ from cutline.views.charts.road_map import road_map
 from pages.state.dataset import Dataset
 from pages.widgets.charts import charts
 from pages.widgets.controls import one_of
-from pages.widgets.text import say, table
 
 
 def scored(dataset: Dataset, maps: RoadMaps) -> tuple[RoadScores, Result[RoadResult]]:
     with st.spinner("Following every route…", show_time=True):
         return dataset.memo("roads", None, lambda: (scores := RoadScores(maps), scores.result()))
-
-
-def road_table(result: Result[RoadResult]) -> None:
-    for sentence in result.sentences:
-        say(sentence, "answer")
-    table(result.tables[0])
 
 
 def road_maps(dataset: Dataset, scores: RoadScores, only: int | None = None) -> None:

@@ -163,3 +163,11 @@ def test_every_metric_has_an_interval_on_request():
     assert model.partial_roc_auc == pytest.approx(roc_auc_score(frame["label"], frame["model_a"], max_fpr=0.25))
     assert set(model.intervals) == {*METRICS, *AREA_METRICS}
     assert all(low <= model[key] <= high for key, (low, high) in model.intervals.items())
+
+
+def test_a_rule_beside_scored_models_does_not_hold_up_the_verdict():
+    frame = predictions(3000, 2)
+    frame = frame.assign(model_a=frame["model_a"] + frame["label"] / 2, rule=(frame["model_b"] > 0.5).astype(int))
+    verdict = cutline.compare(frame, scores=["model_a", "model_b", "rule"]).verdict
+    assert verdict.startswith("“model_a” wins")
+    assert "leaves out “rule”" in verdict

@@ -157,3 +157,12 @@ def test_the_gain_of_a_threshold_for_each_group_is_on_unseen_rows():
     [model] = cutline.choose(noise, by="region", maximize="f1").models
     assert model.f1 > cutline.choose(noise, maximize="f1").models[0].f1
     assert model.gain.objective < model.gain.objective_with_one
+
+
+def test_a_small_group_does_not_hide_a_gap_between_large_ones():
+    rates = {"big": (3000, 0.45), "large": (2400, 0.25), "tiny": (10, 0.1)}
+    rows = [
+        (row % 2, 0.2 + 0.6 * (row < size * rate), name) for name, (size, rate) in rates.items() for row in range(size)
+    ]
+    said = cutline.evaluate(pd.DataFrame(rows, columns=["label", "score", "site"]), by="site").sentences[0]
+    assert said.endswith("45% for “big”, against 25% for “large”. That is unlikely to be chance.")

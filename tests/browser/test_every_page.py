@@ -83,7 +83,8 @@ def test_markup_in_class_names_stays_text(visitor, saved):
     visitor.upload(saved(frame.assign(label=np.sort(MARKUP)[frame["label"]])))
     for _ in tour(visitor, {"Explore": [], "Decide": [], "Data": [], "Classes": ["By class", "Confusion matrix"]}):
         assert_text_stayed_text(visitor)
-    assert_no_formulas(visitor.download("Download"))
+    for name in ("rows (CSV)", "Download as CSV: True class, +", "Download as CSV: True class, Taken"):
+        assert_no_formulas(visitor.download(name))
 
 
 @pytest.mark.skipif(not AXE.exists(), reason="axe-core is not installed: make .venv/.axe")

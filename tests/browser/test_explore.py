@@ -42,6 +42,7 @@ def test_keyboard_and_touch(arrive):
         for _ in range(5):
             visitor.slider.press("ArrowRight")
     expect(visitor.slider).to_be_focused()
+    expect(visitor.page.locator(".cl-stale")).to_have_count(0)
     moved = visitor.value("threshold")
     assert visitor.reload().value("threshold") == moved > 0.5
     with visitor.rerun():

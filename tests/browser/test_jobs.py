@@ -31,7 +31,7 @@ def test_fraud_models_to_a_daily_budget_and_an_offline_report(visitor, arrive, s
     client.page.mouse.up()
     client.page.get_by_role("button", name="Back to the recommended threshold").click()
     assert client.value("threshold") == best.threshold
-    assert client.page.pdf().count(b"/Type /Page\n") in (2, 3)
+    assert client.page.pdf().count(b"/Type /Page\n") in (4, 5, 6)
 
 
 def test_two_clinical_markers_from_a_semicolon_file(visitor, saved):
@@ -45,7 +45,7 @@ def test_two_clinical_markers_from_a_semicolon_file(visitor, saved):
     visitor.upload(path).click("Both").click("Poor").go("Compare")
     expected = cutline.compare(path, scores=["CRP", "Lactate"], positive="Poor")
     assert expected.sentences[0] in visitor.text
-    assert "as near as it can get to flagging" in visitor.text
+    assert "gets as near as it can to “CRP”" in visitor.text
     assert "McNemar" in visitor.click("Head to head").text
     visitor.click("Show 95% confidence bands")
     expect(visitor.page.locator(".js-fill").first).to_be_attached()

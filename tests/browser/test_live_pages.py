@@ -140,3 +140,17 @@ def test_the_line_of_the_first_lesson_can_be_dragged(visitor):
         page.mouse.move(line["x"] - 300, line["y"] + 10, steps=4)
         page.mouse.up()
     assert visitor.value("threshold") < before
+
+
+def test_a_key_press_is_not_lost_to_a_click_on_the_handle(visitor):
+    line = visitor.go("Inspect").page.locator(".cl-cut").bounding_box()
+    with visitor.rerun() as page:
+        visitor.slider.press("ArrowRight")
+        page.mouse.click(line["x"] + 2, line["y"] + 24)
+    expect(opacity(visitor)).to_have_css("opacity", "1")
+    assert visitor.value("threshold") == visitor.go("Explore").value("threshold") != 0.5
+
+
+def test_the_report_is_of_the_best_model_until_another_is_picked(visitor):
+    assert "Use “B”" in visitor.go("Data").click("Models A, B and C").go("Report").text
+    assert "“B” has a higher ROC AUC" in visitor.pick("Model", "C").text

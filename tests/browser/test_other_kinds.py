@@ -14,9 +14,8 @@ def test_from_many_classes_to_one_classes_slider(visitor, saved):
     assert visitor.counts == counts_by_loop(frame["label"] == 2, frame["p_2"], visitor.value("threshold"))
 
     scores = frame.drop(columns="label").to_numpy()
-    area = visitor.release().go("Classes").page.locator(".nsewdrag").first.bounding_box()
-    with visitor.rerun() as page:
-        page.mouse.click(area["x"] + area["width"] * 3 / 8, area["y"] + area["height"] * 7 / 8, delay=100)
+    with visitor.release().go("Classes").rerun() as page:
+        page.get_by_title("3, taken for 1").click()
     assert f"Download {((frame['label'] == 3) & (scores.argmax(axis=1) == 1)).sum()} rows" in visitor.text
     visitor.click("Answer only when sure").hold_slider(0.5)
     assert visitor.value("flagged_share") == pytest.approx((scores.max(axis=1) >= visitor.value("threshold")).mean())
@@ -48,5 +47,5 @@ def test_from_roads_in_pixels_to_a_map(visitor, saved):
     visitor.upload(saved(wkt_table(proposal), "traced.csv"), saved(wkt_table(truth), "truth.csv"))
     assert "APLS needs metres" in visitor.text
     visitor.fill("Metres a pixel", 1).go("Roads")
-    assert f"traced: APLS {apls_by_networkx(truth, proposal):.3f}" in visitor.text
+    assert f"APLS {apls_by_networkx(truth, proposal):.3f}" in visitor.text
     expect(visitor.page.locator(".scatterlayer path").first).to_be_attached()

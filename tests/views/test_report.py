@@ -96,3 +96,10 @@ def test_detections_get_map_and_classes_their_matrix():
     body = body_of(cutline.report(SAMPLES / "ten_digits.parquet"))
     assert f"Use “{best.name}”, and take the class" in body
     assert all(f'">{one.tp}</td>' in body for one in best.classes)
+
+
+def test_it_names_no_person_by_a_lone_surname():
+    frame = predictions(4000, 1, 0.3).assign(desk=np.resize(["Jones", "Patel", "Okafor"], 4000))
+    frame.loc[frame["desk"] == "Okafor", "model_a"] /= 10
+    body = body_of(cutline.report(frame, sections=["findings", "groups"]))
+    assert ("could point to a person" in body, "Okafor" in body) == (True, False)

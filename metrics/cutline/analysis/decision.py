@@ -195,6 +195,10 @@ class Decision:
         figures = {name: key for name, key in figures.items() if self.goal.review or name != "Reviews"} | {
             "False alarms": "fp"
         }
+        figures = {
+            "Caught or reviewed" if self.goal.review and name == "Caught" else name: key
+            for name, key in figures.items()
+        }
         records = [
             {key: self.production.written(attrgetter(key)(choice.counts)) for key in figures.values()}
             | {"precision": choice.counts.precision, "recall": choice.counts.kept.recall}

@@ -43,6 +43,8 @@ class LargestGap:
     high_value: Array
     low_value: Array
     is_real: Array
+    # Otherwise a wider gap could be chance, and this is the clearest one.
+    is_widest: Array
 
 
 class Groups:
@@ -102,13 +104,22 @@ class Groups:
         )
         is_enough = tries >= _FEWEST
         known = np.where(is_enough | (is_enough.sum(axis=1, keepdims=True) < 2), rates, np.nan)
-        high, low = np.nan_to_num(known, nan=-1).argmax(axis=1), np.nan_to_num(known, nan=2).argmin(axis=1)
+        widest, ends = self._gap(rates, tries, known, known), wilson(known * tries, tries)
+        # A small group can be the highest or the lowest by chance, and so hide a gap between large ones.
+        clearest = self._gap(rates, tries, *ends)
+        is_hidden = clearest.is_real & ~widest.is_real
+        found = {name: np.where(is_hidden, values, vars(widest)[name]) for name, values in vars(clearest).items()}
+        return LargestGap(**found | {"is_widest": ~is_hidden})
+
+    def _gap(self, rates: Array, tries: Array, at_least: Array, at_most: Array) -> LargestGap:
+        """Between the group with the highest `at_least` and the one with the lowest `at_most`."""
+        high, low = np.nan_to_num(at_least, nan=-1).argmax(axis=1), np.nan_to_num(at_most, nan=2).argmin(axis=1)
         every, stops = np.arange(len(GAPS))[:, None], np.arange(rates.shape[-1])
-        rate = np.nan_to_num(known[every, high, stops] - known[every, low, stops], nan=-1).argmax(axis=0)
+        rate = np.nan_to_num(at_least[every, high, stops] - at_most[every, low, stops], nan=-2).argmax(axis=0)
         ends = [(rate, side[rate, stops], stops) for side in (high, low)]
         p_values = fisher_p(rates[ends[0]], tries[ends[0]], rates[ends[1]], tries[ends[1]])
         is_real = p_values * len(GAPS) * math.comb(len(self.members), 2) < LEVEL
-        return LargestGap(rate, ends[0][1], ends[1][1], rates[ends[0]], rates[ends[1]], is_real)
+        return LargestGap(rate, ends[0][1], ends[1][1], rates[ends[0]], rates[ends[1]], is_real, np.ones_like(is_real))
 
     def sentence(self, threshold: float) -> str:
         if sum(bool(len(member.rows)) for member in self.members) < 2:
@@ -119,8 +130,8 @@ class Groups:
             for value, index in ((gap.high_value, gap.high), (gap.low_value, gap.low))
         )
         return (
-            f"The largest gap is in {METRICS[GAPS[gap.rate[0]]].name.lower()}: {high}, against {low}. That "
-            f"{CHANCE[int(gap.is_real[0])]}."
+            f"The {WHICH[int(gap.is_widest[0])]} gap is in {METRICS[GAPS[gap.rate[0]]].name.lower()}: {high}, "
+            f"against {low}. That {CHANCE[int(gap.is_real[0])]}."
         )
 
     def records(self, threshold: float) -> list[GroupResult]:
@@ -148,6 +159,7 @@ class Groups:
         return Gaps(**{key: float(values[0]) for key, values in gaps_of(self.at(np.array([threshold]))).items()})
 
 
+WHICH = ("clearest", "largest")
 CHANCE = ("could be chance", "is unlikely to be chance")
 
 

@@ -36,4 +36,9 @@ def could_identify(column: Column) -> bool:
         return True
     values = column.keys[1].to_pylist()
     are_names = 2 * sum(map(_is_full_name, values)) >= len(values) and not names.says(column.name, names.NOT_PEOPLE)
-    return are_names or any(map(_IDENTIFIER.search, values))
+    is_a_roll = len(names.COMMON_NAMES.intersection(value.casefold() for value in values)) >= min(2, len(values))
+    return (
+        are_names
+        or (is_a_roll and not names.says(column.name, names.NOT_PEOPLE))
+        or any(map(_IDENTIFIER.search, values))
+    )

@@ -19,6 +19,9 @@ def on_areas(ranked: Sequence[BinaryModel], pairs: Sequence[Pair]) -> list[str |
     if math.isnan(pairwise.auc_difference):
         return [_without_auc(pairwise, len(pairs)), pairwise.crossing()]
     against = {pair.b if pair.a == first.name else pair.a: pair for pair in pairs if first.name in (pair.a, pair.b)}
+    answers = [model.name for model in ranked if model.hard]
+    against = {name: pair for name, pair in against.items() if name not in answers}
+    unranked = answers and f"Yes-or-no answers have no ROC AUC, so this leaves out {listing(answers)}."
     if why := why_no_winner([first, second]):
         areas = (
             f"{figure(first.roc_auc)} for {quoted(first.name)} and {figure(second.roc_auc)} for {quoted(second.name)}"
@@ -26,8 +29,8 @@ def on_areas(ranked: Sequence[BinaryModel], pairs: Sequence[Pair]) -> list[str |
         return [f"No winner can be named, because {why}. ROC AUC is {areas}."]
     rival = max(ranked, key=lambda model: np.nan_to_num(model.average_precision))
     if rival.average_precision > first.average_precision + 1e-12:
-        return _split(Pairwise(first, rival), against[rival.name], len(pairs))
-    return [_on_auc(pairwise, against, len(pairs)), pairwise.crossing()]
+        return [*_split(Pairwise(first, rival), against[rival.name], len(pairs)), unranked or None]
+    return [_on_auc(pairwise, against, len(pairs)), pairwise.crossing(), unranked or None]
 
 
 def _evidence(pairwise: Pairwise, pair: Pair, pairs: int) -> str:

@@ -85,6 +85,7 @@ UNIT = PERSON | _set(
     "doc document"
 )
 _ROLES = _set(
+    "gp rn dr pcp referrer prescriber "
     "doctor physician clinician surgeon nurse radiologist reader rater reviewer annotator moderator agent operator "
     "owner manager officer driver teacher player seller buyer holder contact sender recipient who staff worker "
     "cardholder technician provider attending inspector analyst rep representative assignee advisor adviser consultant "
@@ -93,6 +94,15 @@ _ROLES = _set(
 _PERSONAL = _set(
     "name surname firstname lastname username login email mail phone mobile address street zip postcode postal ssn nhs "
     "passport iban card ip dob birth birthday birthdate mrn nom nombre nome vorname nachname"
+)
+# Two of these among a column's values make it a list of people.
+COMMON_NAMES = _set(
+    "smith jones williams johnson davies davis wilson taylor evans thomas roberts miller moore anderson jackson "
+    "harris martin thompson clark lewis robinson walker allen wright scott adams murphy kelly garcia rodriguez "
+    "martinez lopez hernandez gonzalez perez sanchez silva santos müller schmidt schneider rossi dubois ivanov "
+    "nguyen tran kim lee chen wang li zhang liu singh kumar patel shah khan ali ahmed cohen sato suzuki james john "
+    "robert michael david william richard daniel paul peter mary maria anna sarah emma alice bob carol susan linda "
+    "laura lisa jennifer mohammed "
 )
 # Titles under which two capitalised words are no person's name.
 NOT_PEOPLE = _set(

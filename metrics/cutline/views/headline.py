@@ -1,11 +1,12 @@
 """A rule's outcome in a few large figures and one picture, for Decide and for the report's first page."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from cutline.analysis.trial import Trial
 from cutline.core.goals import Costs
-from cutline.core.metrics import Counts
+from cutline.core.metrics import Counts, PolicyCounts
 from cutline.core.production import Production
 from cutline.policy.rule import Rule
 from cutline.views.words import Words
@@ -37,6 +38,18 @@ def rule_figure(rule: Rule) -> BigFigure:
     return BigFigure("Threshold", exact(rule.overall.threshold), f"flag scores of this {side}{band}")
 
 
+def all_counts(fit: Trial) -> Counts:
+    """In production's terms. Labels are added up, since “any label” would flatter each of them."""
+    if not fit.rule.labels:
+        return fit.in_production(fit.counts)
+    return PolicyCounts.summed(fit.in_production(one.counts, one) for one in fit.segments)
+
+
+def of_labels(words: Words) -> Words:
+    """For the counts of all labels, in which a case is one label of one row."""
+    return replace(words, item="label check", plural="", event="")
+
+
 def big_figures(counts: Counts, production: Production, costs: Costs | None, words: Words) -> list[BigFigure]:
     """Recall, precision, and the cost or else the work. The counts are in production's terms."""
     kept, day = counts.kept, " a day" * bool(production.volume)
@@ -49,12 +62,14 @@ def big_figures(counts: Counts, production: Production, costs: Costs | None, wor
     if costs:
         last = BigFigure(f"Cost{day}", money(costs.of(counts), costs.currency), f"with {plural(flags, 'alert')}{band}")
     right = words.applied(f"of the flags are right, with {plural(alarms, 'false alarm')}{day}")
+    name, found = words.term("Recall"), f"catches {count(caught)}"
+    if reviews:
+        name += ", with reviews"
+        found = (
+            f"flags {count(production.written(counts.tp))} and reviews {count(production.written(counts.reviewed.tp))}"
+        )
     return [
-        BigFigure(
-            words.term("Recall"),
-            percent(kept.recall),
-            f"catches {count(caught)} of {count(real)} {words.real_cases}{day}",
-        ),
+        BigFigure(name, percent(kept.recall), f"{found} of {count(real)} {words.real_cases}{day}"),
         BigFigure(words.term("Precision"), percent(counts.precision), right),
         last,
     ]

@@ -35,6 +35,7 @@ def _cut_down(words: list[str], everyone: list[list[str]], shared: set[str]) -> 
     for index, word in enumerate(words):
         if not is_tight or (word not in shared and sum(len(words[at]) for at in {*kept, index}) <= _ROOM):
             kept.add(index)
-    kept |= {min(kept) - 1} if kept and sum(len(words[at]) for at in kept) < 8 else set()
+    # A letter or two says little without the word before it.
+    kept |= {min(kept) - 1} if kept and sum(len(words[at]) for at in kept) < 4 else set()
     runs = groupby(range(len(words)), kept.__contains__)
     return "".join("".join(words[at] for at in run).lstrip("_ -/,") if is_kept else "…" for is_kept, run in runs)

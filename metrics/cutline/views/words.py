@@ -39,6 +39,7 @@ _CLASSES: dict[Vocabulary, tuple[str, str, str]] = {
 _IN_SENTENCE = re.compile(
     r"“(?P<name>[^”]*)”|(?<!verage )(?<!precision-)\b(real cases|false alarm|recall\b|precision\b(?!-))", re.IGNORECASE
 )
+_QUALIFIER = re.compile(" (a day|on shared rows|at equal size|of the flags alone)$")
 _IRREGULAR = {"child": "children", "person": "people", "man": "men", "woman": "women", "analysis": "analyses"}
 _IRREGULAR |= {"diagnosis": "diagnoses", "fish": "fish", "sheep": "sheep", "aircraft": "aircraft", "leaf": "leaves"}
 
@@ -97,7 +98,7 @@ class Words:
     def term(self, label: str) -> str:
         """A heading or a label in this vocabulary."""
         name, terms = (
-            label.removesuffix(" a day"),
+            _QUALIFIER.sub("", label),
             {**_TERMS[self.vocabulary], "Real cases": _CLASSES[self.vocabulary][1]},
         )
         return terms[name] + label[len(name) :] if name in terms else label

@@ -11,6 +11,7 @@ const extreme = (value, low, high) => (value > 0 && value < 0.0005 ? low : value
 const FORMATS = {
   figure: (value) => extreme(value, "<0.001", ">0.999") || fixed(value, 3),
   percent: (value) => extreme(value, "<0.1%", ">99.9%") || `${fixed(value * 100, 1).replace(/\.0$/, "")}%`,
+  points: (value) => FORMATS.percent(value).replace("%", " points"),
   count: (value) => fixed(value, Math.abs(value) >= 1000 ? 0 : 2).replace(/\.00$/, ""),
   amount: (value) => (Math.abs(value) < 10 ? FORMATS.figure(value) : FORMATS.count(value)),
   whole: (value) => FORMATS.count(value >= 10 ? Math.round(value) : value),
@@ -155,12 +156,19 @@ class Panel {
       this.paint();
     });
     on("input[type=range]", "pointerdown", () => clearTimeout(this.waiting));
-    on("input[type=range]", "change", () => {
+    const commitSoon = (delay) => {
       clearTimeout(this.waiting);
-      this.waiting = setTimeout(() => this.commit(), this.byKeyboard ? COMMIT_DELAY : 0);
-    });
+      this.waiting = setTimeout(() => this.commit(), delay);
+    };
+    on("input[type=range]", "change", () => commitSoon(this.byKeyboard ? COMMIT_DELAY : 0));
     on("input[type=range]", "keydown", () => (this.byKeyboard = true));
-    on("input[type=range]", "pointerup", () => (this.byKeyboard = false));
+    // A press holds back what was waiting, and fires no "change" unless it moves the handle.
+    for (const type of ["pointerup", "pointercancel"]) {
+      on("input[type=range]", type, () => {
+        this.byKeyboard = false;
+        if (this.isAhead) commitSoon(0);
+      });
+    }
     on("input[type=range]", "blur", () => this.waiting && this.commit());
     on("[name=exact]", "change", (box) => this.typed(box));
     on("[name=beta]", "change", (box) => box.reportValidity() && this.commit({ beta: box.valueAsNumber }));

@@ -19,6 +19,7 @@ from cutline.views.charts.common import (
     guide,
     line,
     model_line,
+    plain,
     share_axis,
     upright,
     whiskers,
@@ -62,7 +63,9 @@ def goal_chart(choice: Choice) -> Figure:
     ends = wording.span(choice.model.span_in_file_units(choice.near_best), wording.exact)
     note = f"Shaded, from {ends}: thresholds within {wording.percent(NEAR_BEST)} of the best."
     shapes = [near, upright(choice.file_threshold)]
-    return figure("The goal at each threshold", traces, axis("Threshold"), y, note, shapes=shapes)
+    return figure("The goal at each threshold", traces, axis("Threshold"), y, note, shapes=shapes) | {
+        "caption": plain(f"{choice.model.name}. {note}", 130)
+    }
 
 
 def _threshold_line(model: BinaryModel, threshold: float, low: float, high: float) -> Trace:

@@ -8,7 +8,7 @@ from cutline import wording
 from cutline.analysis.trends import Trend
 from cutline.core.goals import Limit
 from cutline.views import palette
-from cutline.views.charts.common import Figure, axis, figure, guide, line
+from cutline.views.charts.common import Figure, axis, figure, guide, line, plain
 
 _HEIGHT = 220
 _RATES = {
@@ -47,11 +47,14 @@ def _rate_chart(trend: Trend, key: str, title: str, limits: Sequence[Limit]) -> 
         if one.key == key
     ]
     periods = _time_axis() | {"categoryorder": "array", "categoryarray": trend.names}
-    caption = f"At a threshold of {wording.exact(trend.threshold)}, with its 95% band"
+    caption = (
+        f"{plain(trend.groups.model.name, 60)}, at a threshold of {wording.exact(trend.threshold)}, with its 95% band"
+    )
     shares = axis("", tickformat=".1~%", rangemode="tozero")
     return figure(title, traces, periods, shares, height=_HEIGHT) | {"caption": caption}
 
 
 def trend_charts(trend: Trend, limits: Sequence[Limit]) -> list[Figure]:
     titles = _RATES | {limit.key: limit.name for limit in limits}
-    return [_volume_chart(trend), *(_rate_chart(trend, key, title, limits) for key, title in titles.items())]
+    known = [key for key in titles if not np.isnan(trend.series(key).values).all()]
+    return [_volume_chart(trend), *(_rate_chart(trend, key, titles[key], limits) for key in known)]

@@ -20,6 +20,8 @@ from cutline.views.words import Words
 # The models that are drawn, by their places among all the panel's.
 Drawn = Mapping[int, BinaryModel]
 AT_THRESHOLD = f"{blank('name')}, at a threshold of {blank('threshold')}"
+# Not the outcomes' colours, since a class has two outcomes.
+_CLASS_COLOURS = ("#39434f", palette.OUTCOMES["tn"])
 # The series that place the markers of each chart. With no second one, the marker is an upright line.
 MARKED_AT = {
     "pr": ("recall", "precision"),
@@ -72,12 +74,12 @@ def scores(track: Track, names: Sequence[str]) -> Figure:
     """`names` are those of the class above the track and the class below it."""
     middles, sides = (
         (track.edges[:-1] + track.edges[1:]) / 2,
-        zip(names, (1, -1), track.heights, ("tp", "fp"), strict=True),
+        zip(names, (1, -1), track.heights, _CLASS_COLOURS, strict=True),
     )
     bar = {"type": "bar", "x": middles.astype(np.float32), "width": (0.88 * np.diff(track.edges)).astype(np.float32)}
     traces = [
-        bar | {"name": name, "y": (sign * heights).astype(np.float32), "marker": {"color": palette.OUTCOMES[key]}}
-        for name, sign, heights, key in sides
+        bar | {"name": name, "y": (sign * heights).astype(np.float32), "marker": {"color": colour}}
+        for name, sign, heights, colour in sides
     ]
     places, texts = zip(*track.ticks, strict=True) if track.ticks else ((), ())
     x = axis("Score, stretched where scores crowd", tickvals=places, ticktext=texts, showgrid=False)

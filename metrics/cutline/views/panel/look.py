@@ -42,7 +42,7 @@ class Look:
     groups: Groups | None = None
     costs: Costs | None = None
     production: Production = field(default_factory=Production)
-    # The goal whose limits are shaded on the track, and the threshold that it gives each model, by name.
+    # The goal whose limits are shaded on the track, and the threshold that it gives each model, best first.
     goal: Goal | None = None
     recommended: Mapping[str, float] = field(default_factory=dict)
     # The kinds of row to pick from beside the four outcomes, and the one that is picked.

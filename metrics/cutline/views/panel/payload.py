@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from cutline.analysis.groups import CHANCE, GAPS, RATES
+from cutline.analysis.groups import CHANCE, GAPS, RATES, WHICH
 from cutline.analysis.operating_points import matched
 from cutline.core.arrays import Array
 from cutline.core.lazy import cached_property
 from cutline.core.metrics import HEADLINE, MAIN_AREAS, METRICS, Counts
 from cutline.core.parallel import side_by_side
 from cutline.tasks.binary import BinaryModel
+from cutline.views import palette
 from cutline.views.charts.cards import finished, packed, script_json
 from cutline.views.charts.common import Figure, plain
 from cutline.views.charts.matrices import RATES_OF_CELLS, live_matrix
@@ -38,6 +39,14 @@ Thresholds = Mapping[BinaryModel, float]
 def shown_models(models: Sequence[BinaryModel], focus: BinaryModel, most: int = MOST_MODELS) -> tuple[BinaryModel, ...]:
     first = tuple(models[:most])
     return first if focus in first else (*first[:-1], focus)
+
+
+def told_apart(ranked: Sequence[BinaryModel]) -> list[BinaryModel]:
+    """Where there are more models than colours, the best take one each, in place of those that they have elsewhere."""
+    first = ranked[: len(palette.MODELS)]
+    if len({palette.colour(model.colour) for model in first}) == len(first):
+        return list(ranked)
+    return [model.renamed(model.name, rank) for rank, model in enumerate(ranked)]
 
 
 class Panel:
@@ -180,6 +189,7 @@ class Panel:
             "group_rates": RATES,
             "gap_names": [METRICS[key].name.lower() for key in GAPS],
             "chance": CHANCE,
+            "which": WHICH,
         }
         data = {
             "html": render("strip.html" if has_strip else "panel.html", **values),

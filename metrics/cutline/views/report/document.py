@@ -13,7 +13,7 @@ from cutline.errors import InputError
 from cutline.project.choices import SECTIONS, Choices
 from cutline.views.markup import PANEL_SCRIPTS, assets, plotly_script, render, stylesheet
 from cutline.views.panel.look import Look
-from cutline.views.panel.payload import Panel, shown_models
+from cutline.views.panel.payload import Panel, shown_models, told_apart
 from cutline.views.report.author import remarks_html
 from cutline.views.report.brief import Brief
 from cutline.views.report.first_page import first_page
@@ -48,10 +48,13 @@ class Report:
 
 def _payload(comparison: Comparison, brief: Brief, plotly: str | None, most_bytes: int) -> tuple[str, int]:
     """With the number of models that it shows."""
-    models = shown_models(comparison.ranked, brief.focus, max(1, min(_PANEL_MODELS, most_bytes // 140_000)))
+    shown = shown_models(comparison.ranked, brief.focus, max(1, min(_PANEL_MODELS, most_bytes // 140_000)))
+    own = dict(zip(models := told_apart(shown), shown, strict=True))
+    thresholds = {model: brief.thresholds[one] for model, one in own.items()}
+    reviews = {model: brief.review_from[one] for model, one in own.items()} if brief.review_from else None
     look = Look("report", brief.words, formulas=tuple(brief.formulas), costs=brief.costs, production=brief.production)
     panel = Panel(models, shared=brief.shared, most_bytes=most_bytes, is_plain=not (brief.costs or brief.review_from))
-    return panel.payload(brief.thresholds, brief.focus, look, brief.review_from, plotly=plotly), len(models)
+    return panel.payload(thresholds, models[shown.index(brief.focus)], look, reviews, plotly=plotly), len(models)
 
 
 def build_report(
@@ -66,6 +69,8 @@ def build_report(
         raise InputError(f"The title, the author and the remarks can be at most {LONGEST_REMARKS:,} characters long.")
     evidence = Evidence(brief, comparison, choices.beta, choices.max_fpr)
     left_out = set(SECTIONS).difference(choices.sections) | (set() if choices.include_rows else {"mistakes"})
+    # These would be about one class, which nobody has picked.
+    left_out |= {"models", "findings", "metrics"} if brief.all_classes else set()
 
     def filled(sections: Mapping[str, Section]) -> dict[str, Blocks]:
         wanted = {key: section for key, section in sections.items() if key not in left_out}
@@ -81,7 +86,8 @@ def build_report(
         today=date.today().isoformat(),
         version=__version__,
         predictions=comparison.predictions,
-        first=memo("report first page", evidence, partial(first_page, brief, comparison.decision)),
+        rows_differ=bool(comparison.shared.note),
+        first=memo("report first page", (brief, comparison), partial(first_page, brief, comparison)),
         remarks=remarks_html(choices.remarks),
         leading=filled(LEADING),
         following=filled(FOLLOWING),

@@ -6,20 +6,21 @@ from typing import Literal
 
 from cutline.analysis.answers import savings
 from cutline.analysis.choosing import Choice, cutoff_of
+from cutline.analysis.comparison import Comparison
 from cutline.analysis.counting import Counter
 from cutline.analysis.decision import Decision
-from cutline.analysis.goal_sentences import describe, on_scaling
+from cutline.analysis.goal_sentences import describe, in_sentence, on_scaling
 from cutline.analysis.overview import Overview
 from cutline.analysis.projection import Projector
 from cutline.analysis.trial import Trial
 from cutline.analysis.trial_sentences import confirmation
-from cutline.core.metrics import METRICS, Counts
+from cutline.core.metrics import MAIN_AREAS, METRICS, Counts
 from cutline.core.production import Production
 from cutline.core.stats.significance import metric_interval
-from cutline.views.headline import Bar, BigFigure, big_figures, outcome_bars
+from cutline.views.headline import Bar, BigFigure, all_counts, big_figures, of_labels, outcome_bars
 from cutline.views.report.brief import Brief
 from cutline.views.words import Words
-from cutline.wording import count, exact, joined, listing, money, percent, plural, quoted
+from cutline.wording import count, exact, figure, joined, listing, money, percent, plural, quoted, span
 
 _NO_TEST = "It has not been confirmed on separate test rows."
 
@@ -32,19 +33,19 @@ class FirstPage:
     price: list[str]
     held: str
     # The kind of paragraph that `held` stands in.
-    standing: Literal["done", "problem", "aside"]
+    standing: Literal["done", "problem", "aside", "note"]
     bars: list[Bar]
     words: Words
 
 
-def _standing(test: Trial | None) -> Literal["done", "problem", "aside"]:
-    return "aside" if test is None or not test.checks else "done" if test.held else "problem"
+def _standing(test: Trial | None) -> Literal["done", "problem", "aside", "note"]:
+    return "aside" if test is None else "note" if not test.checks else "done" if test.held else "problem"
 
 
-def _price(counts: Counts, production: Production) -> str:
+def _price(counts: Counts, production: Production, words: Words) -> str:
     missed, reviews, alarms = map(production.written, (counts.kept.fn, counts.reviewed.flagged, counts.fp))
     parts = [
-        plural(missed, "miss", "misses"),
+        plural(missed, "miss", "misses") if words.vocabulary == "plain" else plural(missed, "false negative"),
         *[plural(reviews, "review")] * bool(reviews),
         plural(alarms, "false alarm"),
     ]
@@ -53,15 +54,17 @@ def _price(counts: Counts, production: Production) -> str:
 
 def _for_all(brief: Brief, fit: Trial, test: Trial | None) -> FirstPage:
     """Where each label or group has a threshold."""
-    counts, is_by_label = fit.in_production(fit.counts), bool(fit.rule.labels)
-    words = replace(brief.words, event="") if is_by_label else brief.words
+    counts, is_by_label = all_counts(fit), bool(fit.rule.labels)
+    words = of_labels(brief.words) if is_by_label else brief.words
     costs = fit.goal.costs if fit.goal and not is_by_label else None
+    edges = [segment.cutoff.threshold for segment in fit.segments]
     goal = f"The goal is to {describe(fit.goal, fit.production)}." if fit.goal else "They were not derived from a goal."
     return FirstPage(
         f"Use {quoted(fit.model.name)} with a threshold for each {'label' if is_by_label else listing(fit.rule.by)}.",
-        goal + " The figures here take any label as one." * is_by_label,
+        f"{goal} The thresholds run from {span((min(edges), max(edges)), exact)}, and are listed after this page."
+        + " The figures add up all the labels, so a row counts once for each." * is_by_label,
         big_figures(counts, fit.production, costs, words),
-        list(filter(None, [_price(counts, fit.production), on_scaling(fit.production)])),
+        list(filter(None, [_price(counts, fit.production, words), on_scaling(fit.production)])),
         confirmation(test) if test and test.goal else _NO_TEST,
         _standing(test),
         outcome_bars(counts, fit.production, words),
@@ -89,7 +92,7 @@ def _for_classes(overview: Overview, words: Words) -> FirstPage:
         ],
         [f"The price is {plural(round(wrong, 2), 'mistake')}.", *usual[:1]],
         f"By chance alone, accuracy could be {accuracy.span(figures.accuracy_interval)} (95% interval).",
-        "aside",
+        "note",
         [Bar(f"All {words.items}: {count(overview.total)}", parts)],
         words,
     )
@@ -97,15 +100,37 @@ def _for_classes(overview: Overview, words: Words) -> FirstPage:
 
 def _unconfirmed(brief: Brief, decision: Decision | None, choice: Choice | None, counts: Counts) -> str:
     if decision and choice and (unseen := decision.evidence(choice).out_of_bag):
-        figures = f"a recall of {percent(unseen.recall)} and a precision of {percent(unseen.precision)}"
-        return f"{_NO_TEST} On new rows, expect its flags to have about {figures}."
+        figures = f"a recall of about {percent(unseen.recall)} and a precision of about {percent(unseen.precision)}"
+        return f"{_NO_TEST} On new rows, expect its flags to have {figures}."
     recall = METRICS["recall"]
     ends = metric_interval(counts.kept, recall.of, brief.focus.effective_size)
     chance = f" By chance alone, recall could be {recall.span(ends)} (95% interval)." if ends else ""
     return f"With no goal, there is no limit to confirm on test rows.{chance}"
 
 
-def first_page(brief: Brief, decision: Decision | None) -> FirstPage:
+def _on_leader(brief: Brief, comparison: Comparison) -> str:
+    """A reader of page one alone must know that another model ranks above this one."""
+    best, model = comparison.ranked[0], brief.focus
+    if best is model or brief.whole or brief.all_classes:
+        return ""
+    if comparison.decision:
+        return f"{quoted(best.name)} ranks higher for the goal."
+    area = MAIN_AREAS["roc_auc" if comparison.by_auc else "average_precision"]
+    theirs, own = (comparison.judged[one].area(area.key) for one in (best, model))
+    return f"{quoted(best.name)} has a higher {in_sentence(area.name)}: {figure(theirs)} against {figure(own)}." * (
+        theirs > own
+    )
+
+
+def first_page(brief: Brief, comparison: Comparison) -> FirstPage:
+    page = _page(brief, comparison.decision)
+    # It gives names whole, since it must stand alone.
+    return replace(
+        page, goal=f"{page.goal} {_on_leader(brief, comparison)}".strip(), words=replace(page.words, models=())
+    )
+
+
+def _page(brief: Brief, decision: Decision | None) -> FirstPage:
     if brief.whole:
         return _for_all(brief, *brief.whole)
     if brief.all_classes:
@@ -117,7 +142,7 @@ def first_page(brief: Brief, decision: Decision | None) -> FirstPage:
     expected = projector(counts)
     rule = "" if model.hard else f", and flag scores of {exact(cutoff.threshold)} {model.flag_rule}"
     band = "" if cutoff.review_from is None else f" Review the others of {exact(cutoff.review_from)} {model.flag_rule}."
-    price = [_price(expected, production)]
+    price = [_price(expected, production, brief.words)]
     if brief.costs and not math.isnan(cost := brief.costs.of(expected)):
         price.append(f"That costs {money(cost, brief.costs.currency)}{' a day' * bool(production.volume)}.")
     price += savings(choice, decision.predictions.part) if decision and choice else []

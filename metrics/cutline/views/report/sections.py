@@ -19,7 +19,7 @@ from cutline.analysis.every_metric import EveryMetric, every_metric_table
 from cutline.analysis.evidence import evidence_table
 from cutline.analysis.findings import HEADINGS, findings, shareable, why_no_findings
 from cutline.analysis.groups import RATES, Groups, group_table
-from cutline.analysis.multiclass import overall_table
+from cutline.analysis.multiclass import accuracy_pairs, accuracy_verdict, overall_table
 from cutline.analysis.overview import CLASS_COLUMNS, Overview
 from cutline.analysis.privacy import SMALLEST_SHARED, could_identify
 from cutline.analysis.probabilities import calibration_table, calibrations, verdict_on_calibration
@@ -48,7 +48,7 @@ from cutline.views.report.brief import Brief
 _MISTAKES, _COLUMNS, _LONGEST_CELL = 20, 12, 80
 _MOST_NOTES, _MOST_FINDINGS, _MOST_GROUPINGS, _MOST_CLASSES, _MOST_CURVES, _MOST_PERIODS = 60, 8, 3, 60, 4, 120
 # What fits across a printed page at 10 pt: a table's letters, and a matrix's digits.
-_LETTERS, _DIGITS = 92, 66
+_LETTERS, _DIGITS = 92, 72
 _FAIRER = "A model and a threshold look best on the rows that chose them. “On unseen rows” is the fairer guess."
 _FEW = f"Rates of fewer than {SMALLEST_SHARED} cases are left out."
 Blocks = list[str]
@@ -114,7 +114,7 @@ class Evidence:
             return []
         overviews = {model.name: Overview(model) for model in source.models}
         own, positive = overviews[self.brief.focus.name], wording.quoted(self.comparison.predictions.positive)
-        indices = own.most_troubled(_DIGITS // (1 + max(3, len(wording.count(own.counts.positives.max())))))
+        indices = own.most_troubled(int(_DIGITS / (0.6 + max(2.5, len(wording.count(own.counts.tp.max()))))))
         names, every = [own.model.classes[index] for index in indices], len(own.model.classes)
         part = f" These are {len(names)} of {every:,} classes: the worst, and what they are taken for."
         note = f"Of {wording.quoted(own.model.name)}." + part * (len(names) < every)
@@ -123,8 +123,10 @@ class Evidence:
             own.unlike_scikit_learn(),
             f"The other sections are about {positive} against the rest.",
         ]
+        ranked = list(overviews.values())
         return [
-            self._table(overall_table(list(overviews.values()))),
+            *([self._text(accuracy_verdict(ranked, accuracy_pairs(ranked)))] if ranked[1:] else []),
+            self._table(overall_table(ranked)),
             class_matrix(names, own.matrix(indices), note, as_shares=False, opens=False),
             self._table(TextTable.of(own.classes[:_MOST_CLASSES], CLASS_COLUMNS)),
             piece("text", " ".join(filter(None, remarks)), "quiet"),
@@ -215,7 +217,10 @@ class Evidence:
 
     def metrics(self) -> Blocks:
         every = EveryMetric(self.brief.focus, self.max_fpr, [fbeta(self.beta), *self.brief.formulas])
-        return [self._table(every_metric_table({every: self.brief.threshold}))]
+        before = (
+            [self._text("These are at the threshold, before any review.", "quiet")] if self.brief.review_from else []
+        )
+        return [self._table(every_metric_table({every: self.brief.threshold})), *before]
 
     def data(self) -> Blocks:
         predictions = self.comparison.predictions
