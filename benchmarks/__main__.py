@@ -3,7 +3,19 @@ import sys
 import tempfile
 from pathlib import Path
 
-GROUPS = ("kernel", "files", "statistics", "places", "summaries", "groups", "features", "page", "load", "claims")
+GROUPS = (
+    "kernel",
+    "arrays",
+    "files",
+    "statistics",
+    "places",
+    "summaries",
+    "groups",
+    "features",
+    "page",
+    "load",
+    "claims",
+)
 
 if unknown := set(sys.argv[1:]) - set(GROUPS):
     sys.exit(f"No group {', '.join(unknown)}. The groups are {', '.join(GROUPS)}.")

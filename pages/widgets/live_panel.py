@@ -12,9 +12,9 @@ from streamlit.delta_generator import DeltaGenerator
 
 from cutline.project.cut import Cut
 from cutline.tasks.binary import BinaryModel
-from cutline.typed import typed_number
 from cutline.views.markup import PANEL_SCRIPTS, assets
 from cutline.views.panel.look import LAYOUTS, Look
+from cutline.views.panel.moves import Drawn
 from cutline.views.panel.payload import MOST_BYTES, Panel, shown_models
 from pages.server.routes import PLOTLY_ADDRESS
 from pages.state.dataset import Dataset
@@ -77,7 +77,6 @@ def live_panel(
     A strip goes into `head`, and the rest stands here. With `match`, the other models follow the one in focus.
     """
     panel, look = _panel(dataset, everyone, cut, look, match), replace(look, editable=True)
-    models, shared = panel.models, cut.is_shared(everyone)
     thresholds, reviews = (
         cut.thresholds(everyone),
         None if look.layout in ("compare", "inspect") else cut.reviews(everyone),
@@ -92,20 +91,14 @@ def live_panel(
         shown: _Shown = st.session_state["shown panel"]
         if view.get("revision") != shown.data["revision"]:
             return
-        focus, is_current = models[view["focus"]], shown.state == state()
-        movers = [panel.match[0]] if panel.match else [focus] if shared else models
-        # Only what this tab moved is set, since another may have moved the rest.
-        for model, *edges in zip(models, map(float, view["thresholds"]), map(float, view["reviews"]), strict=True):
-            was = [thresholds[model], (reviews or thresholds)[model]]
-            if model in movers and not model.hard and list(map(model.exact_threshold, edges)) != was:
-                cut.move(everyone, model, edges[0], edges[1] if reviews else None)
-        other = everyone[int(view["other"].split()[-1])] if "other" in view else focus
-        dataset.view.settings["model"] = other.name
-        shown.state = state() if is_current and "typed" not in view and other is focus else None
-        if "typed" in view:
-            cut.move(everyone, focus, focus.from_file_units(typed_number(str(view["typed"]))))
-        if "beta" in view:
-            dataset.settings["beta"] = min(100.0, max(0.1, float(view["beta"])))
+        drawn, is_current = Drawn(panel, everyone, thresholds, reviews), shown.state == state()
+        dataset.view.settings["model"], dataset.settings["beta"] = (
+            drawn.focus(view).name,
+            drawn.beta(view, dataset.beta),
+        )
+        shown.state = None
+        drawn.move(view, cut)
+        shown.state = state() if is_current and drawn.is_painted(view) else None
 
     shown: _Shown | None = st.session_state.get("shown panel")
     if shown is None or shown.panel() is not panel or shown.state != state():
@@ -121,5 +114,5 @@ def live_panel(
         refusal("view")
     if head and look.layout != "strip":
         component(key="live body", data={})
-    if not head and len(models) < len(everyone):
-        say(f"This shows {len(models)} of the {len(everyone)} models. Compare lists them all.", "quiet")
+    if not head and len(panel.models) < len(everyone):
+        say(f"This shows {len(panel.models)} of the {len(everyone)} models. Compare lists them all.", "quiet")

@@ -1,9 +1,12 @@
+import re
 import subprocess
 import sys
+import time
 
 import pytest
 
 import cutline
+from cutline.cli.progress import progress
 from tests.made_up import SAMPLES, predictions
 
 SURVEY = SAMPLES / "pipeline_survey.csv"
@@ -95,3 +98,26 @@ def test_a_command_loads_only_what_it_uses(words, unused):
     loaded = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "cutline" in loaded
     assert not loaded & unused
+
+
+@pytest.mark.parametrize("width", [30, 50, 80])
+def test_tables_fit_the_terminal_and_lose_no_figure(width, monkeypatch):
+    labels, first, second = predictions(300).to_numpy().T
+    result = cutline.compare(labels, {"模型 " * 12 + "score": first, "b": second})
+    whole = str(result)
+    monkeypatch.setenv("COLUMNS", str(width))
+    narrow = str(result)
+    tables = [line for table in result.tables for line in table.text(width).splitlines()]
+    assert max(len(line) + line.count("模") * 2 for line in tables) <= width
+    assert set(re.findall(r"\d[\d.,]*\d%?", narrow)) == set(re.findall(r"\d[\d.,]*\d%?", whole))
+
+
+@pytest.mark.parametrize("is_terminal", [True, False])
+def test_progress_shows_on_a_terminal_only(is_terminal, monkeypatch, capsys):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: is_terminal)
+    monkeypatch.setattr("cutline.cli.progress._PATIENCE", 0)
+    with progress():
+        cutline.evaluate(predictions(50))
+        time.sleep(0.6)
+    shown = capsys.readouterr().err
+    assert ("Working out the figures" in shown and shown.endswith("\r\x1b[K")) if is_terminal else not shown

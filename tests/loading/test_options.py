@@ -215,5 +215,6 @@ def test_a_schema_reads_new_rows_with_no_guess():
 def test_every_option_of_a_command_is_a_keyword_of_its_function():
     commands = next(action.choices for action in build_parser()[0]._actions if action.choices)
     for name in commands.keys() - {"serve"}:
+        only_in_python = {"progress", "y_true", "y_score", *["by"] * (name == "inspect")}
         options = {action.dest for action in commands[name]._actions} - {"help", "json"}
-        assert options == set(inspect.signature(getattr(cutline, name)).parameters) - {"progress"}
+        assert options == set(inspect.signature(getattr(cutline, name)).parameters) - only_in_python

@@ -262,5 +262,5 @@ class Decision:
             verdict=verdict,
             sentences=list(filter(None, [self.answer(best), self.confirmation(best), " ".join(remarks), verdict])),
             tables=[*filter(None, tables), evidence_table(best, evidence[best])],
-            policy=None if why_no_policy(best.model) else self.policy(best),
+            shipped=why_no_policy(best.model) or self.policy(best),
         )

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import nan
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from cutline.core.arrays import Interval
 from cutline.core.metrics import METRICS, OUTCOMES, Counts
@@ -433,3 +433,17 @@ class RoadResult(Record):
     f1: float
     iou: float
     tiles: Sequence[TileResult]
+
+
+# The data settles which of two records a model gets, so to a type checker it has the figures of both.
+if TYPE_CHECKING:
+
+    class AnyModelResult(ModelResult, MulticlassResult): ...
+
+    class AnyComparedModel(ComparedModel, MulticlassResult): ...
+
+    class AnyChosenModel(ChosenModel, ChosenLabels): ...
+
+else:
+    AnyModelResult, AnyComparedModel = ModelResult | MulticlassResult, ComparedModel | MulticlassResult
+    AnyChosenModel = ChosenModel | ChosenLabels

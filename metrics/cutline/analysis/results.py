@@ -2,24 +2,30 @@
 
 import html
 import math
+import shutil
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, fields, is_dataclass
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
 import numpy as np
 
 from cutline.analysis.records import CheckedModel, FoldSpread, Pair, Record
 from cutline.analysis.text_table import TextTable
+from cutline.errors import InputError
 from cutline.wording import printable
 
 if TYPE_CHECKING:
     import pandas as pd
+    from plotly.graph_objects import Figure
 
     from cutline.policy.policy import Policy
 
 AnyRecord = TypeVar("AnyRecord", bound=Record, covariant=True)
+Plot = Literal["roc", "pr", "thresholds", "matrix", "gain", "lift", "calibration", "decision_curve", "map"]
+_FIRST_PLOTS: dict[str, Plot] = {"detection": "pr", "roads": "map"}
 _NOT_IN_JSON = {"not in the JSON": True}
+_WIDEST_TEXT = 110
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -35,6 +41,22 @@ class Result(Generic[AnyRecord]):
     models: Sequence[AnyRecord]
     sentences: Sequence[str] = field(default=(), metadata=_NOT_IN_JSON)
     tables: Sequence[TextTable] = field(default=(), metadata=_NOT_IN_JSON)
+    # Draws a kind of chart, for the model of a name. It holds the rows, and so is left out of a pickle.
+    draw: "Callable[[Plot, str | None], Figure] | None" = field(default=None, compare=False, metadata=_NOT_IN_JSON)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"draw": None}
+
+    def plot(self, kind: Plot | None = None, model: str | None = None) -> "Figure":
+        """A plotly Figure, with the threshold marked.
+
+        kind: "roc", "pr", "thresholds", "matrix", "gain", "lift", "calibration", "decision_curve", or for roads "map".
+            The default is the ROC curve where there is one. With several classes, each has a curve.
+        model: the one to draw. Curves otherwise show all the models, and other charts the first or the winner.
+        """
+        if self.draw is None:
+            raise InputError("A result that was pickled or copied holds no rows to draw.")
+        return self.draw(kind or _FIRST_PLOTS.get(self.task, "roc"), model)
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints. Undefined is None, and an infinite threshold is the text "inf" or "-inf"."""
@@ -47,12 +69,16 @@ class Result(Generic[AnyRecord]):
         return pd.DataFrame(map(asdict, self.models)).set_index("name")
 
     def __repr__(self) -> str:
-        def wrapped(lines: Sequence[str], mark: str) -> str:
-            return "\n".join(
-                textwrap.fill(mark + printable(line), 110, subsequent_indent=" " * len(mark)) for line in lines
-            )
+        # A pipe has no width, and gets each table whole.
+        columns = shutil.get_terminal_size((0, 0)).columns
+        width = max(20, min(columns or _WIDEST_TEXT, _WIDEST_TEXT))
 
-        parts = [wrapped(self.sentences, ""), *map(str, self.tables), wrapped(self.notes, "- ")]
+        def wrapped(lines: Sequence[str], mark: str) -> str:
+            indent = " " * len(mark)
+            return "\n".join(textwrap.fill(mark + printable(line), width, subsequent_indent=indent) for line in lines)
+
+        tables = [table.text(columns or None) for table in self.tables]
+        parts = [wrapped(self.sentences, ""), *tables, wrapped(self.notes, "- ")]
         return "\n\n".join(filter(None, parts))
 
     def _repr_html_(self) -> str:
@@ -75,8 +101,15 @@ class ChoiceResult(Result[AnyRecord]):
     # None where models tie.
     winner: str | None
     verdict: str | None
-    # The best model's rule. Detections have none.
-    policy: "Policy | None" = field(default=None, metadata=_NOT_IN_JSON)
+    # The policy, or why there is none, as for detections.
+    shipped: "Policy | str" = field(metadata=_NOT_IN_JSON)
+
+    @property
+    def policy(self) -> "Policy":
+        """The rule of the best model, or of the one that was asked for."""
+        if isinstance(self.shipped, str):
+            raise InputError(self.shipped)
+        return self.shipped
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

@@ -194,5 +194,5 @@ class SegmentDecision:
             verdict=None,
             sentences=list(filter(None, [self.answer(best), self.confirmation(best), *self.remarks(best)])),
             tables=list(filter(None, tables)),
-            policy=None if why_no_policy(best.fit.model) else self.policy(best),
+            shipped=why_no_policy(best.fit.model) or self.policy(best),
         )

@@ -1,15 +1,23 @@
 """A table of figures as text, for a terminal, a notebook or a page."""
 
 import html
+import textwrap
+import unicodedata
 from bisect import bisect
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from typing import Any
 
 from cutline.wording import printable
 
 # A column's heading, the key of its figure, and how that is written.
 TableColumn = tuple[str, str, Callable[[Any], str]]
+
+
+def _width(text: str) -> int:
+    """In a terminal, where Chinese and Japanese letters take two columns."""
+    return sum(0 if unicodedata.combining(one) else 1 + (unicodedata.east_asian_width(one) in "WF") for one in text)
 
 
 @dataclass(frozen=True)
@@ -27,7 +35,7 @@ class TextTable:
     def within(self, letters: int) -> list["TextTable"]:
         """As several tables that are each no wider than this, with the first column repeated. Text can wrap."""
         widths = [
-            2 + max([*map(len, heading.split()), *map(len, cells), 1])
+            2 + max([*map(_width, heading.split()), *map(_width, cells), 1])
             for heading, *cells in zip(self.headings, *self.rows, strict=True)
         ]
         room = letters - min(widths[0], letters // 4)
@@ -46,12 +54,34 @@ class TextTable:
         picked = ([[line[at] for at in part] for line in (self.headings, *self.rows)] for part in parts)
         return [replace(self, headings=headings, rows=rows) for headings, *rows in picked]
 
+    def text(self, width: int | None = None) -> str:
+        """To fit a `width`, its headings and first column wrap, and then it is split."""
+        whole = self._lines(None)
+        if width is None or max(map(_width, whole)) <= width:
+            return "\n".join(whole)
+        return "\n\n".join("\n".join(part._lines(width)) for part in self.within(width))
+
+    def _lines(self, width: int | None) -> list[str]:
+        rows = [[printable(cell) for cell in row] for row in (self.headings, *self.rows)]
+        columns = list(zip(*rows, strict=True))
+        sizes = [max(map(_width, column)) for column in columns]
+        if width is not None:
+            sizes[1:] = [max(1, *map(_width, [*head.split(), *cells])) for head, *cells in columns[1:]]
+            sizes[0] = max(1, min(sizes[0], max(width // 4, width - sum(sizes[1:]) - 2 * len(sizes[1:]))))
+            sizes[1:] = [min(size, max(4, width - sizes[0] - 2)) for size in sizes[1:]]
+        lines = []
+        for row in rows:
+            cells = [
+                [cell] if _width(cell) <= size else textwrap.wrap(cell, max(1, size // max(map(_width, cell))))
+                for cell, size in zip(row, sizes, strict=True)
+            ]
+            for first, *rest in zip_longest(*cells, fillvalue=""):
+                padded = (" " * (size - _width(cell)) + cell for cell, size in zip(rest, sizes[1:], strict=True))
+                lines.append("  ".join([first + " " * (sizes[0] - _width(first)), *padded]).rstrip())
+        return lines
+
     def __str__(self) -> str:
-        lines = [[printable(cell) for cell in row] for row in (self.headings, *self.rows)]
-        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-        return "\n".join(
-            "  ".join([line[0].ljust(widths[0]), *map(str.rjust, line[1:], widths[1:])]).rstrip() for line in lines
-        )
+        return self.text()
 
     def html(self) -> str:
         def line(tag: str, cells: list[str]) -> str:

@@ -9,9 +9,12 @@ from typing import TYPE_CHECKING, Any, Literal
 from cutline.analysis.comparison import Comparison
 from cutline.analysis.decision import Decision
 from cutline.analysis.goal_options import goal_from
+from cutline.analysis.records import AnyChosenModel
 from cutline.analysis.results import ChoiceResult
 from cutline.analysis.shipping import why_no_policy
-from cutline.api.reading import Data, Names, Path, Where, as_asked, load_data, settled_project
+from cutline.api.arrays import with_arrays
+from cutline.api.plots import with_plots
+from cutline.api.reading import Data, Names, Path, Role, Scores, Values, Where, as_asked, load_data, settled_project
 from cutline.core.goals import Goal
 from cutline.core.production import Production
 from cutline.errors import InputError
@@ -37,6 +40,10 @@ if TYPE_CHECKING:
 
 _NO_GOAL = "Give a goal: a metric to maximize or costs, or limits such as a least recall or a budget."
 _TEXTS = ("title", "remarks", "author", "accent", "item", "items", "event", "vocabulary", "include_rows")
+
+
+def _inputs(given: Mapping[str, Any]) -> list[pathlib.Path]:
+    return paths_in(*(given[name] for name in ("data", "labels", "test", "truth", "logo") if name in given))
 
 
 def _logo(path: Path) -> str:
@@ -77,11 +84,13 @@ def _as_told(given: Mapping[str, Any], project: Project) -> Project:
 
 
 def choose(
-    data: Data,
+    data: Data = None,
+    y_score: Scores = None,
     *,
+    y_true: Values | None = None,
     output: Path | None = None,
     model: str | None = None,
-    by: Names = None,
+    by: Names | Scores = None,
     maximize: str | None = None,
     min_recall: float | None = None,
     confidence: float | None = None,
@@ -95,7 +104,7 @@ def choose(
     cost_tp: float | None = None,
     cost_tn: float | None = None,
     cost_review: float | None = None,
-    amount: str | None = None,
+    amount: Role = None,
     currency: str = "",
     current_threshold: float | None = None,
     prevalence: float | None = None,
@@ -105,14 +114,14 @@ def choose(
     ignore_label: object = None,
     scores: Names = None,
     lower: Names = None,
-    classes: Names = None,
+    classes: Names | Values = None,
     model_column: Names = None,
-    weight: str | None = None,
-    count: str | None = None,
-    id: str | None = None,
-    unit: str | None = None,
-    fold: str | None = None,
-    split: str | None = None,
+    weight: Role = None,
+    count: Role = None,
+    id: Role = None,
+    unit: Role = None,
+    fold: Role = None,
+    split: Role = None,
     on: str | None = None,
     where: Where = None,
     date_order: Literal["dmy", "mdy", "ymd"] | None = None,
@@ -127,7 +136,7 @@ def choose(
     box_format: Literal["xyxy", "xywh", "cxcywh"] | None = None,
     image_numbers: Literal["id", "name"] | None = None,
     class_numbers: Literal["id", "0", "1"] | None = None,
-) -> ChoiceResult[Any]:
+) -> ChoiceResult[AnyChosenModel]:
     """Each model's best threshold for a goal: chosen on validation rows, and confirmed on test rows, if there are any.
 
     maximize: a metric or a formula. Or `cost_fp` and `cost_fn` for the lowest cost, with `cost_tp`, `cost_tn`, an
@@ -142,24 +151,25 @@ def choose(
 
     The data is read as for `evaluate`, or with `truth` as for `detection`.
 
-    >>> choose({"label": [1, 0, 1, 0], "score": [0.9, 0.6, 0.4, 0.1]}, min_recall=1).models[0].threshold
+    >>> choose([1, 0, 1, 0], [0.9, 0.6, 0.4, 0.1], min_recall=1).models[0].threshold
     0.4
     """
-    given = dict(locals())
-    if not (goal_from(given) or names_a_project(data)):
+    given = with_arrays(locals())
+    if not (goal_from(given) or names_a_project(given["data"])):
         raise InputError(_NO_GOAL)
     if output is not None:
-        refuse_overwriting(output, paths_in(data, labels, test, truth))
+        refuse_overwriting(output, _inputs(given))
     project = load_data(given, digest=True, choosing=True)
     goal, production = _as_stated(given, project)
     if goal is None:
         raise InputError(_NO_GOAL)
     if output is not None and (why := why_no_policy(project.rows().models[0])):
         raise InputError(why)
-    groups = tuple(as_list(by)) if by is not None or goal_from(given) else project.choices.by
+    groups = tuple(as_list(given["by"])) if by is not None or goal_from(given) else project.choices.by
     choices = replace(project.choices, goal=goal, production=production, by=tuple(filter(None, groups)))
-    result: ChoiceResult[Any] = decision_for(replace(project, choices=choices)).result(model)
-    if output is None or result.policy is None:
+    decision = decision_for(replace(project, choices=choices))
+    result: ChoiceResult[Any] = with_plots(decision.result(model), decision.predictions, model)
+    if output is None:
         return result
     result.policy.save(output)
     return replace(
@@ -168,9 +178,11 @@ def choose(
 
 
 def report(
-    data: Data,
+    data: Data = None,
     output: Path | None = None,
     *,
+    y_true: Values | None = None,
+    y_score: Scores = None,
     threshold: float | None = None,
     title: str = "",
     remarks: str = "",
@@ -183,7 +195,7 @@ def report(
     event: str = "",
     vocabulary: Vocabulary | None = None,
     include_rows: bool = False,
-    by: Names = None,
+    by: Names | Scores = None,
     maximize: str | None = None,
     min_recall: float | None = None,
     confidence: float | None = None,
@@ -197,7 +209,7 @@ def report(
     cost_tp: float | None = None,
     cost_tn: float | None = None,
     cost_review: float | None = None,
-    amount: str | None = None,
+    amount: Role = None,
     currency: str = "",
     current_threshold: float | None = None,
     prevalence: float | None = None,
@@ -207,14 +219,14 @@ def report(
     ignore_label: object = None,
     scores: Names = None,
     lower: Names = None,
-    classes: Names = None,
+    classes: Names | Values = None,
     model_column: Names = None,
-    weight: str | None = None,
-    count: str | None = None,
-    id: str | None = None,
-    unit: str | None = None,
-    fold: str | None = None,
-    split: str | None = None,
+    weight: Role = None,
+    count: Role = None,
+    id: Role = None,
+    unit: Role = None,
+    fold: Role = None,
+    split: Role = None,
     on: str | None = None,
     where: Where = None,
     date_order: Literal["dmy", "mdy", "ymd"] | None = None,
@@ -239,13 +251,19 @@ def report(
     sections: any of "bands", "groups", "time", "calibration", "lift" and "findings". The default is the first and last.
     item, items, event: the client's words, such as "child", "children" and "asthma".
     vocabulary: "plain", "technical" or "clinical".
+    include_rows: whether to list the most confident mistakes, with their ids and columns.
+
+    The data is read as for `evaluate`.
+
+    >>> report(y_true=[1, 0, 1, 0], y_score=[0.9, 0.6, 0.4, 0.1], min_recall=1)  # doctest: +ELLIPSIS
+    A report of ... MB.
     """
-    given = dict(locals())
+    given = with_arrays(locals())
     from cutline.views.report.brief import brief_of
     from cutline.views.report.document import Report, build_report
 
     if output is not None:
-        refuse_overwriting(output, paths_in(data, labels, test, truth))
+        refuse_overwriting(output, _inputs(given))
     project = _as_told(given, load_data(given, digest=True, choosing=goal_from(given) is not None))
     name = class_in_focus(project, project.rows())
     cut = project.choices.cut(project.task, name)
@@ -264,9 +282,11 @@ def report(
 
 
 def save(
-    data: Data,
-    output: Path,
+    data: Data = None,
+    output: Path | None = None,
     *,
+    y_true: Values | None = None,
+    y_score: Scores = None,
     threshold: float | None = None,
     title: str = "",
     remarks: str = "",
@@ -279,7 +299,7 @@ def save(
     event: str = "",
     vocabulary: Vocabulary | None = None,
     include_rows: bool = False,
-    by: Names = None,
+    by: Names | Scores = None,
     maximize: str | None = None,
     min_recall: float | None = None,
     confidence: float | None = None,
@@ -293,7 +313,7 @@ def save(
     cost_tp: float | None = None,
     cost_tn: float | None = None,
     cost_review: float | None = None,
-    amount: str | None = None,
+    amount: Role = None,
     currency: str = "",
     current_threshold: float | None = None,
     prevalence: float | None = None,
@@ -303,14 +323,14 @@ def save(
     ignore_label: object = None,
     scores: Names = None,
     lower: Names = None,
-    classes: Names = None,
+    classes: Names | Values = None,
     model_column: Names = None,
-    weight: str | None = None,
-    count: str | None = None,
-    id: str | None = None,
-    unit: str | None = None,
-    fold: str | None = None,
-    split: str | None = None,
+    weight: Role = None,
+    count: Role = None,
+    id: Role = None,
+    unit: Role = None,
+    fold: Role = None,
+    split: Role = None,
     on: str | None = None,
     where: Where = None,
     date_order: Literal["dmy", "mdy", "ymd"] | None = None,
@@ -332,10 +352,14 @@ def save(
 
     Every function takes that file in place of its data, and the dashboard opens it. The keywords are those of `report`,
     `choose` and `roads`. `data` may hold a zip of images, and a policy to check.
+
+    >>> save(y_true=[1, 0, 1, 0], y_score=[0.9, 0.6, 0.4, 0.1], min_recall=1, output="first.cutline")  # doctest: +SKIP
     """
-    given = dict(locals())
+    given = with_arrays(locals())
+    if output is None:
+        raise InputError("A project needs a file to go in.", option="output")
     # Saving a project over itself is how it is changed.
-    refuse_overwriting(output, [path for path in paths_in(data, labels, test, truth) if not is_project(path)])
+    refuse_overwriting(output, [path for path in _inputs(given) if not is_project(path)])
     project = _as_told(given, as_asked(settled_project(given), given, choosing=goal_from(given) is not None))
     write(output, content := project_bytes(project))
     return Saved(str(output), len(content), [model.name for model in project.rows().models])

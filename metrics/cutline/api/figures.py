@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 from cutline.analysis.breakdown import inspection, with_groups
 from cutline.analysis.comparison import Comparison, compare_models
@@ -13,15 +13,18 @@ from cutline.analysis.every_metric import with_intervals
 from cutline.analysis.multiclass import ByLabel, compare_classes, evaluate_classes
 from cutline.analysis.operating_points import matched_thresholds
 from cutline.analysis.records import (
+    AnyComparedModel,
+    AnyModelResult,
     ComparedModel,
     DetectorResult,
     InspectedModel,
     ModelResult,
-    MulticlassResult,
     RoadResult,
 )
 from cutline.analysis.results import ComparisonResult, Result
-from cutline.api.reading import Data, Names, Path, Where, load_data, settled_project
+from cutline.api.arrays import with_arrays
+from cutline.api.plots import with_plots
+from cutline.api.reading import Data, Names, Path, Role, Scores, Values, Where, load_data, settled_project
 from cutline.core.roc import MAX_FPR
 from cutline.data.dates import Period
 from cutline.data.options import Options
@@ -66,11 +69,13 @@ def _evaluation(subject: Binary, cut: Cut, threshold: float | None, max_fpr: flo
 
 
 def evaluate(
-    data: Data,
+    data: Data = None,
+    y_score: Scores = None,
     *,
+    y_true: Values | None = None,
     intervals: bool = False,
     max_fpr: float | None = None,
-    by: Names = None,
+    by: Names | Scores = None,
     every: Period | None = None,
     threshold: float | None = None,
     label: str | None = None,
@@ -78,26 +83,29 @@ def evaluate(
     ignore_label: object = None,
     scores: Names = None,
     lower: Names = None,
-    classes: Names = None,
+    classes: Names | Values = None,
     model_column: Names = None,
-    weight: str | None = None,
-    count: str | None = None,
-    id: str | None = None,
-    unit: str | None = None,
-    fold: str | None = None,
-    split: str | None = None,
+    weight: Role = None,
+    count: Role = None,
+    id: Role = None,
+    unit: Role = None,
+    fold: Role = None,
+    split: Role = None,
     on: str | None = None,
     where: Where = None,
     date_order: Literal["dmy", "mdy", "ymd"] | None = None,
     labels: Data = None,
     test: Data = None,
     sheet: str | None = None,
-) -> Result[ModelResult] | Result[MulticlassResult]:
+) -> Result[AnyModelResult]:
     """How good each model is, at `threshold`, or else at the one that a project saved, or at its starting one.
 
     `data` is a path, a folder, a glob, a project, a data frame, or a list of them. Each other keyword says how to read
     it. One that is left out is worked out, or else asked for in an InputError. An empty text says that there is none.
 
+    y_true, y_score: arrays in place of `data`, which can also be the first two arguments. `y_score` is a vector, the
+        matrix of `predict_proba`, or a dict of either by model. `weight`, `count`, `id`, `unit`, `fold`, `split` and
+        `by` then take arrays too, and `test` a pair of labels and scores. Series must have the same index.
     label, positive: the column of true classes, and the class to catch.
     ignore_label: values of the label that stand for no label.
     scores: the columns that hold what the models said.
@@ -115,24 +123,27 @@ def evaluate(
     max_fpr: the false positive rate at which `partial_roc_auc` ends. It defaults to 0.1.
     labels, sheet: a file or a frame that holds the labels, and the sheet of a workbook.
 
-    >>> evaluate({"label": [1, 0, 1, 0], "score": [0.9, 0.6, 0.4, 0.1]}).models[0].roc_auc
+    >>> evaluate([1, 0, 1, 0], [0.9, 0.6, 0.4, 0.1]).models[0].roc_auc
     0.75
     """
-    project = load_data(locals())
-    if not (by or every or intervals or max_fpr) and (found := _all_classes(project)):
-        return evaluate_classes(found[0], threshold, found[1])
+    project = load_data(given := with_arrays(locals()))
+    if not (given["by"] or every or intervals or max_fpr) and (found := _all_classes(project)):
+        return cast("Result[AnyModelResult]", with_plots(evaluate_classes(found[0], threshold, found[1]), found[0]))
     subject, cut = _subject_and_cut(project)
     choices = project.choices if max_fpr is None else replace(project.choices, max_fpr=max_fpr)
     result = _evaluation(subject, cut, threshold, choices.max_fpr)
     if intervals or max_fpr:
         result = with_intervals(result, subject, choices.max_fpr)
-    return with_groups(result, subject, as_list(by), every)
+    result = with_groups(result, subject, as_list(given["by"]), every)
+    return cast("Result[AnyModelResult]", with_plots(result, subject))
 
 
 def compare(
-    data: Data,
+    data: Data = None,
+    y_score: Scores = None,
     *,
-    by: Names = None,
+    y_true: Values | None = None,
+    by: Names | Scores = None,
     every: Period | None = None,
     threshold: float | None = None,
     match: Literal["threshold", "recall", "precision", "flagged", "own"] | None = None,
@@ -141,33 +152,39 @@ def compare(
     ignore_label: object = None,
     scores: Names = None,
     lower: Names = None,
-    classes: Names = None,
+    classes: Names | Values = None,
     model_column: Names = None,
-    weight: str | None = None,
-    count: str | None = None,
-    id: str | None = None,
-    unit: str | None = None,
-    fold: str | None = None,
-    split: str | None = None,
+    weight: Role = None,
+    count: Role = None,
+    id: Role = None,
+    unit: Role = None,
+    fold: Role = None,
+    split: Role = None,
     on: str | None = None,
     where: Where = None,
     date_order: Literal["dmy", "mdy", "ymd"] | None = None,
     labels: Data = None,
     test: Data = None,
     sheet: str | None = None,
-) -> ComparisonResult[ComparedModel] | ComparisonResult[MulticlassResult]:
+) -> ComparisonResult[AnyComparedModel]:
     """`evaluate`, with a test for each pair of models and a verdict.
 
     `match` says what the other models match of the first one at `threshold`. It defaults to "threshold", or to
     "flagged" where scores are on different scales.
+
+    >>> compare([1, 0, 1, 0], {"old": [0.9, 0.6, 0.4, 0.1], "new": [0.9, 0.3, 0.8, 0.1]}).pairs[0].roc_auc_difference
+    -0.25
     """
-    project = load_data(locals())
+    project = load_data(given := with_arrays(locals()))
     if len(project.rows().models) < 2:
         raise InputError("There is only one model. Give several files, or several score columns.", option="scores")
-    if not (by or every) and (found := _all_classes(project)):
-        return compare_classes(found[0], threshold, found[1])
+    if not (given["by"] or every) and (found := _all_classes(project)):
+        of_classes = with_plots(compare_classes(found[0], threshold, found[1]), found[0])
+        return cast("ComparisonResult[AnyComparedModel]", of_classes)
     subject, cut = _subject_and_cut(project)
-    return with_groups(_comparison(project, subject, cut, threshold, match), subject, as_list(by), every)
+    result = _comparison(project, subject, cut, threshold, match)
+    result = with_groups(result, subject, as_list(given["by"]), every)
+    return cast("ComparisonResult[AnyComparedModel]", with_plots(result, subject))
 
 
 def _comparison(
@@ -182,22 +199,25 @@ def _comparison(
 
 
 def inspect(
-    data: Data,
+    data: Data = None,
+    y_score: Scores = None,
     *,
+    y_true: Values | None = None,
+    by: Scores = None,
     threshold: float | None = None,
     label: str | None = None,
     positive: object = None,
     ignore_label: object = None,
     scores: Names = None,
     lower: Names = None,
-    classes: Names = None,
+    classes: Names | Values = None,
     model_column: Names = None,
-    weight: str | None = None,
-    count: str | None = None,
-    id: str | None = None,
-    unit: str | None = None,
-    fold: str | None = None,
-    split: str | None = None,
+    weight: Role = None,
+    count: Role = None,
+    id: Role = None,
+    unit: Role = None,
+    fold: Role = None,
+    split: Role = None,
     on: str | None = None,
     where: Where = None,
     date_order: Literal["dmy", "mdy", "ymd"] | None = None,
@@ -207,17 +227,25 @@ def inspect(
 ) -> Result[InspectedModel]:
     """Each model's `weaknesses` and `strengths`: the groups of rows where it misses, or raises false alarms, unusually.
 
-    Every other column is searched, alone and in pairs. The data is read as for `evaluate`.
+    Every other column is searched, alone and in pairs. The data is read as for `evaluate`. Beside `y_score`, `by`
+    holds the arrays to search.
+
+    >>> inspect([1, 0, 1, 0], [0.9, 0.6, 0.4, 0.1], by={"site": list("aabb")}).models[0].weaknesses
+    []
     """
-    project = load_data(locals())
+    if by is not None and y_score is None:
+        raise InputError("Every column of a table is searched, so `by` is only for arrays.")
+    project = load_data(with_arrays(locals()))
     subject, cut = _subject_and_cut(project)
-    return inspection(_evaluation(subject, cut, threshold), subject)
+    return with_plots(inspection(_evaluation(subject, cut, threshold), subject), subject)
 
 
 def summarize(
-    data: Data,
+    data: Data = None,
     *,
-    slices: str | Sequence[str] = (),
+    y_true: Values | None = None,
+    y_score: Scores = None,
+    slices: Names | Scores = None,
     output: Path | None = None,
     progress: Callable[[float], None] | None = None,
     label: str | None = None,
@@ -225,14 +253,14 @@ def summarize(
     ignore_label: object = None,
     scores: Names = None,
     lower: Names = None,
-    classes: Names = None,
+    classes: Names | Values = None,
     model_column: Names = None,
-    weight: str | None = None,
-    count: str | None = None,
-    id: str | None = None,
-    unit: str | None = None,
-    fold: str | None = None,
-    split: str | None = None,
+    weight: Role = None,
+    count: Role = None,
+    id: Role = None,
+    unit: Role = None,
+    fold: Role = None,
+    split: Role = None,
     on: str | None = None,
     where: Where = None,
     date_order: Literal["dmy", "mdy", "ymd"] | None = None,
@@ -243,9 +271,14 @@ def summarize(
     """Counts by score, as a predictions table that every page and command opens. Its notes are in `.attrs["notes"]`.
 
     `data` is read as for `evaluate`, and may also be a DuckDB, PySpark or Polars lazy frame. That needs `label` and
-    `scores`, since no row is taken out of it. `slices` are the columns to keep.
+    `scores`, since no row is taken out of it. `slices` are the columns to keep, `output` is where to save
+    it, and `progress` is called with the share that is done.
+
+    >>> int(summarize(y_true=[1, 0, 1, 0], y_score=[0.9, 0.6, 0.4, 0.1])["sample_weight"].sum())
+    4
     """
-    given = dict(locals())
+    given = with_arrays(locals())
+    data, test = given["data"], given["test"]
     options = Options().updated({name: value for name, value in given.items() if name != "labels"})
     from cutline.analysis.summary import summary_of
 
@@ -255,7 +288,7 @@ def summarize(
         settled_project(given).loaded if names_a_project(data) else data,
         replace(options, box=()),
         on=on,
-        slices=as_list(slices),
+        slices=as_list(given["slices"]),
         progress=progress,
         labels=labels,
         test=test,
@@ -297,11 +330,15 @@ def detection(
     score, the image, the class and the `box`; the `box_format`; whether `image_numbers` are ids or file names; and
     for numbered classes either their names in order (`classes`), or whether the numbers are the truth's ids or
     count its classes from 0 or 1 (`class_numbers`).
+
+    >>> round(detection("sample_data/site_truth.json", "sample_data/eager_detector.json").models[0].ap50, 1)
+    0.9
     """
     project = load_data(_against_truth(locals(), detections), "detection")
     scene = project.rows()
     assert isinstance(scene, Scene)
-    return evaluate_boxes(scene, _evaluation(*_subject_and_cut(project), threshold), project.choices.iou)
+    subject, cut = _subject_and_cut(project)
+    return with_plots(evaluate_boxes(scene, _evaluation(subject, cut, threshold), project.choices.iou), subject)
 
 
 def roads(
@@ -314,10 +351,13 @@ def roads(
     """APLS and overlap of each proposed network. Both are paths or data frames of GeoJSON or WKT lines.
 
     Pixel coordinates need `metres_per_unit`, or GDAL's six-number `transform` to longitude and latitude.
+
+    >>> round(roads("sample_data/town_truth.geojson", "sample_data/thin_with_gaps.geojson").models[0].apls, 2)
+    0.5
     """
     maps = load_data(_against_truth(locals(), proposals), "roads").rows()
     from cutline.analysis.roads import RoadScores
     from cutline.tasks.roads.maps import RoadMaps
 
     assert isinstance(maps, RoadMaps)
-    return RoadScores(maps).result()
+    return with_plots((scores := RoadScores(maps)).result(), scores)

@@ -8,7 +8,9 @@ from typing import Any, Literal
 from cutline.analysis.gate import Gate
 from cutline.analysis.goal_options import limits_from
 from cutline.analysis.results import CheckResult
-from cutline.api.reading import Data, Names, Path, Where, as_class, files_from, load_data
+from cutline.api.arrays import with_arrays
+from cutline.api.plots import with_plots
+from cutline.api.reading import Data, Names, Path, Role, Scores, Values, Where, as_class, files_from, load_data
 from cutline.data.files import File
 from cutline.data.options import Options
 from cutline.data.predictions import Predictions
@@ -45,7 +47,13 @@ def apply(
 ) -> Decisions:
     """The rows of `data`, which need no labels, with a `decision` for each. `output` is a CSV or a Parquet file.
 
-    `scores` names the column of scores, where that is not the one that the policy was chosen on.
+    `scores` names the column of scores, where that is not the one that the policy was chosen on, and `sheet` that
+    of a workbook.
+
+    >>> import cutline
+    >>> policy = cutline.choose([1, 0, 1, 0], [0.9, 0.6, 0.4, 0.1], min_recall=1).policy
+    >>> apply(policy, {"new": [0.3, 0.5]}, scores="new").to_frame()["decision"].tolist()
+    ['pass', 'flag']
     """
     opened = _opened(policy, scores)
     if output is not None:
@@ -66,7 +74,12 @@ def export(
 ) -> str:
     """The policy as one SQL expression, or as a Python function `decide(row)`. Both decide as `apply` does.
 
-    With a rule for each label, `positive` gives that of one label.
+    With a rule for each label, `positive` gives that of one label. `scores` names the column of scores.
+
+    >>> import cutline
+    >>> policy = cutline.choose([1, 0, 1, 0], [0.9, 0.6, 0.4, 0.1], min_recall=1).policy
+    >>> print(export(policy, "python", scores="risk"))  # doctest: +ELLIPSIS
+    def decide(row):...
     """
     return exported(_opened(policy, scores), language, as_class(positive))
 
@@ -114,8 +127,10 @@ def _checked(given: Mapping[str, Any], policy: Policy | None) -> Predictions[Any
 
 
 def check(
-    data: Data,
+    data: Data = None,
+    y_score: Scores = None,
     *,
+    y_true: Values | None = None,
     policy: Policy | Path | None = None,
     require: Names = None,
     baseline: Data = None,
@@ -128,14 +143,14 @@ def check(
     ignore_label: object = None,
     scores: Names = None,
     lower: Names = None,
-    classes: Names = None,
+    classes: Names | Values = None,
     model_column: Names = None,
-    weight: str | None = None,
-    count: str | None = None,
-    id: str | None = None,
-    unit: str | None = None,
-    fold: str | None = None,
-    split: str | None = None,
+    weight: Role = None,
+    count: Role = None,
+    id: Role = None,
+    unit: Role = None,
+    fold: Role = None,
+    split: Role = None,
     on: str | None = None,
     where: Where = None,
     date_order: Literal["dmy", "mdy", "ymd"] | None = None,
@@ -148,19 +163,21 @@ def check(
     policy: its limits must be met at its own thresholds. The data is then read as the policy's was. A project
         is checked against its own, unless `threshold` is given.
     require: more limits, such as "roc_auc >= 0.8". With no policy, they are judged at `threshold`.
-    baseline: earlier predictions. The model fails if it is worse than those beyond chance.
+    baseline: earlier predictions, or beside `y_score` their scores. The model fails if it is worse beyond chance.
 
-    >>> check({"label": [1, 0, 1, 0], "score": [0.9, 0.6, 0.4, 0.1]}, require="roc_auc >= 0.8").passed
+    >>> check([1, 0, 1, 0], [0.9, 0.6, 0.4, 0.1], require="roc_auc >= 0.8").passed
     False
     """
-    given = dict(locals())
-    own = next(filter(is_project, as_list(data)), None) if threshold is None else None
+    keywords = dict(locals())
+    given = with_arrays(keywords)
+    own = next(filter(is_project, as_list(given["data"])), None) if threshold is None else None
     named = policy or own
     limits, opened = limits_from(given), None if named is None else _opened(named, None)
-    if opened and any(given[name] is not None for name in ("threshold", "lower", "classes", "model_column")):
+    if opened and any(keywords[name] is not None for name in ("threshold", "lower", "classes", "model_column")):
         raise InputError("A policy has its own thresholds, direction, classes and model. Leave those options out.")
     if opened and opened.schema.task != "binary" and positive is not None:
         raise InputError("A policy says itself which classes it flags. Leave the class out.")
     predictions = _checked(given, opened)
-    earlier = None if baseline is None else _checked({**given, "data": baseline, "test": None}, opened)
-    return Gate(opened, limits, threshold, earlier).result(predictions)
+    before = {**given, "data": baseline} if y_score is None else {**keywords, "y_score": baseline}
+    earlier = None if baseline is None else _checked(with_arrays({**before, "test": None}), opened)
+    return with_plots(Gate(opened, limits, threshold, earlier).result(predictions), predictions)

@@ -1,11 +1,12 @@
 """From a public function's keywords to loaded predictions."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from cutline.data.cells import Categories
 from cutline.data.files import File
@@ -14,12 +15,37 @@ from cutline.errors import InputError
 from cutline.loading.inputs import as_list, load_or_ask, open_files, settled
 from cutline.project.opening import names_a_project, project_from
 from cutline.project.project import Project
+from cutline.wording import quoted
 
 # A path, a folder, a glob, a project file, a data frame, a mapping of names to columns, or a list of them.
 Data: TypeAlias = Any
 Names: TypeAlias = str | Sequence[str] | None
+# A list, a NumPy array, a pandas or Polars series or frame, or a tensor.
+Values: TypeAlias = ArrayLike | Collection[Any]
+# One model's scores or matrix of scores, or several by name.
+Scores: TypeAlias = Values | Mapping[str, Values] | None
+# The name of a column, or beside `y_score` its values.
+Role: TypeAlias = str | Values | None
 Where: TypeAlias = Mapping[str, object] | Names
 Path: TypeAlias = str | PathLike[str]
+
+_FOR_BOXES = ("iou", "image_column", "class_column", "box", "box_format", "image_numbers", "class_numbers")
+_FOR_ROADS = ("metres_per_unit", "transform")
+_FOR_TABLES = (
+    *("label", "ignore_label", "lower", "model_column", "weight", "count", "id", "unit", "fold", "split"),
+    *("where", "date_order", "labels", "test"),
+)
+
+
+def _refuse_misplaced(given: Mapping[str, Any], task: str | None) -> None:
+    own = _FOR_BOXES if task == "detection" else _FOR_ROADS if task == "roads" else _FOR_TABLES
+    for name in (*_FOR_BOXES, *_FOR_ROADS, *_FOR_TABLES):
+        if (
+            name not in own
+            and given.get(name) is not None
+            and not (isinstance(given[name], str | list) and not any(given[name]))
+        ):
+            raise InputError(f"The option {quoted(name)} has no use with {task} predictions. Leave it out.")
 
 
 def files_from(given: Mapping[str, Any], *, digest: bool = False) -> list[File]:
@@ -57,6 +83,7 @@ def load_data(
 
 
 def as_asked(project: Project, given: Mapping[str, Any], *, choosing: bool = False) -> Project:
+    _refuse_misplaced(given, project.task)
     on = project.choose_on if choosing else project.on
     # The page may settle a toss-up between parts by itself, but a program must be asked.
     offered, choices = project.loaded.predictions(on, choosing=choosing).class_choices, project.choices

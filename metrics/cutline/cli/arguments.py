@@ -59,6 +59,11 @@ _READING = {
     "labels": ("FILE", False, "a file of labels, joined by id"),
     "sheet": ("NAME", False, "the sheet of a workbook"),
 }
+_KINDS = {
+    "labels and scores": ("label", "positive", "ignore_label", "scores", "lower", "classes", "model_column"),
+    "what a row stands for": ("weight", "count", "id", "unit", "fold"),
+    "which rows": ("split", "test", "on", "where", "date_order", "labels", "sheet"),
+}
 _BOX_READING = {
     "image_column": ("COLUMN", False, "each box's image"),
     "class_column": ("COLUMN", False, "each box's class"),
@@ -69,17 +74,17 @@ _BOX_READING = {
 }
 
 
-def _reading(parser: Parser, options: Mapping[str, tuple[str, bool, str]], title: str = "columns") -> None:
-    group = parser.add_argument_group(
-        title, "Each is worked out when left out. An empty value says that there is none."
-    )
+def _reading(parser: Parser, options: Mapping[str, tuple[str, bool, str]], title: str) -> None:
+    group = parser.add_argument_group(title)
+    parser.epilog = "Columns are worked out where no option names them. An empty value, such as --split '', says none."
     for keyword, (takes, repeats, meaning) in options.items():
         action, text = ("append", f"{meaning}; repeatable") if repeats else ("store", meaning)
         group.add_argument(flag(keyword), metavar=takes, dest=keyword, action=action, help=text)
 
 
 def _columns(parser: Parser) -> None:
-    _reading(parser, _READING)
+    for title, keywords in _KINDS.items():
+        _reading(parser, {keyword: _READING[keyword] for keyword in keywords}, title)
 
 
 def _limits(group: Any) -> None:
@@ -106,6 +111,7 @@ def _goals(parser: Parser) -> None:
     group.add_argument("--budget", metavar="N", type=number, help="flag at most this many; below 1, this share")
     group.add_argument("--confidence", metavar="C", type=number, help="guarantee the floors on new data, such as 0.95")
     group.add_argument("--review", action="store_true", help="pass, review or flag; a budget is then of reviews")
+    group = parser.add_argument_group("production")
     group.add_argument("--prevalence", metavar="SHARE", type=number, help="the share of positives in production")
     group.add_argument("--volume", metavar="N", type=number, help="cases a day in production; a budget is then a day's")
 
@@ -125,7 +131,7 @@ def _policy_commands(command: Callable[..., Parser]) -> None:
     check = command("check", "exit with 0 if predictions pass, and with 1 if they fail", threshold=True)
     check.add_argument("--policy", metavar="FILE", help="its limits must be met at its own thresholds")
     check.add_argument("--baseline", metavar="FILE", help="the model must not be worse than this beyond chance")
-    _limits(check)
+    _limits(check.add_argument_group("limits"))
     _columns(check)
 
 
@@ -172,7 +178,9 @@ def build_parser() -> tuple[Parser, list[str]]:
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", parser_class=Parser)
 
     def command(name: str, purpose: str, *, files: str | None = "+", threshold: bool = False) -> Parser:
-        subparser = commands.add_parser(name, help=purpose, description=purpose.capitalize() + ".")
+        subparser = commands.add_parser(name, help=purpose, description=purpose[0].upper() + purpose[1:] + ".")
+        # Listing every option here too would bury the groups below.
+        subparser.usage = f"%(prog)s {'[FILE ...]' if files == '*' else 'FILE [FILE ...]'} [options]" if files else None
         if files:
             subparser.add_argument("data", metavar="FILE", nargs=files)
         if threshold:
@@ -228,7 +236,7 @@ def build_parser() -> tuple[Parser, list[str]]:
     summarize.add_argument(
         "--slice", metavar="COLUMN", dest="slices", action="append", help="a column to keep; repeatable"
     )
-    _reading(summarize, _READING)
+    _columns(summarize)
 
     detection = command("detection", "score object detectors", files=None, threshold=True)
     detection.add_argument("truth", metavar="TRUTH")

@@ -1,6 +1,7 @@
 """Runs a command, and prints its result or the reason why there is none."""
 
 import json
+import logging
 import os
 import sys
 from collections.abc import Sequence
@@ -11,6 +12,7 @@ from typing import Any
 
 import cutline
 from cutline.cli.arguments import build_parser, flag
+from cutline.cli.progress import progress
 from cutline.errors import InputError
 from cutline.wording import printable
 
@@ -30,7 +32,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             from cutline.cli.serve import serve
 
             return serve(**options)
-        result = _summarize(options) if command == "summarize" else getattr(cutline, command)(**options)
+        with progress():
+            result = _summarize(options) if command == "summarize" else getattr(cutline, command)(**options)
         status = int(command == "check" and not result.passed)
         if hasattr(sys.stdout, "reconfigure"):
             # In exported code, a letter that was replaced would name another column.
@@ -53,11 +56,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _summarize(options: dict[str, Any]) -> Any:
     """Writes the summary, and gives its figures with their bounds."""
-
-    def progress(share: float) -> None:
-        print(f"Counting: {share:4.0%}", end="\r" if sys.stderr.isatty() else "\n", file=sys.stderr, flush=True)
-
-    summary = cutline.summarize(**options, progress=progress)
+    log = logging.getLogger(__name__)
+    summary = cutline.summarize(**options, progress=lambda share: log.info("Counting: %.0f%%", 100 * share))
     result = cutline.evaluate(summary, on=summary.attrs["part"])
     notes = [*summary.attrs["notes"], *result.notes[1:]]
     return replace(result, notes=notes, sentences=[f"Wrote {len(summary):,} rows to {options['output']}."])

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -43,12 +44,33 @@ def serve(
     no_browser: bool = False,
     **reading: Any,
 ) -> int:
-    if port is not None and not 0 <= port <= 65535:
-        raise InputError(f"The port must be between 0 and 65535, not {port}.")
     LAUNCH.project = _read(data, **reading) if data else None
     LAUNCH.name = _project_name(data) if data else None
     LAUNCH.hosts, LAUNCH.open_browser = list(allow_host), not no_browser
+    return _run(host, port)
 
+
+def serve_piped() -> None:
+    """For `cutline.dashboard`. The arguments are a project's size, the port, and whether to open a browser."""
+    from cutline.formats.sources import Source
+    from cutline.project.saving import open_project
+
+    def end_with_parent() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        os._exit(0)
+
+    size, port, browser = map(int, sys.argv[1:])
+    try:
+        LAUNCH.project, LAUNCH.open_browser = open_project(Source("data", sys.stdin.buffer.read(size))), bool(browser)
+        threading.Thread(target=end_with_parent, daemon=True).start()
+        _run("127.0.0.1", port)
+    except InputError as error:
+        print(error.cause)
+
+
+def _run(host: str, port: int | None) -> int:
+    if port is not None and not 0 <= port <= 65535:
+        raise InputError(f"The port must be between 0 and 65535, not {port}.")
     from streamlit.web.cli import main as streamlit
 
     # Streamlit prefers the working folder's settings to the app's, and those could turn statistics back on.

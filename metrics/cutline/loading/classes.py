@@ -40,7 +40,7 @@ def _refuse_common_mark(draft: Draft, label: Column) -> None:
 def likely_classes(draft: Draft, label: Column) -> list[str]:
     assert label.categories
     ignored = asked_to_ignore(draft, label.classes)
-    kept = main_classes(label, draft.sizes(label.categories.codes, len(label.classes)))
+    kept = main_classes(label, draft.sizes(label.categories.codes, len(label.classes)) if label.classes[2:] else None)
     if len(set(kept) - set(ignored)) < 2:
         kept = [name for name in label.classes if not names.is_never_a_class(name)] if ignored else kept
     if "-1" in label.classes and kept == ["0", "1"] and draft.options.ignore_label is None:

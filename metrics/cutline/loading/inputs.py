@@ -1,5 +1,6 @@
 """From paths, uploads and data frames to the loader's files, and from those to a result or the first question."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from os import PathLike
@@ -21,6 +22,8 @@ from cutline.formats.sources import Pictures, Source, unpack
 from cutline.loading.loader import Loaded, load
 from cutline.loading.shards import group_shards, shared_name
 from cutline.wording import quoted
+
+_LOG = logging.getLogger(__name__)
 
 
 def as_list(data: Any) -> list[Any]:
@@ -75,6 +78,7 @@ class Opened:
     def _read(self, sources: Sequence[Source], container: str | None, root: Path | None) -> None:
         tables = []
         for read, members in readers(sources, container, self.sheet, digest=self.digest):
+            _LOG.info("Reading %s", Path(members[0].name).name)
             try:
                 table = read()
             except InputError as error:
@@ -111,6 +115,8 @@ class Opened:
                 with blaming(str(item)):
                     limits.refuse_beyond_memory(sum(path.stat().st_size for path in paths))
                 self.add_sources([Source.from_path(path) for path in paths], str(root), root)
+            elif isinstance(item, Table):
+                self.tables.append(item)
             else:
                 with blaming(name := f"frame {number}" if len(items) > 1 or number > 1 else "frame"):
                     self.tables.append(read_frame(name, item))
@@ -183,6 +189,7 @@ def open_files(
 
 def load_or_ask(files: Sequence[File], task: str | None = None) -> Loaded:
     """For a program, which can't be asked later: every file must be in use."""
+    _LOG.info("Working out the columns")
     return settled(load(files, task), files, task)
 
 
@@ -202,6 +209,7 @@ def settled(loaded: Loaded, files: Sequence[File], task: str | None = None) -> L
             )
             raise InputError(cause, file=file.table.name)
     _refuse_unknown_lower(loaded)
+    _LOG.info("Working out the figures")
     return loaded
 
 

@@ -31,7 +31,9 @@ def _placements(sweep: Sweep, size: EffectiveSize) -> tuple[Array, Array]:
 
 
 def _alternating(first: Array, second: Array) -> Array:
-    return np.column_stack([first, second]).ravel()
+    both = np.empty(2 * len(first), np.result_type(first, second))
+    both[::2], both[1::2] = first, second
+    return both
 
 
 def auc_variance(sweep: Sweep) -> float:

@@ -55,30 +55,41 @@ def _axis(axis: dict[str, Any], words: Words, **font: int) -> dict[str, Any]:
     return axis | {"title": axis["title"] | {"text": plain(text, 72)} | ({"font": font} if font else {})}
 
 
-def finished(figure: Figure, words: Words) -> dict[str, Any]:
-    """A live figure has `marks`, `lines` and a `caption` for its picture, with blanks for the panel to fill."""
-    import msgspec
-
-    listed, layout, title = legend_of(figure, words).values(), figure["layout"], words.term(figure["title"])
+def _in_words(figure: Figure, words: Words) -> tuple[list[Trace], dict[str, Any]]:
+    listed, layout = legend_of(figure, words).values(), figure["layout"]
     traces = [
         trace
         | {"name": plain(words.short(words.term(trace.get("name", ""))), 60)}
         | {"showlegend": any(trace is one for one in listed)}
         for trace in figure["data"]
     ]
-    heading = {
-        "text": plain(title, 90),
-        "x": 0.04,
-        "subtitle": {"text": figure.get("caption", plain(figure["note"], 120))},
-    }
-    on_paper = _PAPER | {side: _axis(layout[side], words, size=18) for side in ("xaxis", "yaxis")}
-    on_paper |= {"title": heading, "shapes": [*layout.get("shapes", ()), *figure.get("lines", ())]}
+    return traces, layout | {side: _axis(layout[side], words) for side in ("xaxis", "yaxis")} | {"showlegend": False}
+
+
+def _paper_layout(figure: Figure, words: Words) -> dict[str, Any]:
+    layout, caption = figure["layout"], figure.get("caption", plain(figure["note"], 120))
+    heading = {"text": plain(words.term(figure["title"]), 90), "x": 0.04, "subtitle": {"text": caption}}
+    axes = {side: _axis(layout[side], words, size=18) for side in ("xaxis", "yaxis")}
+    return _PAPER | axes | {"title": heading, "shapes": [*layout.get("shapes", ()), *figure.get("lines", ())]}
+
+
+def on_paper(figure: Figure, words: Words) -> tuple[list[Trace], dict[str, Any]]:
+    """The traces and the layout of its picture. That adds the figure's `marks`, `lines` and `caption`."""
+    traces, layout = _in_words(figure, words)
+    return [*traces, *figure.get("marks", ())], layout | _paper_layout(figure, words)
+
+
+def finished(figure: Figure, words: Words) -> dict[str, Any]:
+    """What the picture adds is apart, since in a live figure it has blanks for the panel to fill."""
+    import msgspec
+
+    traces, layout = _in_words(figure, words)
     result = {
         "data": traces,
-        "layout": layout | {side: _axis(layout[side], words) for side in ("xaxis", "yaxis")} | {"showlegend": False},
+        "layout": layout,
         "config": _CONFIG,
-        "file": "-".join(re.findall(r"\w+", title.lower()))[:60] or "chart",
-        "picture": {"marks": figure.get("marks", []), "layout": on_paper | figure.get("paper", {}), "size": _SIZE},
+        "file": "-".join(re.findall(r"\w+", words.term(figure["title"]).lower()))[:60] or "chart",
+        "picture": {"marks": figure.get("marks", []), "layout": _paper_layout(figure, words), "size": _SIZE},
     }
     # Through JSON, which turns each NaN into the null that plotly takes for a gap.
     return dict(json.loads(msgspec.json.encode(result, enc_hook=_for_plotly)))

@@ -10,9 +10,12 @@ from cutline.core.curves import gains, precision_recall_curve, roc_curve
 from cutline.core.production import Production
 from cutline.tasks.binary import BinaryModel
 from cutline.views import palette
-from cutline.views.charts.common import Figure, Trace, axis, dots, figure, guide, line, model_line, share_axis
+from cutline.views.charts.common import Figure, Trace, axis, dots, figure, guide, line, model_line, plain, share_axis
+from cutline.views.words import Words
 
 Bands = Mapping[BinaryModel, tuple[Array, Array, Array]]
+# Each model's threshold as text, and its place on the two axes.
+Marks = Mapping[BinaryModel, tuple[str, Values, Values]]
 NO_GAINS = "Gain and lift need scores, real cases, and a total number of cases."
 
 
@@ -29,7 +32,7 @@ def _shaded(bands: Bands | None) -> list[Trace]:
     return traces
 
 
-def precision_recall_chart(models: Sequence[BinaryModel], bands: Bands | None = None) -> Figure:
+def _precision_recall_chart(models: Sequence[BinaryModel], bands: Bands | None = None) -> Figure:
     # Flagging at random has the precision of flagging everything.
     chance = {round(model.sweep.at(-np.inf).precision, 3) for model in models if model.sweep.has_true_negatives}
     traces = [guide("Chance", [0, 1], [level, level]) for level in chance] + _shaded(bands)
@@ -41,13 +44,40 @@ def precision_recall_chart(models: Sequence[BinaryModel], bands: Bands | None = 
     return figure("Precision-recall curve", traces, x_axis, y_axis)
 
 
-def roc_chart(models: Sequence[BinaryModel], bands: Bands | None = None) -> Figure:
+def _roc_chart(models: Sequence[BinaryModel], bands: Bands | None = None) -> Figure:
     traces = [guide("Chance", [0, 1], [0, 1]), *_shaded(bands)]
     for model in _with_curves(models):
         counts = roc_curve(model.sweep).counts
         traces.append(model_line(model, *np.array([counts.false_positive_rate, counts.recall], np.float32)))
     x_axis, y_axis = share_axis("False positive rate: others flagged"), share_axis("Recall: real cases caught")
     return figure("ROC curve", traces, x_axis, y_axis)
+
+
+def with_marks(chart: Figure, marks: Marks, words: Words) -> Figure:
+    found = [
+        dots(
+            plain(words.short(model.name)) + f" at {at}" * (not model.hard),
+            palette.colour(model.colour),
+            [x],
+            [y],
+            size=16,
+        )
+        for model, (at, x, y) in marks.items()
+    ]
+    return chart | {"marks": found, "caption": "Dots mark the threshold" * bool(found)}
+
+
+def marked_curve(
+    kind: str, models: Sequence[BinaryModel], marks: Marks, words: Words, bands: Bands | None = None
+) -> Figure:
+    """The "pr" or the "roc" curve, with each model's area in the legend."""
+    draw, key, short = (
+        (_precision_recall_chart, "average_precision", "AP") if kind == "pr" else (_roc_chart, "roc_auc", "AUC")
+    )
+    names = {one.name: f"{words.short(one.name)}, {short} {wording.figure(one.area(key))}" for one in models}
+    chart = draw(models, bands)
+    traces = [trace | {"name": names.get(trace["name"], trace["name"])} for trace in chart["data"]]
+    return with_marks(chart | {"data": traces}, marks, words)
 
 
 def gain_and_lift_charts(

@@ -1,6 +1,6 @@
 """Confusion matrices. They show as HTML, which fits any screen, and are figures only to be saved."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -39,23 +39,29 @@ def _grid(title: str, rows: Sequence[str], columns: Sequence[str], cells: Sequen
     return figure(title, [], *sides) | {"lines": tiles, "marks": [numbers]}
 
 
-def live_matrix(words: Words, *, has_negatives: bool) -> Figure:
+def matrix_of(texts: Mapping[str, str], words: Words) -> Figure:
+    """`texts` are by outcome."""
     cells = [
-        (
-            *divmod(index, 2),
-            palette.pale(palette.OUTCOMES[key], 0.25),
-            f"{name}<br><b>{blank(key, form='count')}</b>"
-            + f"<br>{blank(RATES_OF_CELLS[key], form='percent')} of them" * (has_negatives or key != "fp"),
-        )
+        (*divmod(index, 2), palette.pale(palette.OUTCOMES[key], 0.25), f"{name}<br>{texts[key]}")
         for index, (key, name) in enumerate(words.outcomes.items())
-        if has_negatives or key != "tn"
+        if key in texts
     ]
     columns = list(map(words.term, ("Flagged", "Passed")))
     return _grid("Confusion matrix", [words.present, words.absent], columns, cells, 26)
 
 
-def class_matrix(classes: Sequence[str], values: Array, note: str, *, as_shares: bool, opens: bool) -> str:
-    """Right answers are blue and mistakes orange, each on a scale of its own so that mistakes don't fade."""
+def live_matrix(words: Words, *, has_negatives: bool) -> Figure:
+    texts = {
+        key: f"<b>{blank(key, form='count')}</b>"
+        + f"<br>{blank(rate, form='percent')} of them" * (has_negatives or key != "fp")
+        for key, rate in RATES_OF_CELLS.items()
+        if has_negatives or key != "tn"
+    }
+    return matrix_of(texts, words)
+
+
+def class_grid(classes: Sequence[str], values: Array, *, as_shares: bool) -> tuple[Figure, list[_Cell], dict[str, str]]:
+    """With its cells, and the top of each scale. Mistakes have a scale of their own, so that they don't fade."""
     names, write = telling_parts(classes), wording.percent if as_shares else wording.count
     is_right, values = np.eye(len(classes), dtype=bool), np.nan_to_num(values)
     most = {key: values[where].max(initial=0) for key, where in (("tp", is_right), ("fn", ~is_right))}
@@ -63,12 +69,17 @@ def class_matrix(classes: Sequence[str], values: Array, note: str, *, as_shares:
     for row, column in np.argwhere(values > 0).tolist():
         key, value = "tp" if row == column else "fn", values[row, column]
         cells.append((row, column, palette.pale(palette.OUTCOMES[key], 0.12 + 0.5 * value / most[key]), write(value)))
-    by_place = {(row, column): (colour, text) for row, column, colour, text in cells}
-    rows = [[name, *map(write, line)] for name, line in zip(classes, values, strict=True)]
-    content = piece(
-        "class_matrix", classes, names, by_place, {key: write(top) for key, top in most.items()}, rows, opens
-    )
     shown = [(*cell[:3], plain(cell[3])) for cell in cells]
-    return card(
-        _grid("Confusion matrix", names, names, shown, 16 if len(names) < 13 else 10) | {"note": note}, Words(), content
-    )
+    grid = _grid("Confusion matrix", names, names, shown, 16 if len(names) < 13 else 10)
+    return grid, cells, {key: write(top) for key, top in most.items()}
+
+
+def class_matrix(classes: Sequence[str], values: Array, note: str, *, as_shares: bool, opens: bool) -> str:
+    grid, cells, most = class_grid(classes, values, as_shares=as_shares)
+    by_place = {(row, column): (colour, text) for row, column, colour, text in cells}
+    rows = [
+        [name, *(by_place.get((row, at), ("", "0"))[1] for at in range(len(classes)))]
+        for row, name in enumerate(classes)
+    ]
+    content = piece("class_matrix", classes, telling_parts(classes), by_place, most, rows, opens)
+    return card(grid | {"note": note}, Words(), content)

@@ -10,8 +10,8 @@ from cutline.core.metrics import METRICS, Measure, Metric
 from cutline.core.stats.bootstrap import curve_band
 from cutline.tasks.binary import BinaryModel
 from cutline.views import palette
-from cutline.views.charts.common import Figure, axis, blank, dots, figure, line, model_line, plain, share_axis, upright
-from cutline.views.charts.curves import precision_recall_chart, roc_chart
+from cutline.views.charts.common import Figure, axis, blank, figure, line, model_line, share_axis, upright
+from cutline.views.charts.curves import Marks, marked_curve, with_marks
 from cutline.views.markup import csv_of
 from cutline.views.panel.look import Look
 from cutline.views.panel.track import Track
@@ -31,26 +31,16 @@ MARKED_AT = {
 }
 
 
-def _marked(chart: Figure, part: str, drawn: Drawn, words: Words) -> Figure:
-    (x, y), marks = MARKED_AT[part], []
-    assert y
-    for place, model in drawn.items():
-        name = plain(words.short(model.name)) + ("" if model.hard else f" at {blank('threshold', place)}")
-        marks.append(dots(name, palette.colour(model.colour), [blank(x, place)], [blank(y, place)], size=16))
-    return chart | {"marks": marks, "caption": "Dots mark the threshold"}
+def _marks(part: str, drawn: Drawn) -> Marks:
+    x, y = MARKED_AT[part]
+    return {model: (blank("threshold", at), blank(x, at), blank(y or "", at)) for at, model in drawn.items()}
 
 
 def curve(part: str, drawn: Drawn, look: Look) -> Figure:
     (x, y), models = MARKED_AT[part], list(drawn.values())
     resampled = [one for one in models if look.confidence_bands and one.sweep.real_cases and not one.hard]
     bands = {model: curve_band(model.sweep, x, y or "", model.effective_size) for model in resampled}
-    draw, key, short = (
-        (precision_recall_chart, "average_precision", "AP") if part == "pr" else (roc_chart, "roc_auc", "AUC")
-    )
-    names = {one.name: f"{look.words.short(one.name)}, {short} {wording.figure(one.area(key))}" for one in models}
-    chart = draw(models, bands)
-    traces = [trace | {"name": names.get(trace["name"], trace["name"])} for trace in chart["data"]]
-    return _marked(chart | {"data": traces}, part, drawn, look.words)
+    return marked_curve(part, models, _marks(part, drawn), look.words, bands)
 
 
 def coverage(drawn: Drawn, words: Words) -> Figure:
@@ -58,7 +48,7 @@ def coverage(drawn: Drawn, words: Words) -> Figure:
     series = dict(zip("xy", MARKED_AT["coverage"], strict=True))
     traces = [model_line(model, [], [], meta=series | {"model": place}) for place, model in drawn.items()]
     sides = share_axis("Share answered"), axis("Accuracy of the answers", tickformat=".1~%")
-    return _marked(figure("Coverage against accuracy", traces, *sides), "coverage", drawn, words)
+    return with_marks(figure("Coverage against accuracy", traces, *sides), _marks("coverage", drawn), words)
 
 
 def tradeoff(metrics: Mapping[str, Metric]) -> Figure:

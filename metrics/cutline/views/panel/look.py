@@ -15,6 +15,7 @@ from cutline.views.words import Words
 # A layout with a strip has its other parts in a body, which can stand further down the page.
 LAYOUTS = {
     "explore": ("sentence", "slider", "matrix", "pr", "roc", "table", "tradeoff", "metrics"),
+    "notebook": ("sentence", "slider", "matrix", "pr", "roc", "table"),
     "report": ("sentence", "slider", "matrix", "pr", "roc", "table"),
     "present": ("sentence", "slider", "matrix", "icons"),
     "coverage": ("answers", "slider", "coverage"),
