@@ -34,7 +34,7 @@ moved = [
     for other in models
 ]
 with st.spinner("Scoring every class…"):
-    overviews = dataset.memo("overviews", (loaded, moved), lambda: list(map(Overview, models, moved)))
+    overviews = dataset.memo("overviews", (loaded, moved), lambda: list(map(Overview, models, moved, strict=True)))
     overall = dataset.memo("overall", overviews, lambda: overall_table(overviews))
 overview = overviews[models.index(model)]
 if len(overviews) > 1:

@@ -64,7 +64,7 @@ if topic == "classes":
     classes = statistics[0].classes
     rows = [
         [classes[at].name, wording.count(classes[at].objects), *(cells[at] for cells in columns.values())]
-        for at in np.argsort([one.ap for one in classes], kind="stable")
+        for at in np.argsort([one.ap for one in classes], kind="stable").tolist()
     ]
     table(TextTable(["Class", "Objects", *columns], rows), sortable=True)
     say("Worst first. A class with no true box has no AP.", "quiet")

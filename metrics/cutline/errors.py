@@ -41,7 +41,7 @@ class InputError(ValueError):
         hints += ["'' for none"] if "" in self.candidates else []
         return f"{text} Set it with {option_as_typed}" + (f" ({', or '.join(hints)})." if hints else ".")
 
-    def detached(self) -> "InputError":
+    def detached(self) -> InputError:
         """A copy to keep: a raised error holds its frames, and with them whole files."""
         return InputError(**vars(self))
 

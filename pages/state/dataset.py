@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import Any
 
 from cutline.analysis.comparison import Comparison
 from cutline.analysis.decision import Decision
@@ -13,7 +13,7 @@ from cutline.core.goals import Costs, Goal
 from cutline.core.metrics import Metric
 from cutline.core.parallel import side_by_side
 from cutline.core.production import Production
-from cutline.data.predictions import AnyModel, Model, Predictions
+from cutline.data.predictions import Model, Predictions
 from cutline.errors import InputError
 from cutline.policy.policy import Policy
 from cutline.policy.rule import Rule
@@ -27,8 +27,6 @@ from cutline.tasks.classes import ClassModel
 from cutline.views.words import Words, words_for
 from pages.state.goal_settings import settings_for
 from pages.state.tabs import KEYS, Settings, tab_id
-
-Outcome = TypeVar("Outcome")
 
 
 def _models_by_id(project: Project | None) -> dict[str, Model]:
@@ -153,7 +151,7 @@ class Dataset:
         self.view.settings |= {"model": names[0], "class": None if is_binary else policy.classes[0]}
         self._state(policy.goal, policy.production, rule.by, self.cut)
 
-    def memo(self, slot: str, inputs: object, compute: Callable[[], Outcome]) -> Outcome:
+    def memo[Outcome](self, slot: str, inputs: object, compute: Callable[[], Outcome]) -> Outcome:
         """Each slot keeps its last result, while the files and `inputs` stay the same. Models compare by identity."""
         self.follow_the_project()
         entry = self._memos.get(slot)
@@ -245,7 +243,7 @@ class Dataset:
         assert self.predictions
         return label_rule(self.predictions, model, self.cut_for)
 
-    def focus(self, models: Sequence[AnyModel]) -> AnyModel:
+    def focus[AnyModel: Model](self, models: Sequence[AnyModel]) -> AnyModel:
         return next((model for model in models if model.name == self.view.settings["model"]), models[0])
 
     @property

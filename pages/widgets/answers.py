@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar
 
 import streamlit as st
 
@@ -28,7 +27,6 @@ from pages.widgets.evidence import as_probabilities, gain_and_lift, net_benefit,
 from pages.widgets.shipping import policy_download, ship_it
 from pages.widgets.text import bullets, link, say, table
 
-Picked = TypeVar("Picked")
 # The command line for a model, given whether that is the best one.
 Command = Callable[[Model, bool], str]
 _TOPICS = {
@@ -39,7 +37,7 @@ _TOPICS = {
 }
 
 
-def _picked(dataset: Dataset, by_name: dict[str, Picked]) -> Picked:
+def _picked[Picked](dataset: Dataset, by_name: dict[str, Picked]) -> Picked:
     best = next(iter(by_name.values()))
     if len(by_name) == 1:
         return best

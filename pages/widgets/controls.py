@@ -3,11 +3,11 @@
 import math
 import weakref
 from collections.abc import Callable, Sequence
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 import streamlit as st
 
-from cutline.data.predictions import AnyModel
+from cutline.data.predictions import Model
 from cutline.errors import InputError, require
 from cutline.typed import typed_number
 from cutline.wording import stated
@@ -15,8 +15,6 @@ from pages.state.dataset import Dataset
 from pages.state.tabs import Download
 from pages.state.visitors import workspace
 from pages.widgets.text import problem
-
-Value = TypeVar("Value")
 
 
 class HasSettings(Protocol):
@@ -91,7 +89,7 @@ def bound(
     refusal(key)
 
 
-def kept(
+def kept[Value](
     widget: Callable[..., Any], label: str, owner: HasSettings, name: str, default: Value, **options: Any
 ) -> Value:
     """A control for one of the owner's settings."""
@@ -157,7 +155,7 @@ def switch(label: str, owner: HasSettings, name: str, choices: dict[Any, str], *
     return one_of(label, owner, name, choices, widget=st.pills, required=True, wrap=True, **options)
 
 
-def model_picker(dataset: Dataset, models: Sequence[AnyModel], label: str = "Model") -> AnyModel:
+def model_picker[AnyModel: Model](dataset: Dataset, models: Sequence[AnyModel], label: str = "Model") -> AnyModel:
     """Until one is picked, it shows the first."""
     if len(models) > 1:
         one_of(

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 from cutline.analysis.findings import HEADINGS, findings, why_no_findings
 from cutline.analysis.groups import Groups, group_table
@@ -13,10 +13,10 @@ from cutline.errors import InputError
 from cutline.tasks.binary import Binary
 from cutline.wording import quoted
 
-AnyResult = TypeVar("AnyResult", bound=Result[Any])
 
-
-def with_groups(result: AnyResult, subject: Binary, by: Sequence[str], every: str | None) -> AnyResult:
+def with_groups[AnyResult: Result[Any]](
+    result: AnyResult, subject: Binary, by: Sequence[str], every: str | None
+) -> AnyResult:
     if not by and every is None:
         return result
     records, sentences, tables = [], [], []

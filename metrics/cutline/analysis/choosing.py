@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,6 @@ from cutline.analysis.projection import Projector
 from cutline.core.arrays import Array, Interval, Values, evenly
 from cutline.core.goals import Goal
 from cutline.core.guarantees import guarantee_for
-from cutline.core.lazy import cached_property
 from cutline.core.metrics import Counts
 from cutline.core.out_of_bag import Rechosen, choose_again, pooled, split_blocks, split_counts
 from cutline.core.production import Production

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,6 @@ from cutline.analysis.results import ComparisonResult
 from cutline.analysis.text_table import TableColumn, TextTable
 from cutline.analysis.verdict import on_areas
 from cutline.core.arrays import Interval
-from cutline.core.lazy import cached_property
 from cutline.core.metrics import MAIN_AREAS, METRICS
 from cutline.core.parallel import side_by_side
 from cutline.core.stats.significance import holm, metric_intervals

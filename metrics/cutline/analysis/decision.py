@@ -3,9 +3,8 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from operator import attrgetter
-from typing import TypeVar
 
 from cutline import wording
 from cutline.analysis.answers import band_table, catches_nothing, instruction, outcome_of, savings, why_nothing
@@ -22,7 +21,6 @@ from cutline.analysis.text_table import TableColumn, TextTable
 from cutline.analysis.trial import Trial, band_of, named_alike
 from cutline.analysis.trial_sentences import confirmation_table, on_test_rows
 from cutline.core.goals import Goal
-from cutline.core.lazy import cached_property
 from cutline.core.parallel import side_by_side
 from cutline.core.production import Production
 from cutline.errors import InputError
@@ -31,10 +29,9 @@ from cutline.policy.rule import Rule
 from cutline.tasks.binary import Binary, BinaryModel
 
 _MOST_REFUSALS = 5
-Picked = TypeVar("Picked")
 
 
-def picked(ranked: Mapping[str, Picked], name: str | None) -> Picked:
+def picked[Picked](ranked: Mapping[str, Picked], name: str | None) -> Picked:
     if name is not None and name not in ranked:
         raise InputError(
             f"No model called {wording.quoted(name)} meets the goal.", option="model", candidates=list(ranked)

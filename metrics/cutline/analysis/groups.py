@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,6 @@ from cutline.analysis.slices import Slicing
 from cutline.analysis.text_table import TableColumn, TextTable
 from cutline.analysis.trial import in_groups
 from cutline.core.arrays import Array, Values, ratio
-from cutline.core.lazy import cached_property
 from cutline.core.metrics import METRICS, Counts
 from cutline.core.parallel import side_by_side
 from cutline.core.stats.significance import fisher_p, wilson

@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,6 @@ from cutline.analysis.goal_sentences import in_sentence
 from cutline.analysis.records import ClassResult, Confusion, MulticlassResult, count_figures
 from cutline.analysis.text_table import TableColumn
 from cutline.core.arrays import Array, ratio
-from cutline.core.lazy import cached_property
 from cutline.core.metrics import MAIN_AREAS, METRICS, Counts, counts_of
 from cutline.core.parallel import side_by_side
 from cutline.core.stats.significance import wilson

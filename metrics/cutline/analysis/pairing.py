@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -19,7 +18,6 @@ from cutline.wording import plural, quoted
 _FEWEST_CASES, _FEWEST_UNITS = 10, 5
 # The share of a class by which two summaries may differ, and still be of the same rows.
 _NEGLIGIBLE = 0.001
-Paired = TypeVar("Paired", BinaryModel, ClassModel)
 
 
 @dataclass(frozen=True)
@@ -54,7 +52,7 @@ def pair(a: BinaryModel | ClassModel, b: BinaryModel | ClassModel) -> Pairing:
     return Pairing(indices, f"{how}, on {plural(len(indices[0]), 'row')}.")
 
 
-class SharedRows(Generic[Paired]):
+class SharedRows[Paired: (BinaryModel, ClassModel)]:
     """`models` are on the cases that all of them have, in one order. If they can't be paired, they stay as they are."""
 
     is_paired = False

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,6 @@ from cutline.analysis.evaluation import auc_variance, model_result
 from cutline.analysis.pairing import pair
 from cutline.analysis.text_table import TextTable
 from cutline.core.arrays import Array, Interval, run_starts
-from cutline.core.lazy import cached_property
 from cutline.core.metrics import MAIN_AREAS, METRICS
 from cutline.core.stats import delong
 from cutline.core.stats.bootstrap import PairedBootstrap
@@ -47,7 +47,9 @@ class Pairwise:
     def __init__(self, a: BinaryModel, b: BinaryModel) -> None:
         self.pairing = pair(a, b)
         self.paired = self.pairing.indices is not None
-        self.a, self.b = map(BinaryModel.take, (a, b), self.pairing.indices) if self.pairing.indices else (a, b)
+        self.a, self.b = (
+            map(BinaryModel.take, (a, b), self.pairing.indices, strict=True) if self.pairing.indices else (a, b)
+        )
         self.auc_difference = self.a.roc_auc - self.b.roc_auc
         # Either file may be the one that names the units.
         grouped = self.b if self.a.rows.groups is None else self.a

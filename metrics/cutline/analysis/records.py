@@ -75,8 +75,8 @@ class ModelResult(CountFigures, _ModelAtThreshold):
     # For a summary: the ranges that hold the full data's figures.
     roc_auc_bounds: Interval | None
     average_precision_bounds: Interval | None
-    groups: "Sequence[GroupResult | SegmentResult]" = ()
-    gaps: "Gaps | None" = None
+    groups: Sequence[GroupResult | SegmentResult] = ()
+    gaps: Gaps | None = None
     # Every metric's, by its key, where they were asked for.
     intervals: dict[str, Interval | None] | None = None
 
@@ -233,7 +233,7 @@ class ChosenModel(ModelResult):
     production: Projection | None = None
     review_from: float | None = None
     review: Band | None = None
-    gain: "GroupGain | None" = None
+    gain: GroupGain | None = None
     test: TrialResult | None = None
 
 

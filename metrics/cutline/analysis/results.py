@@ -6,7 +6,7 @@ import shutil
 import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, fields, is_dataclass
-from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 
     from cutline.policy.policy import Policy
 
-AnyRecord = TypeVar("AnyRecord", bound=Record, covariant=True)
 Plot = Literal["roc", "pr", "thresholds", "matrix", "gain", "lift", "calibration", "decision_curve", "map"]
 _FIRST_PLOTS: dict[str, Plot] = {"detection": "pr", "roads": "map"}
 _NOT_IN_JSON = {"not in the JSON": True}
@@ -29,7 +28,7 @@ _WIDEST_TEXT = 110
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Result(Generic[AnyRecord]):
+class Result[AnyRecord: Record]:
     """Each key of `to_dict()` is an attribute: `result.models[0].f1`, `result.notes`. Undefined is NaN there."""
 
     task: str
@@ -88,14 +87,14 @@ class Result(Generic[AnyRecord]):
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class ComparisonResult(Result[AnyRecord]):
+class ComparisonResult[AnyRecord: Record](Result[AnyRecord]):
     verdict: str
     pairs: Sequence[Pair]
     folds: Sequence[FoldSpread] = ()
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class ChoiceResult(Result[AnyRecord]):
+class ChoiceResult[AnyRecord: Record](Result[AnyRecord]):
     goal: str
     objective: str
     # None where models tie.

@@ -76,7 +76,7 @@ def pick_rows(
         return found
     with np.errstate(invalid="ignore", over="ignore"):
         distance = np.abs(model.scores[found] - threshold)
-    return found[(distance if view == "close" else -distance).argsort()]
+    return np.asarray(found[(distance if view == "close" else -distance).argsort()])
 
 
 def filtered(rows: Rows, indices: Array, column: Column, query: str) -> Array:
@@ -169,7 +169,7 @@ def picture_bytes(cell: object, archives: Sequence[Pictures], *, embedded: bool)
         return next(filter(None, (archive.get(cell) for archive in archives)), None)
     try:
         return base64.b64decode(str(cell).rpartition(",")[2])
-    except (binascii.Error, ValueError):
+    except binascii.Error, ValueError:
         return None
 
 
@@ -185,6 +185,6 @@ def thumbnail(data: bytes | None, side: int, *, as_png: bool = False) -> tuple[s
             image.thumbnail((side, side))
             kind, sink = "png" if as_png or max(size) <= 128 else "jpeg", io.BytesIO()
             image.convert("RGBA" if as_png else "RGB").save(sink, kind)
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+    except OSError, ValueError, SyntaxError, Image.DecompressionBombError:
         return None
     return f"data:image/{kind};base64,{base64.b64encode(sink.getvalue()).decode()}", size

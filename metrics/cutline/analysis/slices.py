@@ -54,7 +54,7 @@ class Slicing:
     # Where the groups are in order: the value at which each after the first starts. The last group is the empty one.
     starts: Sequence[str] = ()
 
-    def split(self, at: int) -> "Slicing":
+    def split(self, at: int) -> Slicing:
         """The groups before `starts[at]`, and those from there on."""
         start, [column] = self.starts[at], self.columns
         names = (

@@ -28,11 +28,11 @@ class TextTable:
     lists_metrics: bool = False
 
     @classmethod
-    def of(cls, records: Iterable[Any], columns: Sequence[TableColumn]) -> "TextTable":
+    def of(cls, records: Iterable[Any], columns: Sequence[TableColumn]) -> TextTable:
         rows = [[write(record[key]) for _, key, write in columns] for record in records]
         return cls([heading for heading, _, _ in columns], rows)
 
-    def within(self, letters: int) -> list["TextTable"]:
+    def within(self, letters: int) -> list[TextTable]:
         """As several tables that are each no wider than this, with the first column repeated. Text can wrap."""
         widths = [
             2 + max([*map(_width, heading.split()), *map(_width, cells), 1])

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,6 @@ from cutline.analysis.evaluation import area_interval
 from cutline.analysis.records import Band, LimitResult, SegmentResult, TrialResult, count_figures
 from cutline.core.arrays import Array, Interval, Values, ratio
 from cutline.core.goals import Goal, Limit
-from cutline.core.lazy import cached_property
 from cutline.core.metrics import METRICS, Counts, Metric, PolicyCounts, counts_of
 from cutline.core.parallel import side_by_side
 from cutline.core.production import Production
@@ -28,7 +28,6 @@ from cutline.wording import quoted
 # With fewer cases of either class, a group's own threshold would be mostly noise.
 FEWEST_IN_GROUP = 10
 OTHER_GROUPS = "(other groups)"
-AnyPredictions = TypeVar("AnyPredictions", bound=Predictions[Any])
 
 
 def is_small(model: BinaryModel) -> bool:
@@ -95,7 +94,7 @@ class Trial:
     part: str | None = None
     cases: float | None = None
 
-    def on(self, predictions: Predictions[Any] | None) -> "Trial | None":
+    def on(self, predictions: Predictions[Any] | None) -> Trial | None:
         """The same rule on other rows of the same model, if these predictions have any."""
         models = predictions.models if predictions else []
         found = next((model for model in models if model.name == self.model.name), None)
@@ -249,7 +248,9 @@ class Trial:
         )
 
 
-def named_alike(test: AnyPredictions | None, chosen: AnyPredictions) -> AnyPredictions | None:
+def named_alike[AnyPredictions: Predictions[Any]](
+    test: AnyPredictions | None, chosen: AnyPredictions
+) -> AnyPredictions | None:
     """Where each part of the rows has one model, that is the same model, whatever its column is called."""
     if test is None or len(test.models) > 1 or len(chosen.models) > 1:
         return test

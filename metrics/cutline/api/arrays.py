@@ -45,7 +45,7 @@ def _as_numpy(name: str, values: Any) -> Array:
         values = np.ma.filled(values.astype(float), np.nan)
     try:
         array = np.asarray(values.toarray() if hasattr(values, "toarray") else values)
-    except (ValueError, TypeError, RuntimeError):
+    except ValueError, TypeError, RuntimeError:
         raise InputError(f"`{name}` is not an array, or its rows differ in length.") from None
     if array.ndim and not array.size:
         raise InputError(f"`{name}` has no rows.")

@@ -353,7 +353,10 @@ def save(
     Every function takes that file in place of its data, and the dashboard opens it. The keywords are those of `report`,
     `choose` and `roads`. `data` may hold a zip of images, and a policy to check.
 
-    >>> save(y_true=[1, 0, 1, 0], y_score=[0.9, 0.6, 0.4, 0.1], min_recall=1, output="first.cutline")  # doctest: +SKIP
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     save(y_true=[1, 0, 1, 0], y_score=[0.9, 0.6, 0.4, 0.1], output=f"{folder}/first.cutline").models
+    ['y_score']
     """
     given = with_arrays(locals())
     if output is None:

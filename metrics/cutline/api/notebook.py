@@ -124,7 +124,9 @@ def dashboard(
 
     The other keywords are those of `explore`.
 
-    >>> server = dashboard([1, 0, 1, 0], [0.9, 0.6, 0.4, 0.1], by={"site": list("aabb")})  # doctest: +SKIP
-    >>> server.stop()  # doctest: +SKIP
+    >>> server = dashboard([1, 0, 1, 0], [0.9, 0.6, 0.4, 0.1], by={"site": list("aabb")}, browser=False)
+    >>> server.url  # doctest: +ELLIPSIS
+    'http://127.0.0.1:...'
+    >>> server.stop()
     """
     return Dashboard(_project(locals()), port, browser=browser)

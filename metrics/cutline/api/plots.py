@@ -3,11 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
-from cutline.analysis.breakdown import AnyResult
-from cutline.analysis.results import Plot
+from cutline.analysis.results import Plot, Result
 
 
-def with_plots(result: AnyResult, source: Any, focus: str | None = None) -> AnyResult:
+def with_plots[AnyResult: Result[Any]](result: AnyResult, source: Any, focus: str | None = None) -> AnyResult:
     """`source` is the predictions that it is of, or the scores of roads."""
 
     def draw(kind: Plot, model: str | None) -> Any:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,16 +18,16 @@ from cutline.project.project import Project
 from cutline.wording import quoted
 
 # A path, a folder, a glob, a project file, a data frame, a mapping of names to columns, or a list of them.
-Data: TypeAlias = Any
-Names: TypeAlias = str | Sequence[str] | None
+type Data = Any
+type Names = str | Sequence[str] | None
 # A list, a NumPy array, a pandas or Polars series or frame, or a tensor.
-Values: TypeAlias = ArrayLike | Collection[Any]
+type Values = ArrayLike | Collection[Any]
 # One model's scores or matrix of scores, or several by name.
-Scores: TypeAlias = Values | Mapping[str, Values] | None
+type Scores = Values | Mapping[str, Values] | None
 # The name of a column, or beside `y_score` its values.
-Role: TypeAlias = str | Values | None
-Where: TypeAlias = Mapping[str, object] | Names
-Path: TypeAlias = str | PathLike[str]
+type Role = str | Values | None
+type Where = Mapping[str, object] | Names
+type Path = str | PathLike[str]
 
 _FOR_BOXES = ("iou", "image_column", "class_column", "box", "box_format", "image_numbers", "class_numbers")
 _FOR_ROADS = ("metres_per_unit", "transform")

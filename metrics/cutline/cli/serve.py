@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 class Launch:
     """What the command line hands to the server. Under `streamlit run` it keeps these defaults."""
 
-    project: "Project | None" = None
+    project: Project | None = None
     # That of the project file, if one was opened.
     name: str | None = None
     hosts: list[str] = field(default_factory=list)
@@ -89,7 +89,7 @@ def _project_name(data: Sequence[str]) -> str | None:
     return next((Path(path).stem for path in data if is_project(path)), None)
 
 
-def _read(data: Sequence[str], **reading: Any) -> "Project":
+def _read(data: Sequence[str], **reading: Any) -> Project:
     """A file that can't be read stops the start only if no other can be. Questions are left for the page."""
     from cutline.project.opening import project_from
     from cutline.wording import printable

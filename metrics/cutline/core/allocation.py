@@ -15,7 +15,7 @@ def _front(costs: Array, values: Array) -> Array:
     order = np.lexsort((-values, costs))
     best = np.maximum.accumulate(values[order])
     with np.errstate(invalid="ignore"):
-        return order[np.diff(best, prepend=-np.inf) > ROUNDING * np.abs(best)]
+        return np.asarray(order[np.diff(best, prepend=-np.inf) > ROUNDING * np.abs(best)])
 
 
 def allocate(costs: Sequence[Array], values: Sequence[Array], budget: float) -> list[int] | None:
@@ -83,5 +83,5 @@ def _best_within(
     state, picks = states.shape[1] - 1, []
     for earlier, options in reversed(steps):
         picks.append(int(options[state]))
-        state = earlier[state]
+        state = int(earlier[state])
     return picks[::-1]

@@ -84,7 +84,7 @@ def _parsed(text: str) -> ast.Expression:
         raise InputError(f"A formula can be at most {MAX_LENGTH} characters long.")
     try:
         tree = ast.parse(text, mode="eval")
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except SyntaxError, ValueError, RecursionError, MemoryError:
         raise InputError(f"{quoted(text)} is not a complete formula. An example: 500*tp - 20*fp") from None
     for node in ast.walk(tree):
         if not isinstance(node, _ARITHMETIC) or (

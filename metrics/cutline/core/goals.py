@@ -32,7 +32,7 @@ class Limit:
     level: float
 
     @classmethod
-    def parse(cls, text: str) -> "Limit":
+    def parse(cls, text: str) -> Limit:
         found = re.fullmatch(r"([^<>=]+)(>=|<=)([^<>=]+)", text.replace("≥", ">=").replace("≤", "<="))
         if not found:
             raise InputError(f"{quoted(text)} is not a limit. Write a metric, >= or <=, and a number: npv >= 0.97")

@@ -26,7 +26,7 @@ class Guarantee:
     """What a sample must show: stricter `limits`, and for each floor on precision a walk of tests."""
 
     limits: tuple[Limit, ...]
-    walks: tuple["PrecisionWalk", ...]
+    walks: tuple[PrecisionWalk, ...]
     production: Production
 
     def precise_enough(self, counts: Counts) -> Values:

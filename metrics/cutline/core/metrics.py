@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
 import numpy as np
 
 from cutline import wording
 from cutline.core.arrays import Array, Interval, Values, ratio
-from cutline.core.lazy import cached_property
 
 OUTCOMES = {"tp": "Caught", "fn": "Missed", "fp": "False alarm", "tn": "Correctly passed"}
 ANY_NUMBER, NOT_NEGATIVE = (-np.inf, np.inf), (0, np.inf)
@@ -45,12 +44,12 @@ class Counts:
         return self.positives + self.negatives
 
     @property
-    def kept(self) -> "Counts":
+    def kept(self) -> Counts:
         """With the reviewed cases counted as flagged: all that is not passed."""
         return self
 
     @property
-    def reviewed(self) -> "Counts":
+    def reviewed(self) -> Counts:
         """With the reviewed cases, and no others, counted as flagged."""
         return Counts(0 * self.tp, 0 * self.fp, self.positives, self.negatives)
 
@@ -69,7 +68,7 @@ class Counts:
         caught = (1 + beta**2) * self.tp
         return ratio(caught, caught + beta**2 * self.fn + self.fp)
 
-    def scaled(self, positives: Values, negatives: Values) -> "Counts":
+    def scaled(self, positives: Values, negatives: Values) -> Counts:
         """The same rates with each class multiplied by its own factor."""
         return Counts(self.tp * positives, self.fp * negatives, self.fn * positives, self.tn * negatives)
 
@@ -96,13 +95,13 @@ class PolicyCounts(Counts):
     reviewed_negatives: Values = 0
 
     @classmethod
-    def of(cls, flagged: Counts, kept: Counts | None = None) -> "PolicyCounts":
+    def of(cls, flagged: Counts, kept: Counts | None = None) -> PolicyCounts:
         """From the counts at the threshold, and those at the lower edge of the review band."""
         four, lower = (flagged.tp, flagged.fp, flagged.fn, flagged.tn), kept or flagged.kept
         return cls(*four, vars(lower).get("missed_amount", 0), lower.tp - flagged.tp, lower.fp - flagged.fp)
 
     @classmethod
-    def summed(cls, parts: Iterable[Counts]) -> "PolicyCounts":
+    def summed(cls, parts: Iterable[Counts]) -> PolicyCounts:
         return cls(*map(sum, zip(*(vars(cls.of(part)).values() for part in parts), strict=True)))
 
     @property

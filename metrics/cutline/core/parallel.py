@@ -3,15 +3,12 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
 # Each worker holds its own temporary arrays, so more would cost memory for little gain.
 _WORKERS = min(4, os.cpu_count() or 1)
 
 
-def side_by_side(work: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
+def side_by_side[Item, Outcome](work: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
     if len(items) < 2:
         return [work(item) for item in items]
     with ThreadPoolExecutor(_WORKERS) as pool:

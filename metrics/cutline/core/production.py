@@ -41,7 +41,7 @@ class Production:
                 np.true_divide(volume * (1 - self.prevalence), counts.negatives),
             )
 
-    def for_group(self, group: Counts, whole: Counts) -> "Production":
+    def for_group(self, group: Counts, whole: Counts) -> Production:
         """What scales one group of the rows just as this scales them all."""
         if not self:
             return self

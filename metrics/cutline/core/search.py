@@ -28,7 +28,7 @@ def allowed_by(limits: Iterable[Limit], counts: Counts) -> Array:
 
 def _merit(metric: Metric, counts: Counts, allowed: Values) -> Array:
     values = metric.of(counts)
-    return np.where(allowed & ~np.isnan(values), values if metric.higher_is_better else -values, -np.inf)
+    return np.asarray(np.where(allowed & ~np.isnan(values), values if metric.higher_is_better else -values, -np.inf))
 
 
 def _can_gain_from_false_alarms(metric: Metric) -> bool:
@@ -80,7 +80,7 @@ class Search:
         allowed = self._allowed(self._limits, counts, expected)
         if self.guarantee and self.goal.has_only_recall_floors:
             # The guarantee is about the highest threshold with the recall, whatever its precision.
-            return np.where(allowed, -expected.flagged, -np.inf)
+            return np.asarray(np.where(allowed, -expected.flagged, -np.inf))
         return _merit(self.goal.objective, expected, allowed)
 
     def best(self, counts: Counts) -> tuple[Array, Array, Array]:

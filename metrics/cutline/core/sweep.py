@@ -2,13 +2,13 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from cutline.core.arrays import Array, Values, evenly, run_starts
-from cutline.core.lazy import cached_property
 from cutline.core.metrics import MAIN_AREAS, Counts
 from cutline.core.roc import MAX_FPR, Roc
 from cutline.errors import InputError
@@ -213,7 +213,7 @@ def _checked(labels: ArrayLike, scores: ArrayLike, weights: ArrayLike | None) ->
         values = values if values.dtype.kind in "iu" or values.dtype == np.float32 else values.astype(float, copy=False)
         mass = None if weights is None else np.asarray(weights, dtype=np.float64)
         is_positive = classes if classes.dtype == bool else classes == 1
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError("Labels, scores and weights must be numbers, with none missing.") from None
     if classes.ndim != 1 or values.shape != classes.shape or (mass is not None and mass.shape != classes.shape):
         raise InputError("Labels, scores and weights must be one-dimensional and of the same length.")

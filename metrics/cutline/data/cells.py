@@ -58,7 +58,7 @@ def numbers(values: pa.ChunkedArray, *, decimal_comma: bool = False) -> tuple[Ar
     """
     try:
         return _floats(values), np.array([], dtype=np.intp)
-    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+    except pa.ArrowInvalid, pa.ArrowNotImplementedError:
         if not is_text(values):
             return np.full(len(values), np.nan), np.flatnonzero(values.is_valid().to_numpy(zero_copy_only=False))
     text = pc.utf8_lower(pc.utf8_trim(values, _SPACES))
@@ -164,7 +164,7 @@ def as_text(values: pa.ChunkedArray) -> pa.ChunkedArray:
             values = pc.cast(pa.chunked_array([pa.array(floats, from_pandas=True)]), pa.int64(), safe=False)
     try:
         text = pc.utf8_trim(pc.cast(values, pa.large_string()), _SPACES)
-    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+    except pa.ArrowInvalid, pa.ArrowNotImplementedError:
         text = pa.chunked_array(
             [[None if cell is None else str(cell) for cell in values.to_pylist()]], pa.large_string()
         )

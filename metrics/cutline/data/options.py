@@ -49,7 +49,7 @@ class Options:
     metres_per_unit: float | None = None
     transform: tuple[float, ...] | None = None
 
-    def updated(self, values: Mapping[str, Any]) -> "Options":
+    def updated(self, values: Mapping[str, Any]) -> Options:
         """With those of `values` that are options. One value stands for a list of one, and a number for its text."""
         return replace(self, **{name: _stored(name, value) for name, value in values.items() if name in OPTION_NAMES})
 

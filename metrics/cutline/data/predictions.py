@@ -4,12 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Generic, Self, TypeVar
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from cutline.core.arrays import Array
-from cutline.core.lazy import cached_property
 from cutline.core.stats.design import Design
 from cutline.data.notes import Note
 from cutline.data.schema import Schema
@@ -148,12 +148,8 @@ class TableModel(Model, ABC):
         return self._take(indices, replace(rows, index=rows.in_table(indices), offered=offered))
 
 
-AnyModel = TypeVar("AnyModel", bound=Model)
-AnyTableModel = TypeVar("AnyTableModel", bound=TableModel)
-
-
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Predictions(ABC, Generic[AnyModel]):
+class Predictions[AnyModel: Model](ABC):
     """Models of one task, with a note on each choice and each row left out, and the files that they came from."""
 
     task: str
@@ -169,12 +165,12 @@ class Predictions(ABC, Generic[AnyModel]):
         return [None]
 
     @abstractmethod
-    def binary(self, positive: str | None = None, iou: float = 0.5) -> "Binary":
+    def binary(self, positive: str | None = None, iou: float = 0.5) -> Binary:
         """The same data as yes-or-no predictions with one threshold. `iou` is the overlap that matches two boxes."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class TablePredictions(Predictions[AnyTableModel]):
+class TablePredictions[AnyTableModel: TableModel](Predictions[AnyTableModel]):
     label: str
 
     def narrowed(self, keep: Callable[[Table], Array]) -> Self:

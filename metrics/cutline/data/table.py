@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -14,7 +15,6 @@ import pyarrow.compute as pc
 
 from cutline import limits
 from cutline.core.arrays import Array
-from cutline.core.lazy import cached_property
 from cutline.data import cells, dates
 from cutline.data.notes import Note
 from cutline.errors import InputError
@@ -42,7 +42,7 @@ class Column:
     def __bool__(self) -> bool:
         return True
 
-    def take(self, rows: Any, name: str | None = None) -> "Column":
+    def take(self, rows: Any, name: str | None = None) -> Column:
         return Column(name or self.name, self.values.take(rows), self.decimal_comma)
 
     @cached_property
@@ -288,7 +288,7 @@ class Table:
     def line(self, rows: Any) -> Any:
         return rows + self.lines if isinstance(self.lines, int) else self.lines[rows]
 
-    def take(self, rows: Array) -> "Table":
+    def take(self, rows: Array) -> Table:
         return replace(self, columns=[column.take(rows) for column in self.columns], lines=self.line(rows))
 
     def describe_cells(self, column: Column, rows: Array) -> str:

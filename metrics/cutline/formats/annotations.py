@@ -32,7 +32,7 @@ def read_coco(name: str, document: Any) -> Table:
             for image in document.get("images", [])
         }
         names = {str(entry["id"]): str(entry.get("name", entry["id"])) for entry in document.get("categories", [])}
-    except (KeyError, TypeError, AttributeError, ValueError):
+    except KeyError, TypeError, AttributeError, ValueError:
         cause = "It is not COCO JSON: each image, category and annotation must be a record with its ids."
         raise InputError(cause) from None
     return replace(table, images=images or None, class_names=names)
@@ -94,7 +94,7 @@ def read_class_list(source: Source) -> dict[str, str]:
 
         try:
             names = yaml.safe_load(source.data)["names"]
-        except (yaml.YAMLError, RecursionError, ValueError, LookupError, TypeError):
+        except yaml.YAMLError, RecursionError, ValueError, LookupError, TypeError:
             return {}
     pairs = names.items() if isinstance(names, dict) else enumerate(names if isinstance(names, list) else [])
     return {str(number): str(name) for number, name in pairs if isinstance(name, str | int)}

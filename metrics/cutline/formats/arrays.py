@@ -43,7 +43,7 @@ def _loaded(name: str, data: bytes) -> tuple[dict[str, Array], list[str]]:
         for key in archive.files if archive else [stem(name)]:
             try:
                 array = archive[key] if archive else np.load(io.BytesIO(data))
-            except (ValueError, SyntaxError, TokenError):
+            except ValueError, SyntaxError, TokenError:
                 array = None
             if np.ndim(array) and np.size(array):
                 arrays[key] = array.astype(array.dtype.newbyteorder("="), copy=False)

@@ -25,7 +25,7 @@ def arrow_column(values: Any) -> pa.ChunkedArray:
     """Any sequence as one Arrow column. Values of mixed types become text."""
     try:
         array = pa.array(values, from_pandas=True)
-    except (pa.ArrowException, OverflowError, TypeError, ValueError):
+    except pa.ArrowException, OverflowError, TypeError, ValueError:
         array = pa.array(
             [None if cell is None else str(cell).encode(errors="replace").decode() for cell in values], pa.string()
         )

@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, fields, is_dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +14,6 @@ from cutline.errors import InputError
 from cutline.formats.delimited import as_utf8
 from cutline.wording import quoted
 
-Record = TypeVar("Record")
 _HEADER = ("format", "version", "made_with")
 
 
@@ -26,7 +25,7 @@ def document_kind(data: bytes) -> str | None:
 
 
 @dataclass(frozen=True)
-class DocumentFormat(Generic[Record]):
+class DocumentFormat[Record]:
     """A field at its default is left out, so a default is part of the format, and never changes."""
 
     kind: str

@@ -24,7 +24,7 @@ def read_geojson(name: str, document: Any) -> Table:
         tiles = [_tile(feature.get("properties") or {}) or stem(name) for feature in features]
         crs = {} if isinstance(document, list) else (document.get("crs") or {}).get("properties", {})
         crs = str(crs.get("name") or (f"EPSG:{crs['code']}" if "code" in crs else ""))
-    except (AttributeError, TypeError):
+    except AttributeError, TypeError:
         raise InputError("It is not GeoJSON: it needs a list of features, each with a geometry.") from None
     return read_frame(name, dict(zip(HEADERS, [tiles, shapes, [crs] * len(shapes)], strict=True)))
 

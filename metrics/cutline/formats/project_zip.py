@@ -18,7 +18,7 @@ def _has_manifest(file: Path | io.BytesIO) -> bool:
     try:
         with zipfile.ZipFile(file) as archive:
             return MANIFEST in archive.namelist()
-    except (OSError, ValueError, zipfile.BadZipFile, NotImplementedError):
+    except OSError, ValueError, zipfile.BadZipFile, NotImplementedError:
         return False
 
 

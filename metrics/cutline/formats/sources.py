@@ -25,7 +25,7 @@ class Source:
     data: bytes
 
     @classmethod
-    def from_path(cls, path: str | PathLike[str]) -> "Source":
+    def from_path(cls, path: str | PathLike[str]) -> Source:
         with blaming(str(path)):
             try:
                 limits.refuse_beyond_memory(Path(path).stat().st_size)

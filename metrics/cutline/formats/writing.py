@@ -37,7 +37,7 @@ def spreadsheet_csv(table: pa.Table) -> bytes:
     return sink.getvalue()
 
 
-def frame_bytes(frame: "pd.DataFrame", name: str) -> bytes:
+def frame_bytes(frame: pd.DataFrame, name: str) -> bytes:
     return table_bytes(pa.Table.from_pandas(frame, preserve_index=False), name)
 
 

@@ -38,7 +38,7 @@ def _by_name(names: Iterable[Sequence[str]]) -> dict[str, int]:
 
 
 def _per_row(column: Column, found: Sequence[int]) -> Array:
-    return np.array([*found, -1], dtype=int)[column.keys[0]]
+    return np.asarray(np.array([*found, -1], dtype=int)[column.keys[0]])
 
 
 def _in_shares(xywh: Array) -> bool:

@@ -195,7 +195,9 @@ def matching_rows(scores: Table, labels: Table, join: Join) -> tuple[Array, Arra
         truth = combined(
             [one.categories.codes if one.categories else one.keys[0] for one in map(labels.column, join.columns)]
         )[0]
-        disputed = np.unique(codes[named][truth[named] != truth[first[codes[named]]]])
+        ids, expected = codes[named], truth[first]
+        differs = truth[named] != expected[ids]
+        disputed = np.unique(ids[differs])
     if len(disputed) > max(3, 0.1 * len(known)):
         cause = (
             f"In {quoted(base_name(labels.name))}, {len(disputed):,} values of {quoted(there[0].name)} have several "

@@ -198,13 +198,9 @@ def _same_classes(first: Column, second: Column) -> bool:
         return False
     positives = [names.usual_positive(main_classes(column)) or "" for column in (first, second)]
     if all(positives):
-        return np.array_equal(
-            *(
-                one.categories.codes == one.categories.find(name)
-                for one, name in zip((first, second), positives, strict=True)
-                if one.categories
-            )
-        )
+        both = zip((first.categories, second.categories), positives, strict=True)
+        ours, theirs = (one.codes == one.find(name) for one, name in both)
+        return np.array_equal(ours, theirs)
     pairs = first.categories.codes.astype(np.int64) * limits.COLUMNS + second.categories.codes
     return len(np.unique(pairs[first.categories.codes >= 0])) == len(first.classes)
 

@@ -35,7 +35,7 @@ def _unpacked_size(file: Path) -> int:
 
     try:
         about = pyarrow.parquet.read_metadata(file)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return 0
     return max(file.stat().st_size, int(8 * about.num_rows * about.num_columns))
 

@@ -52,7 +52,7 @@ def _road_file(
 ) -> RoadFile:
     if len(unreadable := np.flatnonzero(shapely.is_missing(geometries))):
         raise InputError(
-            f"The geometry can't be read in {where(unreadable[0])}"
+            f"The geometry can't be read in {where(int(unreadable[0]))}"
             + (f" and {len(unreadable) - 1:,} more." if len(unreadable) > 1 else ".")
         )
     points, owners = shapely.get_coordinates(geometries, return_index=True)
@@ -61,9 +61,9 @@ def _road_file(
     is_line = np.isin(shapely.get_type_id(geometries), _LINE_TYPES) & ~shapely.is_empty(geometries)
     others = np.flatnonzero(~is_line & ~shapely.is_empty(geometries))
     if len(others) and not is_line.any():
-        raise InputError(f"It holds no lines: {where(others[0])} is a {geometries[others[0]].geom_type}.")
+        raise InputError(f"It holds no lines: {where(int(others[0]))} is a {geometries[others[0]].geom_type}.")
     notes = (
-        [f"{base_name(name)}: left out {plural(len(others), 'record')} other than lines, from {where(others[0])}."]
+        [f"{base_name(name)}: left out {plural(len(others), 'record')} other than lines, from {where(int(others[0]))}."]
         if len(others)
         else []
     )

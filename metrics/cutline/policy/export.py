@@ -124,7 +124,7 @@ def _reaches(language: _Language, score: str, edge: float, sign: int) -> str:
 
 def _by_group(language: _Language, rule: Rule) -> Iterator[tuple[str, Cutoff]]:
     for group, spellings in zip(rule.groups, rule.spellings(), strict=True):
-        yield language.both.join(map(language.is_among, rule.by, spellings)), group
+        yield language.both.join(map(language.is_among, rule.by, spellings, strict=True)), group
 
 
 def _sql(policy: Policy, names: Sequence[str]) -> str:

@@ -136,7 +136,7 @@ class Policy:
     def _codes(self, scores: Array, groups: Table | None) -> Array:
         rule = self.rule
         if rule.overall is None:
-            return np.array(list(map(rule.codes, scores, rule.labels)))
+            return np.array(list(map(rule.codes, scores, rule.labels, strict=True)))
         codes = rule.codes(scores[0], rule.overall)
         if rule.by:
             assert groups
@@ -163,7 +163,7 @@ class Policy:
             raise InputError(f"The columns should be named {listing(self.columns)}.")
         try:
             values = np.asarray(scores, dtype=float)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise InputError("Scores must be numbers. For a table, use `apply`.") from None
         if values.ndim == 2:
             matrix = self._class_scores(values)

@@ -106,7 +106,7 @@ class Rule:
         def of(value: str, others: set[str]) -> tuple[str, ...]:
             return (value, *(spelling for spelling in spellings_of(value) if spelling not in others))
 
-        return [list(map(of, group.values, taken)) for group in self.groups]
+        return [list(map(of, group.values, taken, strict=True)) for group in self.groups]
 
     def group_codes(self, table: Table) -> Array:
         """Each row's index in `groups`, or -1."""

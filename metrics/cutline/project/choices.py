@@ -9,7 +9,7 @@ from cutline.core.formula import formula_metric
 from cutline.core.goals import Goal
 from cutline.core.production import Production
 from cutline.core.roc import MAX_FPR
-from cutline.data.predictions import AnyModel
+from cutline.data.predictions import Model
 from cutline.errors import InputError, require
 from cutline.project.cut import Cut
 from cutline.wording import quoted
@@ -93,5 +93,5 @@ class Choices:
     def cut(self, task: str | None, name: str | None) -> Cut:
         return self.cuts.get(cut_key(task, name)) or Cut()
 
-    def focus(self, models: Sequence[AnyModel]) -> AnyModel:
+    def focus[AnyModel: Model](self, models: Sequence[AnyModel]) -> AnyModel:
         return next((model for model in models if model.name == self.model), models[0])

@@ -32,7 +32,7 @@ class Cut:
     # The columns whose groups the goal gave a threshold each. The thresholds here are then the overall ones.
     by: tuple[str, ...] = ()
 
-    def copy(self) -> "Cut":
+    def copy(self) -> Cut:
         return Cut(**{one.name: copy(getattr(self, one.name)) for one in fields(Cut)})
 
     def is_shared(self, models: Sequence[BinaryModel]) -> bool:

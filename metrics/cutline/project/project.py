@@ -3,9 +3,9 @@
 import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
-from cutline.core.lazy import cached_property
 from cutline.data.files import File
 from cutline.data.notes import Answer, Question
 from cutline.data.options import Options
@@ -52,7 +52,7 @@ class Project:
     choices: Choices = field(default_factory=Choices)
     loaded: Loaded = field(default_factory=Loaded)
 
-    def with_files(self, files: Sequence[File], task: str | None = None, **changes: Any) -> "Project":
+    def with_files(self, files: Sequence[File], task: str | None = None, **changes: Any) -> Project:
         """Opens the files of `task`, or else those of the latest one."""
         loaded = load(files, task, self.loaded)
         if not loaded.parts and task:
@@ -68,7 +68,7 @@ class Project:
             self, files=tuple(files), loaded=loaded, workbooks=workbooks, removed=removed, **changes
         )._coloured()
 
-    def _coloured(self) -> "Project":
+    def _coloured(self) -> Project:
         """Each model keeps the colour that it had, and a new one takes the first that is free."""
         colours: dict[str, int] = {}
         for part in self.loaded.parts.values():
@@ -119,7 +119,7 @@ class Project:
         part = self.loaded.test_part(chosen.part) if chosen else None
         return None if part is None else self.parts[part]
 
-    def with_policy(self, policy: Policy | None) -> "Project":
+    def with_policy(self, policy: Policy | None) -> Project:
         """The files that hold its scores are then read as its own data was."""
         freed = [
             replace(file, schema=None) if self.policy and file.schema == self.policy.schema else file
@@ -154,7 +154,7 @@ class Project:
             )
         return sizes
 
-    def add(self, opened: Opened, files: Sequence[File] | None = None) -> "Project":
+    def add(self, opened: Opened, files: Sequence[File] | None = None) -> Project:
         """The same file twice counts once. A new version of a file of labels replaces the old one."""
         held = {(file.table.origins, file.table.sheet) for file in self.files if file.table.origins}
         added = [one for one in files or map(File, opened.tables) if (one.table.origins, one.table.sheet) not in held]
@@ -178,7 +178,7 @@ class Project:
                 opened.refusals.append(error.detached())
         return project._answered_as_before([file.id for file in added])
 
-    def _answered_as_before(self, keys: Sequence[str]) -> "Project":
+    def _answered_as_before(self, keys: Sequence[str]) -> Project:
         """An answer holds for files that come later with the same columns and the same question."""
         for question in self.questions:
             names = self.file(question.file_id).table.names
@@ -189,21 +189,21 @@ class Project:
                     return self.answer([question.file_id], answer)._answered_as_before(keys)
         return self
 
-    def undo(self, keys: Sequence[str]) -> "Project":
+    def undo(self, keys: Sequence[str]) -> Project:
         """Goes back to the options that the readings in use were made with."""
         earlier = {key: reading.file for key, reading in self.loaded.readings.items() if key in keys}
         return self.with_files([earlier.get(file.id, file) for file in self.files], self.task)
 
-    def remove(self, key: str) -> "Project":
+    def remove(self, key: str) -> Project:
         return self.with_files([file for file in self.files if file.id != key], self.task)
 
-    def remove_pictures(self, archive: Pictures) -> "Project":
+    def remove_pictures(self, archive: Pictures) -> Project:
         return replace(self, pictures=tuple(other for other in self.pictures if other is not archive))
 
-    def open(self, key: str) -> "Project":
+    def open(self, key: str) -> Project:
         return self.with_files(self.files, self.loaded.tasks.get(key))
 
-    def change(self, keys: Sequence[str], changes: Mapping[str, Any]) -> "Project":
+    def change(self, keys: Sequence[str], changes: Mapping[str, Any]) -> Project:
         """Sets options of these files. Another label forgets the choices that were about the old one's classes."""
         keys = [self.file(key).id for key in keys]
 
@@ -229,7 +229,7 @@ class Project:
         loaded = load(files, None, self.loaded)
         return replace(self, loaded=loaded).with_files(files, loaded.tasks.get(keys[0]) or self.task)
 
-    def change_scored(self, changes: Mapping[str, Any]) -> "Project":
+    def change_scored(self, changes: Mapping[str, Any]) -> Project:
         """For all the files in use that hold predictions."""
         return self.change([file.id for file in self.loaded.used if file.id in self.loaded.tasks], changes)
 
@@ -240,7 +240,7 @@ class Project:
             dict.fromkeys(text for one in self.loaded.readings.values() for text in one.file.options.where or ())
         )
 
-    def narrowed(self, conditions: Sequence[str]) -> "Project":
+    def narrowed(self, conditions: Sequence[str]) -> Project:
         """To the rows that meet them, in place of the earlier ones. If a file has none, nothing changes."""
         project = self.change_scored({"where": conditions or None})
         if new := [error for key, error in project.loaded.errors.items() if key not in self.loaded.errors]:
@@ -257,10 +257,10 @@ class Project:
             or (values and other.option == question.option and [one.value for one in other.answers] == values)
         ]
 
-    def answer(self, keys: Sequence[str], answer: Answer) -> "Project":
+    def answer(self, keys: Sequence[str], answer: Answer) -> Project:
         return self.change(keys, {answer.option: answer.value})
 
-    def answer_questions(self, questions: Sequence[Question], answer: Answer) -> "Project":
+    def answer_questions(self, questions: Sequence[Question], answer: Answer) -> Project:
         """Only those that are still open, since they may have been answered in another tab."""
         keys = [question.file_id for question in questions if question in self.questions]
         return self.answer(keys, answer) if keys else self
@@ -273,16 +273,16 @@ class Project:
         names = [model.name for part in self.parts.values() for model in part.models if model.id == key]
         return self._ids_named(names[0]) if names else set()
 
-    def drop(self, key: str) -> "Project":
+    def drop(self, key: str) -> Project:
         """The last model stays."""
         ids = self._same_model(key)
         is_last = all(model.id in ids for part in self.parts.values() for model in part.models)
         return self if is_last or not ids else replace(self, removed=self.removed | ids)._coloured()
 
-    def restore(self) -> "Project":
+    def restore(self) -> Project:
         return replace(self, removed=frozenset())._coloured()
 
-    def rename(self, key: str, name: str) -> "Project":
+    def rename(self, key: str, name: str) -> Project:
         name, ids = " ".join(name.split()), self._same_model(key)
         if self._ids_named(name) - ids:
             raise InputError(f"Another model is called {quoted(name)} already.")

@@ -1,12 +1,12 @@
 """Yes-or-no predictions, which every threshold is set on."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal, Self
 
 import numpy as np
 
 from cutline.core.arrays import Array, Interval, Values
-from cutline.core.lazy import cached_property
 from cutline.core.roc import MAX_FPR
 from cutline.core.stats.delong import influences
 from cutline.core.stats.design import EffectiveSize
@@ -147,5 +147,5 @@ class Binary(TablePredictions[BinaryModel]):
     positive: str
     task: str = "binary"
 
-    def binary(self, positive: str | None = None, iou: float = 0.5) -> "Binary":
+    def binary(self, positive: str | None = None, iou: float = 0.5) -> Binary:
         return self

@@ -1,12 +1,12 @@
 """Multiclass and multilabel predictions."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from cutline.core.arrays import Array
-from cutline.core.lazy import cached_property
 from cutline.core.sweep import Sweep
 from cutline.core.thresholds import starting_threshold
 from cutline.data.cells import Categories

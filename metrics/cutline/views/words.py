@@ -2,8 +2,8 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
-from cutline.core.lazy import cached_property
 from cutline.core.metrics import OUTCOMES, Measure
 from cutline.project.choices import Vocabulary
 from cutline.views.names import telling_parts

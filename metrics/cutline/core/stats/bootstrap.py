@@ -112,7 +112,7 @@ class PairedBootstrap:
             )
             return [(times @ positives, times @ negatives) for positives, negatives in held]
         sizes = [len(cuts) + 1 for cuts in thresholds]
-        first, second = map(_bin_of, self._scores, thresholds)
+        first, second = map(_bin_of, self._scores, thresholds, strict=True)
         codes = (~self._labels * sizes[0] + first) * sizes[1] + second
         joint = np.bincount(codes, design.weights)
         cells = np.flatnonzero(joint)

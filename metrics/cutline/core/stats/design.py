@@ -74,7 +74,7 @@ class Design:
     def mass(self) -> Array:
         return np.ones(self.rows) if self.weights is None else self.weights
 
-    def take(self, mask: Array) -> "Design":
+    def take(self, mask: Array) -> Design:
         weights, groups = (None if values is None else values[mask] for values in (self.weights, self.groups))
         counts = weights if self.counts is self.weights else None if self.counts is None else self.counts[mask]
         return Design(int(np.count_nonzero(mask)), weights, counts, groups)

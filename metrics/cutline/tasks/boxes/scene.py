@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from cutline import wording
 from cutline.core.arrays import Array
-from cutline.core.lazy import cached_property
 from cutline.core.sweep import in_precision
 from cutline.data.notes import Note
 from cutline.data.predictions import Predictions, Rows

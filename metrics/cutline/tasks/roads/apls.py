@@ -28,7 +28,7 @@ class Points:
     road: Array
     along: Array
 
-    def __getitem__(self, which: Array) -> "Points":
+    def __getitem__(self, which: Array) -> Points:
         return Points(self.road[which], self.along[which])
 
 

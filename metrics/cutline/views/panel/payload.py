@@ -1,6 +1,7 @@
 """The live panel: its HTML, and every number at every stop. panel.js only looks a stop up and paints it."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,6 @@ import numpy as np
 from cutline.analysis.groups import CHANCE, GAPS, RATES, WHICH
 from cutline.analysis.operating_points import matched
 from cutline.core.arrays import Array
-from cutline.core.lazy import cached_property
 from cutline.core.metrics import HEADLINE, MAIN_AREAS, METRICS, Counts
 from cutline.core.parallel import side_by_side
 from cutline.tasks.binary import BinaryModel

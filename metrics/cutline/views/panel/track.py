@@ -55,7 +55,8 @@ def track(thresholds: Array, counts: Counts, sign: int) -> Track:
 
 def _heights(sizes: Array) -> Array:
     """Each class fills its own height, so a rare one shows too. By the square root, so a spike hides nothing."""
-    return np.where(sizes > 0, np.maximum(5, 100 * np.sqrt(sizes.clip(0) / (sizes.max(initial=0) or 1))), 0)
+    heights = 100 * np.sqrt(sizes.clip(0) / (sizes.max(initial=0) or 1))
+    return np.asarray(np.maximum(5, heights) * (sizes > 0))
 
 
 def _ticks(thresholds: Array, sign: int) -> list[tuple[float, str]]:
