@@ -86,7 +86,10 @@ def test_models_keep_their_names_and_may_differ_in_form():
     result = cutline.compare(Y, {"y_true": A, "model_0": np.column_stack([1 - B, B]), 1: A > 0.5})
     assert [model.name for model in result.models] == ["y_true", "model_0", "1"]
     assert result.models[1].roc_auc == pytest.approx(metrics.roc_auc_score(Y, B))
-    assert cutline.compare(Y, FRAME[["model_a", "model_b"]]).pairs == cutline.compare(FRAME).pairs
+    assert (
+        cutline.compare(Y, FRAME[["model_a", "model_b"]]).to_dict()["pairs"]
+        == cutline.compare(FRAME).to_dict()["pairs"]
+    )
 
 
 def test_weights_units_groups_and_splits_equal_their_columns():

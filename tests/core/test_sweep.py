@@ -42,7 +42,7 @@ def cells(counts):
 def test_areas_equal_scikit_learn(sample):
     labels, scores, weights = sample
     # scikit-learn refuses infinities, and only the order matters.
-    sweep, ranks = Sweep(*sample), rankdata(scores)
+    sweep, ranks = Sweep(*sample), rankdata(scores).astype(float)
     present = set(labels if weights is None else labels[np.array(weights) > 0])
     auc = metrics.roc_auc_score(labels, ranks, sample_weight=weights) if len(present) == 2 else math.nan
     precision = metrics.average_precision_score(labels, ranks, sample_weight=weights) if True in present else math.nan
@@ -62,7 +62,7 @@ def test_counts_equal_a_loop(sample, threshold):
 @given(samples(), st.sampled_from([0.01, 0.1, 0.5, 1]))
 def test_partial_auc_ks_and_the_equal_error_rate_equal_their_oracles(sample, max_fpr):
     labels, scores, weights = sample
-    sweep, ranks = Sweep(*sample), stats.rankdata(scores)
+    sweep, ranks = Sweep(*sample), stats.rankdata(scores).astype(float)
     found = [sweep.area(key, max_fpr) for key in ("partial_roc_auc", "ks", "equal_error_rate")]
     if not (sweep.positives.total and sweep.negatives.total):
         assert np.isnan(found).all()
