@@ -31,7 +31,7 @@ def run(_):
         lambda: random.integers(1, 31, ROWS),
         lambda: random.choice([f"value {number}" for number in range(12)], ROWS),
         lambda: np.where(random.random(ROWS) < 0.9, 0, random.lognormal(3, 1, ROWS)),
-        lambda: np.datetime64("2025-01-01") + random.integers(0, 365, ROWS),
+        lambda: np.datetime64("2025-01-01") + random.integers(0, 365, ROWS).astype("timedelta64[D]"),
     ]
     wide = frame.join(pd.DataFrame({f"column_{number}": kinds[number % len(kinds)]() for number in range(50)}))
     wide.loc[wide["column_1"] == 17, "model_a"] /= 2

@@ -104,7 +104,7 @@ def card_payments(folder: Path) -> None:
     pd.DataFrame(
         {
             "id": np.arange(1, size + 1),
-            "date": np.datetime64("2026-01-01") + day,
+            "date": np.datetime64("2026-01-01") + day.astype("timedelta64[D]"),
             "split": np.where(day < 59, "validation", "test"),
             "channel": channel,
             "region": random.choice(["north", "east", "south", "west"], size),

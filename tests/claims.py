@@ -231,7 +231,9 @@ def gap(random, **setting):
 def failed_period(random, **setting):
     """The limit is the true recall, which never changes."""
     frame = sample(random, **setting)
-    [model] = load(frame.assign(date=np.datetime64("2026-01-01") + random.integers(0, 360, len(frame)))).models
+    [model] = load(
+        frame.assign(date=np.datetime64("2026-01-01") + random.integers(0, 360, len(frame)).astype("timedelta64[D]"))
+    ).models
     trend = Trend(Groups(model, slicing_by(model, ["date"], "month")), 1.0)
     return "first failed" in trend.first_failure([Limit("recall", ">=", true_rates(1.0, **setting)["recall"])])
 

@@ -25,7 +25,7 @@ def table(seed=0):
             "city": random.choice([f"city {number}" for number in range(150)], ROWS, p=cities / cities.sum()),
             "store": random.integers(1, 31, ROWS),
             "refund": np.where(random.random(ROWS) < 0.88, 0, random.lognormal(3, 1, ROWS).round(2)),
-            "date": (np.datetime64("2025-01-01") + random.integers(0, 365, ROWS)).astype(str),
+            "date": (np.datetime64("2025-01-01") + random.integers(0, 365, ROWS).astype("timedelta64[D]")).astype(str),
             "light": random.choice(["day", "dusk", "night"], ROWS),
         }
     )
@@ -80,7 +80,7 @@ def test_units_that_all_differ_a_little_are_no_findings():
 
 
 def test_false_alarms_and_a_month_of_every_year():
-    frame = table().assign(date=np.datetime64("2022-01-01") + np.arange(ROWS) % 1461)
+    frame = table().assign(date=np.datetime64("2022-01-01") + (np.arange(ROWS) % 1461).astype("timedelta64[D]"))
     frame["score"] = frame["score"].mask((frame["date"].dt.month == 12) & (frame["label"] == 0), frame["score"] * 3)
     [found] = cutline.inspect(frame.assign(score=frame["score"].clip(0, 1))).models[0].weaknesses
     assert (found.group, found.kind) == ("December", "false_alarms")

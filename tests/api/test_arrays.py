@@ -106,7 +106,48 @@ def test_test_rows_confirm_a_policy_that_takes_the_same_arrays():
     flags = result.policy.predict(matrix[400:])
     assert result.models[0].test.tp == np.count_nonzero(flags & (Y[400:] == 1))
     assert cutline.check(Y[:400], matrix[:400], policy=result.policy).passed
-    assert not cutline.check(Y, np.random.default_rng(0).permutation(A), baseline=A).passed
+    assert not cutline.check(Y, np.random.default_rng(0).permutation(A), baseline=A)
+
+
+@pytest.mark.parametrize("positive", ["amber", "green"])
+def test_a_policy_of_two_probabilities_takes_either_form_and_exports_one_score(positive):
+    y, frame = np.where(Y, "amber", "green"), pd.DataFrame({"green": 1 - A, "amber": A})
+    matrix, own = frame[["amber", "green"]].to_numpy(), frame[positive]
+    for given in (matrix, frame):
+        result = cutline.choose(y, given, positive=positive, min_recall=0.8, test=(y, matrix))
+        policy, flags = result.policy, (own >= result.models[0].threshold).tolist()
+        assert result.models[0].test.tp == result.models[0].tp
+        assert all(policy.predict(form).tolist() == flags for form in (matrix, frame, own))
+        exec(cutline.export(policy, "python"), code := {})
+        assert [code["decide"]({"y_score": score}) == "flag" for score in own] == flags
+        assert cutline.check(y, matrix, policy=policy)
+    with pytest.raises(cutline.InputError, match="one score a row"):
+        policy.apply({"y_score": matrix.tolist()})
+
+
+def test_a_policy_refuses_another_scale_and_another_order_of_rows():
+    probabilities, logits = np.column_stack([1 - A, A]), np.column_stack([2 - 4 * A, 4 * A - 2])
+    for chosen_on, given in ((probabilities, logits), (logits, probabilities)):
+        with pytest.raises(cutline.InputError, match="the policy was chosen on"):
+            cutline.choose(Y, chosen_on, min_recall=0.8).policy.predict(given)
+    policy = cutline.choose(Y, A, by=SITES, min_recall=0.8).policy
+    with pytest.raises(cutline.InputError, match="different indexes"):
+        policy.predict(SHUFFLED, pd.Series(SITES))
+
+
+def test_scores_for_classes_that_no_row_has_are_asked_about():
+    frame = class_scores(900, 3)
+    y, matrix = frame.pop("label").to_numpy() + 1, frame.to_numpy()
+    with pytest.raises(cutline.InputError) as question:
+        cutline.evaluate(y[y < 3], matrix[y < 3])
+    assert "1,2,3" in question.value.candidates
+
+
+def test_groups_can_be_bins_or_the_columns_of_a_matrix():
+    for bins in (pd.cut(B, [-1, 0.5, 2]), pd.cut(pd.Series(B), [-1, 0.5, 2])):
+        groups = cutline.choose(Y, A, by=bins, min_recall=0.8).policy.rule.groups
+        assert {group.values[0] for group in groups} == {"(-1.0, 0.5]", "(0.5, 2.0]"}
+    assert len(cutline.evaluate(Y, A, by=np.column_stack([SITES, B > 0.3])).models[0].groups) == 6
 
 
 def test_a_project_of_arrays_opens(tmp_path):
@@ -134,6 +175,11 @@ SHUFFLED = pd.Series(A).sample(frac=1, random_state=0)
         ((Y, 0.5), {}, "a value for each row"),
         ((Y, np.ones((600, 2, 2))), {}, "shape"),
         (([], []), {}, "no rows"),
+        ((A, Y), {}, "true labels first"),
+        ((Y, np.column_stack([A, B])), {}, "two models"),
+        ((np.where(Y, "NA", "EU"), A), {}, "If that is a class, rename it"),
+        ((Y, A), {"threshold": "high"}, "`threshold` takes one number"),
+        ((Y, A), {"lower": True}, "`lower` takes the names"),
     ],
 )
 def test_a_refusal_names_its_cause(arguments, keywords, cause):

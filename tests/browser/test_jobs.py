@@ -58,7 +58,7 @@ def test_a_client_demo_with_a_reload_in_the_middle(visitor):
     assert "The model scores 98% accuracy. Flagging nothing scores 99%." in visitor.click("2. The accuracy").text
     assert "F2 is best at a threshold" in visitor.click("3. Precision").click("A miss").text
     assert "“C” wins on the average, and comes last on F1." in visitor.click("4. Why F1").reload().text
-    for lesson, said in (("5. ", "ROC curve flatters"), ("6. ", "Anscombe"), ("7. ", "best for finding a way")):
+    for lesson, said in (("5. ", "ROC curve flatters"), ("6. ", "Anscombe"), ("7. ", "APLS 0.496, overlap F1 97.5%")):
         assert said in visitor.click(lesson).text
 
     visitor.go("Data").fill("Each row is a…", "photo").fill("We are looking for…", "diggers").go("Explore")

@@ -41,7 +41,9 @@ def test_calibration_equals_scikit_learn():
     found = calibration.calibration(labels == 1, scores, Design(2000))
     assert found.brier == pytest.approx(metrics.brier_score_loss(labels, scores))
     assert found.log_loss == pytest.approx(metrics.log_loss(labels, scores))
-    np.testing.assert_allclose((found.observed, found.predicted), calibration_curve(labels, scores, n_bins=10))
+    np.testing.assert_allclose(
+        (found.observed, found.predicted), calibration_curve(labels, scores, n_bins=10, strategy="uniform")
+    )
     at, benefit, _ = calibration.net_benefit(Sweep(labels, scores))
     assert benefit[at == 0.2] == pytest.approx(np.mean((scores >= 0.2) * np.where(labels, 1, -0.25)))
 

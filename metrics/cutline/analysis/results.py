@@ -115,6 +115,9 @@ class ChoiceResult[AnyRecord: Record](Result[AnyRecord]):
 class CheckResult(Result[CheckedModel]):
     passed: bool
 
+    def __bool__(self) -> bool:
+        return self.passed
+
 
 def _plain(value: Any) -> Any:
     if is_dataclass(value):

@@ -9,12 +9,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from cutline.api.keywords import refuse_wrong_types
+from cutline.api.two_columns import are_probabilities, is_pair, refuse_two_models
 from cutline.core.arrays import Array
-from cutline.data.cells import class_name, is_text, natural_order
+from cutline.data.cells import NO_CODES, Categories, class_name, is_text, natural_order
 from cutline.data.table import Column, Table, free_name
 from cutline.errors import InputError
 from cutline.formats.columns import arrow_column, plain_columns, tidy_name
-from cutline.wording import listing
+from cutline.formats.records import refuse_unaligned
+from cutline.loading.names import usual_positive
+from cutline.policy.policy import Policy
+from cutline.wording import listing, quoted
 
 # The keywords that take one array beside `y_score`, and those that take several.
 _ONE_ARRAY = ("weight", "count", "id", "unit", "fold", "split", "amount")
@@ -41,6 +46,8 @@ def _as_numpy(name: str, values: Any) -> Array:
     if hasattr(values, "detach"):
         # NumPy has no bfloat16, which widens to float32 without loss.
         values = (values.float() if "bfloat" in str(values.dtype) else values).detach().cpu()
+    if isinstance(values, list | tuple) and values and hasattr(values[0], "detach"):
+        values = [one.tolist() if hasattr(one, "tolist") else one for one in values]
     if np.ma.isMaskedArray(values):
         values = np.ma.filled(values.astype(float), np.nan)
     try:
@@ -58,7 +65,7 @@ def _column(name: str, values: Any) -> pa.ChunkedArray:
     """A matrix becomes a vector in each cell."""
     # NumPy would turn a missing label among texts into the text "nan".
     is_flat_list = isinstance(values, list | tuple) and any(isinstance(one, str | None) for one in values[:20])
-    if is_flat_list or (hasattr(values, "iloc") and values.ndim == 1):
+    if is_flat_list or ((hasattr(values, "iloc") or hasattr(values, "categories")) and values.ndim == 1):
         return arrow_column(values)
     if hasattr(values, "__arrow_c_stream__") and not _is_frame(values):
         return pa.chunked_array(values)
@@ -86,16 +93,6 @@ def _named_labels(frame: Any) -> pa.ChunkedArray:
     return pa.chunked_array([pa.LargeListArray.from_arrays(np.append(0, (holds == 1).sum(axis=1).cumsum()), names)])
 
 
-def _refuse_unaligned(arrays: Mapping[str, Any]) -> None:
-    indexes = {name: values.index for name, values in arrays.items() if hasattr(values, "iloc")}
-    first = next(iter(indexes), "")
-    if other := next((name for name, index in indexes.items() if not index.equals(indexes[first])), None):
-        raise InputError(
-            f"`{first}` and `{other}` have different indexes, so it is unclear which rows belong together. Align them "
-            "with `.reindex()`, or pair them by position with `.to_numpy()`."
-        )
-
-
 class _Arrays:
     """Gathers the columns of one table."""
 
@@ -116,6 +113,8 @@ class _Arrays:
         self.label = free_name(_name_of(y_true, "y_true"), models)
         self.add(self.label, y_true, _named_labels(y_true) if has_named_labels else None)
         self.scores = [self.add(name, values, self._scores(name, values)) for name, values in models.items()]
+        self.truth = plain_columns([self.label], [self.columns[self.label]])[0]
+        self.spellings = pc.unique(self.truth.values).drop_null().to_pylist() if is_text(self.truth.values) else []
 
     def add(self, name: str, values: Any, column: pa.ChunkedArray | None = None) -> str:
         name = free_name(tidy_name(name, 1), self.columns)
@@ -133,18 +132,48 @@ class _Arrays:
 
     def class_order(self) -> list[str] | None:
         """That of the columns of a matrix, where it isn't the usual one: scikit-learn sorts "10" before "2"."""
-        label = plain_columns([self.label], [self.columns[self.label]])[0]
         has_matrix = any(pa.types.is_nested(self.columns[name].type) for name in self.scores)
-        if self.classes or not (has_matrix and is_text(label.values)):
+        if self.classes or not (has_matrix and self.spellings):
             return self.classes
-        known = [name for name in map(class_name, sorted(pc.unique(label.values).drop_null().to_pylist())) if name]
+        known = [name for name in map(class_name, sorted(self.spellings)) if name]
         return None if known == sorted(known, key=natural_order) else known
 
-    def table(self, name: str) -> Table:
-        _refuse_unaligned(self.given)
+    def refuse_misleading(self, given: Mapping[str, Any]) -> None:
+        if "NA" in self.spellings and "NA" not in np.ravel(given.get("ignore_label") or ()):
+            cause = f"`{self.label}` holds the text {quoted('NA')}. If that is a class, rename it. Is it no label?"
+            raise InputError(cause, option="ignore_label", candidates=["NA"])
+        if self.truth.is_fractional and not any(_plain(name, self.columns[name]).is_fractional for name in self.scores):
+            raise InputError("The labels hold fractions, and the scores don't. Give the true labels first.")
+        for name in self.pairs if given["classes"] is None and self.classes is None else ():
+            if len(self.truth.classes) == 2 and not are_probabilities(self.columns[name]):
+                refuse_two_models(name, self.columns[name], self.truth)
+
+    @property
+    def pairs(self) -> list[str]:
+        return [name for name in self.scores if is_pair(self.columns[name])]
+
+    def pair_order(self) -> list[str]:
+        """The two classes of a pair of columns, where their names or scikit-learn's order settle that."""
+        classes = self.truth.classes if self.pairs and self.truth.is_plain else []
+        is_settled = set(map(class_name, self.classes)) == set(classes) if self.classes else not self.class_order()
+        return classes if len(classes) == 2 and is_settled else []
+
+    def keep_column(self, order: list[str], positive: object) -> None:
+        """Of two probabilities, the one to catch. A policy then takes one plain score, in SQL too."""
+        wanted = usual_positive(order) if positive is None else positive
+        if (index := Categories(NO_CODES, order).find(wanted)) is not None:
+            for name in filter(lambda name: are_probabilities(self.columns[name]), self.pairs):
+                own = index if self.classes is None else list(map(class_name, self.classes)).index(order[index])
+                self.columns[name] = pc.list_element(self.columns[name], own)
+
+    def refuse_unpaired(self) -> None:
+        refuse_unaligned(self.given)
         sizes = {key: len(column) for key, column in self.columns.items()}
         if odd := next((key for key, size in sizes.items() if size != sizes[self.label]), None):
             raise InputError(f"`{self.label}` has {sizes[self.label]:,} rows, and `{odd}` has {sizes[odd]:,}.")
+
+    def table(self, name: str) -> Table:
+        self.refuse_unpaired()
         return Table(name, plain_columns(list(self.columns), self.columns.values()), lines=0)
 
 
@@ -191,8 +220,12 @@ def _refuse_loose_arrays(given: Mapping[str, Any]) -> None:
             raise InputError(f"Beside a table, `{role}` takes the name of a column. Arrays go with `y_score`.")
 
 
-def with_arrays(given: Mapping[str, Any]) -> dict[str, Any]:
-    """A function's keywords, with any arrays as a table in `data` and as the names of its columns."""
+def with_arrays(given: Mapping[str, Any], policy: Policy | None = None) -> dict[str, Any]:
+    """A function's keywords, with any arrays as a table in `data` and as the names of its columns.
+
+    With a `policy`, scores take the form that it reads.
+    """
+    refuse_wrong_types(given)
     if given["y_score"] is None and given["y_true"] is None:
         _refuse_loose_arrays(given)
         return dict(given)
@@ -205,15 +238,22 @@ def with_arrays(given: Mapping[str, Any]) -> dict[str, Any]:
             raise InputError(f"Beside `y_score`, `{role}` takes an array with a value for each row, and not a name.")
         elif role in _SEVERAL and (isinstance(values, Mapping) or _is_frame(values)):
             names[role] = [arrays.add(str(name), one) for name, one in _columns_of(values).items()]
+        elif role in _SEVERAL and isinstance(values, np.ndarray) and values.ndim == 2:
+            names[role] = [arrays.add(f"{_SEVERAL[role]} {number}", one) for number, one in enumerate(values.T, 1)]
         else:
             names[role] = arrays.add(_name_of(values, _SEVERAL.get(role, role)), values)
+    arrays.refuse_unpaired()
+    arrays.refuse_misleading(given)
+    takes_pairs = policy.output.form != "score" if policy else given["classes"] is not None
+    order, positive = [] if takes_pairs else arrays.pair_order(), policy.positive if policy else given.get("positive")
+    arrays.keep_column(order, positive)
     read: dict[str, Any] = {
         "label": arrays.label,
         "scores": arrays.scores,
         "model_column": "",
         "data": arrays.table("arrays"),
     }
-    if given["classes"] is None:
+    if given["classes"] is None and any(pa.types.is_nested(arrays.columns[name].type) for name in arrays.scores):
         read["classes"] = arrays.class_order()
     if (test := given["test"]) is not None:
         if not (isinstance(test, tuple | list) and len(test) == 2) or len(arrays.columns) > 1 + len(arrays.scores):
@@ -221,6 +261,7 @@ def with_arrays(given: Mapping[str, Any]) -> dict[str, Any]:
                 "Beside `y_score`, `test` takes a pair of labels and scores. With more arrays, use `split`."
             )
         later = _Arrays(test[0], _models_in(*test))
+        later.keep_column(order, positive)
         table, is_lone = later.table("test arrays"), len(later.scores) == len(arrays.scores) == 1
         alike = [arrays.label, *(arrays.scores if is_lone else later.scores)]
         read["test"] = replace(table, columns=plain_columns(alike, later.columns.values()))

@@ -169,15 +169,15 @@ def check(
     False
     """
     keywords = dict(locals())
-    given = with_arrays(keywords)
-    own = next(filter(is_project, as_list(given["data"])), None) if threshold is None else None
+    own = next(filter(is_project, as_list(data)), None) if threshold is None and y_score is None else None
     named = policy or own
-    limits, opened = limits_from(given), None if named is None else _opened(named, None)
+    opened = None if named is None else _opened(named, None)
+    given = with_arrays(keywords, opened)
     if opened and any(keywords[name] is not None for name in ("threshold", "lower", "classes", "model_column")):
         raise InputError("A policy has its own thresholds, direction, classes and model. Leave those options out.")
     if opened and opened.schema.task != "binary" and positive is not None:
         raise InputError("A policy says itself which classes it flags. Leave the class out.")
-    predictions = _checked(given, opened)
+    limits, predictions = limits_from(given), _checked(given, opened)
     before = {**given, "data": baseline} if y_score is None else {**keywords, "y_score": baseline}
-    earlier = None if baseline is None else _checked(with_arrays({**before, "test": None}), opened)
+    earlier = None if baseline is None else _checked(with_arrays({**before, "test": None}, opened), opened)
     return with_plots(Gate(opened, limits, threshold, earlier).result(predictions), predictions)

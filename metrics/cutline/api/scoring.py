@@ -1,4 +1,4 @@
-"""A goal as a scorer for scikit-learn, which isn't imported."""
+"""A goal as a scorer for scikit-learn, which Cutline doesn't depend on."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -9,13 +9,16 @@ from cutline.analysis.choosing import Choice
 from cutline.analysis.goal_options import goal_from
 from cutline.analysis.goal_sentences import describe
 from cutline.api.arrays import with_arrays
+from cutline.api.keywords import refuse_wrong_types
 from cutline.api.reading import Names, Values, load_data
 from cutline.core.arrays import Array
 from cutline.core.goals import Goal
 from cutline.core.production import Production
 from cutline.data.cells import NO_CODES, Categories, class_name
 from cutline.errors import InputError
+from cutline.loading.build import shares
 from cutline.loading.names import usual_positive
+from cutline.wording import listing
 
 
 @dataclass(frozen=True, repr=False)
@@ -27,9 +30,14 @@ class Scorer:
     positive: object
 
     def __call__(self, estimator: Any, X: Any, y_true: Values, sample_weight: Values | None = None) -> float:
-        labels = np.ravel(np.asarray(y_true))
-        scores, positive = self._scores(estimator, X, list(getattr(estimator, "classes_", np.unique(labels))))
-        arrays = {"y_true": labels == positive, "y_score": scores, "positive": True}
+        if np.ndim(labels := np.asarray(y_true)) > 1 and labels.shape[1] > 1:
+            raise InputError("A scorer is for one label a row. With several, tune for each on its own.")
+        found = np.unique(labels).tolist()
+        classes = np.asarray(getattr(estimator, "classes_", found)).tolist()
+        if set(found).isdisjoint(classes):
+            raise InputError(f"The labels are {listing(map(str, found))}, and none is a class of the estimator.")
+        scores, positive = self._scores(estimator, X, classes)
+        arrays = {"y_true": labels.ravel() == positive, "y_score": scores, "positive": True}
         arrays |= {"weight": None if sample_weight is None else np.asarray(sample_weight)}
         unused = dict.fromkeys(("data", "test", "classes", "count", "id", "unit", "fold", "split"))
         model, objective = load_data(with_arrays(arrays | unused)).rows().models[0], self.goal.objective
@@ -45,12 +53,28 @@ class Scorer:
         wanted = usual_positive(names) if self.positive is None else self.positive
         if wanted is None or (index := Categories(NO_CODES, names).find(wanted)) is None:
             raise InputError("Which class should the model catch?", option="positive", candidates=names)
-        method = getattr(estimator, "predict_proba", None) or getattr(estimator, "decision_function", None)
-        if method is None:
+        has_probabilities = hasattr(estimator, "predict_proba")
+        if not (has_probabilities or hasattr(estimator, "decision_function")):
             raise InputError(f"{type(estimator).__name__} has neither `predict_proba` nor `decision_function`.")
-        scores = np.asarray(method(X), dtype=float)
-        # A lone margin is that of the second class.
-        return scores[:, index] if scores.ndim == 2 else scores if index else -scores, classes[index]
+        scores = np.asarray(estimator.predict_proba(X) if has_probabilities else estimator.decision_function(X), float)
+        if scores.ndim == 1:
+            # A lone margin is that of the second class.
+            return scores if index else -scores, classes[index]
+        if scores.shape[1] != len(classes):
+            raise InputError(f"The estimator gives {scores.shape[1]:,} scores a row, for {len(classes):,} classes.")
+        return shares(scores.T, "given" if has_probabilities else "logit")[index], classes[index]
+
+    def get_metadata_routing(self) -> Any:
+        """Asks for `sample_weight`. Only scikit-learn calls this."""
+        from sklearn.utils.metadata_routing import MetadataRequest
+
+        request = MetadataRequest(owner=type(self).__name__)
+        request.score.add_request(param="sample_weight", alias=True)
+        return request
+
+    def _accept_sample_weight(self) -> bool:
+        """Without routing, scikit-learn asks this of each of several scorers."""
+        return True
 
     def __repr__(self) -> str:
         return f"cutline.scorer: {describe(self.goal, self.production)}"
@@ -84,7 +108,8 @@ def scorer(
     >>> round(scorer(min_precision=0.9)(LogisticRegression().fit(X, y), X, y), 2)
     0.67
     """
-    goal = goal_from({**locals(), "amount": None, "currency": "", "current_threshold": None})
+    refuse_wrong_types(given := dict(locals()))
+    goal = goal_from({**given, "amount": None, "currency": "", "current_threshold": None})
     if goal is None:
         raise InputError("Give a goal, such as `min_precision=0.9` or `maximize='f2'`.")
     return Scorer(goal, Production(prevalence, volume), positive)

@@ -227,9 +227,9 @@ def build_parser() -> tuple[Parser, list[str]]:
         _report(subparser)
     for subparser in (choose, report, save):
         subparser.add_argument("--by", metavar="COLUMN", action="append", help="a threshold for each group; repeatable")
-        _boxes(subparser, with_truth=True)
         _goals(subparser)
         _columns(subparser)
+        _boxes(subparser, with_truth=True)
 
     summarize = command("summarize", "reduce files, folders or globs of any size to a small table")
     summarize.add_argument("-o", "--output", metavar="FILE", required=True)

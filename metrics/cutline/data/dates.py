@@ -85,10 +85,10 @@ def _order_of(fields: Array, order: str | None, name: str, texts: list[str]) -> 
 def period_starts(days: Array, period: Period) -> Array:
     """The first day of each one's period. A week starts on Monday."""
     if period == "week":
-        return np.asarray(days - (days.astype(np.int64) + 3) % 7)
+        return np.asarray(days - ((days.astype(np.int64) + 3) % 7).astype("timedelta64[D]"))
     if period == "quarter":
         months = days.astype("datetime64[M]")
-        return np.asarray((months - months.astype(np.int64) % 3).astype("datetime64[D]"))
+        return np.asarray((months - (months.astype(np.int64) % 3).astype("timedelta64[M]")).astype("datetime64[D]"))
     return days.astype(f"datetime64[{period[0].upper()}]").astype("datetime64[D]")
 
 

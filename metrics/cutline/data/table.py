@@ -72,7 +72,9 @@ class Column:
             return False
         pattern = r"\s*(array\(|tensor\()?[\[({]+\s*(np\.\w+\()?[-+]?\.?\d[\d.eE+-]*\s*([,;|\])}]|\s[-+.\d])"
         filled = [cell for cell in self.sample[:100] if cell]
-        listed = [cell for cell in filled if re.match(pattern, cell) and not re.match(cells.OWED, cell.strip())]
+        # Brackets also mark a debt, and a bin such as (0, 10].
+        other = rf"{cells.OWED}|\([^][()]*\]$|\[[^][()]*\)$"
+        listed = [cell for cell in filled if re.match(pattern, cell) and not re.match(other, cell.strip())]
         return 2 * len(listed) > len(filled)
 
     @cached_property
@@ -168,7 +170,7 @@ class Column:
         if not texts.null_count and texts.equals(spellings.cast(pa.large_string())):
             return codes, texts
         merged, texts = cells.distinct(texts)
-        return np.append(merged, -1)[codes], texts
+        return np.concatenate([merged, [-1]])[codes], texts
 
     @cached_property
     def is_unique(self) -> bool:

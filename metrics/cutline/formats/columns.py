@@ -23,6 +23,9 @@ _ORDINARY = {
 
 def arrow_column(values: Any) -> pa.ChunkedArray:
     """Any sequence as one Arrow column. Values of mixed types become text."""
+    if str(getattr(getattr(getattr(values, "dtype", None), "categories", None), "dtype", "")).startswith("interval"):
+        # The bins of `pandas.cut` are groups like any others, by the names that it shows.
+        values = getattr(values, "cat", values).rename_categories(str)
     try:
         array = pa.array(values, from_pandas=True)
     except pa.ArrowException, OverflowError, TypeError, ValueError:

@@ -38,6 +38,7 @@ def read_frame(name: str, frame: Any) -> Table:
     if hasattr(frame, "reset_index") and hasattr(frame, "columns") and any(frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
     if hasattr(frame, "items") and (isinstance(frame, Mapping) or hasattr(frame, "columns")):
+        refuse_unaligned(frame if isinstance(frame, Mapping) else {})
         pairs = [(header, arrow_column(values)) for header, values in frame.items()]
         if len({len(values) for _, values in pairs}) > 1:
             raise InputError("Its columns differ in length.")
@@ -45,6 +46,17 @@ def read_frame(name: str, frame: Any) -> Table:
     if not hasattr(frame, "__arrow_c_stream__") or not hasattr(frame, "schema"):
         raise InputError(f"Expected a path or a data frame, not a {type(frame).__name__}. Lazy frames go to summarize.")
     return _from_arrow(name, pa.table(frame))
+
+
+def refuse_unaligned(arrays: Mapping[str, Any]) -> None:
+    """pandas pairs rows by their index, so its objects are never paired by position where those differ."""
+    indexes = {name: values.index for name, values in arrays.items() if hasattr(values, "iloc")}
+    first = next(iter(indexes), "")
+    if other := next((name for name, index in indexes.items() if not index.equals(indexes[first])), None):
+        raise InputError(
+            f"`{first}` and `{other}` have different indexes, so it is unclear which rows belong together. Align them "
+            "with `.reindex()`, or pair them by position with `.to_numpy()`."
+        )
 
 
 def parse_json(data: bytes) -> Any:

@@ -81,6 +81,8 @@ def _matrix(table: Table, output: Output) -> Array:
     if output.columns[1:]:
         return np.stack([table[name].numbers for name in output.columns])
     matrix = first.vectors if first.is_vector else first.numbers[None]
+    if output.form == "score" and len(matrix) > 1:
+        raise InputError(f"{quoted(first.name)} should hold one score a row, and holds {len(matrix):,}.")
     if output.form == "class_scores" and len(matrix) != len(output.classes):
         raise InputError(f"{quoted(first.name)} should hold {len(output.classes)} scores a row, one for each class.")
     return matrix
@@ -97,7 +99,7 @@ def _answer_codes(table: Table, output: Output) -> Array:
 def _confidence(table: Table, output: Output) -> Array | None:
     if output.confidence is None:
         return None
-    return _shares(table[output.confidence].numbers, "percent" if output.scale == "percent" else "given")
+    return shares(table[output.confidence].numbers, "percent" if output.scale == "percent" else "given")
 
 
 def positive_scores(table: Table, output: Output, positive: str) -> Array:
@@ -110,9 +112,9 @@ def positive_scores(table: Table, output: Output, positive: str) -> Array:
         return flags if sure is None else np.where(flags == 1, sure, np.where(flags == 0, 1 - sure, np.nan))
     index = output.classes.index(positive)
     if output.scale != "logit":
-        return _shares(_own_score(table, output, index), output.scale if len(output.classes) > 2 else "given")
+        return shares(_own_score(table, output, index), output.scale if len(output.classes) > 2 else "given")
     if len(output.classes) > 2:
-        return np.asarray(_shares(_matrix(table, output), output.scale)[index])
+        return np.asarray(shares(_matrix(table, output), output.scale)[index])
     # The difference of two logits ranks as their softmax does, and doesn't round to 0 or 1.
     with np.errstate(invalid="ignore", over="ignore"):
         matrix = _matrix(table, output).astype(float)
@@ -245,13 +247,13 @@ def _binary_models(table: Table, schema: Schema, positive: str) -> Iterator[Bina
             )
 
 
-def _shares(matrix: Array, scale: str) -> Array:
+def shares(matrix: Array, scale: str) -> Array:
     if scale != "logit":
         return matrix.astype(float) / 100 if scale == "percent" else matrix
     with np.errstate(invalid="ignore"):
         finite = np.clip(matrix.astype(float), -1e300, 1e300)
-        shares = np.exp(finite - finite.max(axis=0))
-        return np.asarray(shares / shares.sum(axis=0))
+        powers = np.exp(finite - finite.max(axis=0))
+        return np.asarray(powers / powers.sum(axis=0))
 
 
 def _top(matrix: Array) -> tuple[Array, Array]:
@@ -273,7 +275,7 @@ def _multiclass_models(table: Table, schema: Schema) -> Iterator[ClassModel]:
             confidence = _confidence(table, output)
             scored = (predicted >= 0) & (True if confidence is None else ~np.isnan(confidence))
         else:
-            classes, scores = list(output.classes), _shares(_matrix(table, output), output.scale)
+            classes, scores = list(output.classes), shares(_matrix(table, output), output.scale)
             predicted, confidence = _top(scores)
             scored = ~np.isnan(confidence)
         assert selector.every.table_labels is not None

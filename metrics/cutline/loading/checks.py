@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from typing import cast
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from cutline.core.arrays import Array, evenly
 from cutline.core.sweep import Sweep
 from cutline.data.notes import Answer, Note
 from cutline.data.options import class_line
-from cutline.data.schema import Output
+from cutline.data.schema import Label, Output
 from cutline.data.table import Column
 from cutline.errors import InputError
 from cutline.loading import labels, names, scores
@@ -24,6 +25,7 @@ _STANDARD_ERRORS = 3
 # Fewer rows than this can be told apart perfectly by luck.
 _FEW_ROWS = 10
 _MOST_ORDERED_CLASSES = 2_000
+_MOST_UNSEEN_ANSWERS = 0.2
 
 
 def _lead(flags: Array, values: Array) -> float:
@@ -63,7 +65,9 @@ def check(proposal: Proposal, predictions: Binary | Multiclass) -> list[Note]:
     by_output = dict(zip(proposal.schema.outputs, predictions.models[::runs], strict=False))
     if isinstance(predictions, Multiclass):
         for output in outputs if predictions.task == "multiclass" else []:
-            _check_class_order(output, by_output.get(output, predictions.models[0]))  # type: ignore[arg-type]
+            model = cast(ClassModel, by_output.get(output, predictions.models[0]))
+            _check_unseen_classes(output, model, proposal.schema.label)
+            _check_class_order(output, model)
         _check_all_right(proposal, predictions.models)
         return []
     samples = {model: _Sample(model) for model in predictions.models[:: max(1, runs)][:50]}
@@ -110,6 +114,21 @@ def _check_class_order(output: Output, model: ClassModel) -> None:
         columns, best = linear_sum_assignment(cells, maximize=True)
         if is_far_better(cells[columns, best]):
             raise _order_question(output, [[model.classes[index] for index in best], sorted(model.classes)])
+
+
+def _check_unseen_classes(output: Output, model: ClassModel, label: Label) -> None:
+    """Scores beyond the label's classes were numbered by a guess, which is in doubt if the model often picks them."""
+    unseen = [name for name in model.classes if name not in (*label.classes, *label.ignored)]
+    if not unseen or model.predicted is None or len(model.rows) < _FEW_ROWS * len(model.classes):
+        return
+    if np.isin(model.predicted, list(map(model.classes.index, unseen))).mean() > _MOST_UNSEEN_ANSWERS:
+        cause = (
+            f"{quoted(output.name)} has {len(output.classes):,} scores a row, for {len(label.classes):,} classes in "
+            "the label, and the best is often one that no row has. Which class is each score for?"
+        )
+        from_one = [str(number) for number in range(1, len(output.classes) + 1)]
+        orders = [order for order in (output.classes, from_one) if set(label.classes) <= set(order)]
+        raise InputError(cause, option="classes", candidates=list(map(class_line, orders)))
 
 
 def _label_question(cause: str, proposal: Proposal, others: Sequence[Column]) -> InputError:

@@ -10,12 +10,14 @@ from numpy.typing import ArrayLike
 from cutline.core.arrays import Array
 from cutline.core.goals import Goal
 from cutline.core.production import Production
+from cutline.core.thresholds import spans_probabilities
+from cutline.data.cells import class_name
 from cutline.data.schema import Output, Schema
 from cutline.data.table import Origin, Table
 from cutline.errors import InputError, blaming
 from cutline.formats.documents import DocumentFormat
 from cutline.formats.project_zip import POLICY, ProjectZip, is_project
-from cutline.formats.records import read_frame
+from cutline.formats.records import read_frame, refuse_unaligned
 from cutline.formats.sources import Source
 from cutline.formats.writing import save
 from cutline.loading.build import class_score, rows_where, score_columns
@@ -156,10 +158,15 @@ class Policy:
 
         With a rule for each label, the result has a column for each of `classes`.
         """
+        by_column = groups if isinstance(groups, dict) else {"groups": groups}
+        refuse_unaligned({**by_column, "scores": scores})
         if hasattr(scores, "columns") and self.has_scores_in(table := read_frame("scores", scores)):
             by_name = np.array([class_score(table, self.output, self.schema.task, name) for name in self.classes])
             return self._flags(by_name, scores if groups is None else groups)
-        if any(isinstance(name, str) for name in getattr(scores, "columns", ())):
+        headers = {class_name(name): name for name in getattr(scores, "columns", ())}
+        if headers.keys() == set(order := self.output.classes or self.schema.label.classes):
+            scores = scores[[headers[name] for name in order]]  # type: ignore[index, call-overload]
+        elif any(isinstance(name, str) for name in headers.values()):
             raise InputError(f"The columns should be named {listing(self.columns)}.")
         try:
             values = np.asarray(scores, dtype=float)
@@ -186,9 +193,22 @@ class Policy:
             output = Output(output.name, (), "class_scores", self.schema.label.classes)
         if values.shape[1] != len(output.classes):
             raise InputError(f"Give one score a row, or one for each of {listing(output.classes) or 'no classes'}.")
+        self._refuse_other_scale(values)
         output = replace(output, columns=tuple(map(str, range(values.shape[1]))))
         table = read_frame("scores", dict(zip(output.columns, values.T, strict=True)))
         return np.array([class_score(table, output, self.schema.task, name) for name in self.classes])
+
+    def _refuse_other_scale(self, values: Array) -> None:
+        """Probabilities where it was chosen on logits, or the reverse, would be cut at a meaningless threshold."""
+        known = values[~np.isnan(values).any(axis=1)]
+        if not len(known) or self.schema.task == "multilabel":
+            return
+        is_margin = self.output.form == "score" and not all(0 <= one.threshold <= 1 for one in self.rule.cutoffs)
+        if self.output.scale == "logit" or is_margin:
+            if known.min() >= 0 and np.allclose(known.sum(axis=1), 1, atol=1e-4) and (known % 1).any():
+                raise InputError("These are probabilities, and the policy was chosen on logits or margins.")
+        elif known.min() < 0 and not spans_probabilities(known.min(), known.max()):
+            raise InputError("These are logits or margins, and the policy was chosen on probabilities.")
 
     def _groups(self, groups: Any, rows: int) -> Table | None:
         if not self.rule.by:
@@ -210,6 +230,8 @@ class Policy:
 
         if isinstance(frame, str | PathLike):
             raise InputError("Give a data frame. `cutline.apply(policy, path)` reads files.")
+        if isinstance(frame, np.ndarray | pd.Series | list):
+            raise InputError("Give a data frame. `predict` takes an array of scores.")
         decisions = np.array([*DECISIONS, None])[strongest(self.decide(read_frame("frame", frame)))]
         index = frame.index if isinstance(frame, pd.DataFrame) else None
         return pd.Series(decisions, index=index, name="decision", dtype=object)

@@ -67,7 +67,7 @@ def _of_thresholds(kind: Plot, points: Points, words: Words) -> Figure:
         cells = {key: wording.count(value) for key in OUTCOMES if not np.isnan(value := getattr(counts, key))}
         return matrix_of(cells, words) | caption
     if all(model.hard for model in models):
-        raise InputError("Yes-or-no answers have a matrix, and no curves.")
+        raise InputError("Answers with no scores have a matrix, and no curves.")
     if kind == "roc" and not lead.sweep.has_roc:
         raise InputError("A ROC curve needs true negatives, and rows of both classes.")
     if kind in ("roc", "pr"):
@@ -126,5 +126,10 @@ def plot(result: Result[Any], source: Any, kind: Plot, model: str | None, focus:
             raise InputError(f"There is no {option} {wording.quoted(value)} to draw.", option=option, candidates=known)
     words = Words(models=names)
     traces, layout = on_paper(_chart(result, source, kind, model, focus, words), words)
+    if result.part:
+        subtitle = layout["title"]["subtitle"]
+        subtitle["text"] = ". ".join(
+            filter(None, [subtitle["text"], plain(f"On the rows of {wording.quoted(result.part)}", 60)])
+        )
     free = {side: layout[side] | {"fixedrange": False} for side in ("xaxis", "yaxis")}
     return go.Figure(traces, layout | free | {"height": 520, "dragmode": "zoom", "template": "none"})

@@ -1,0 +1,40 @@
+"""A matrix of two columns beside two classes: the output of `predict_proba`, or two models by mistake."""
+
+import math
+
+import numpy as np
+import pyarrow as pa
+
+from cutline.core.arrays import evenly
+from cutline.core.sweep import Sweep
+from cutline.data.table import Column
+from cutline.errors import InputError
+
+_ROWS, _STANDARD_ERRORS = 5_000, 3
+
+
+def is_pair(scores: pa.ChunkedArray) -> bool:
+    kind = scores.type
+    return bool(pa.types.is_fixed_size_list(kind) and kind.list_size == 2 and pa.types.is_floating(kind.value_type))
+
+
+def are_probabilities(scores: pa.ChunkedArray) -> bool:
+    """Those of the two classes, so that either says it all."""
+    pairs = scores.chunk(0).values.to_numpy(zero_copy_only=False).reshape(-1, 2)
+    return not ((pairs < 0).any() or (np.abs(pairs[:, 0] + pairs[:, 1] - 1) > 0.011).any())
+
+
+def refuse_two_models(name: str, scores: pa.ChunkedArray, label: Column) -> None:
+    rows = evenly(np.arange(len(scores)), _ROWS)
+    pairs = scores.chunk(0).values.to_numpy(zero_copy_only=False).reshape(-1, 2)[rows]
+    known = ~np.isnan(pairs).any(axis=1)
+    flags = label.holds(label.classes[0])[rows][known]
+    leads = [2 * Sweep(flags, column).roc_auc - 1 for column in pairs[known].T]
+    chance = _STANDARD_ERRORS * math.sqrt((len(flags) + 1) / max(1, 3 * flags.sum() * (~flags).sum()))
+    is_unit = not ((pairs < 0) | (pairs > 1)).any()
+    if leads[0] * leads[1] > 0 and (is_unit or min(map(abs, leads)) > chance):
+        raise InputError(
+            f"Both columns of `{name}` rise with the same class. If they are two models, give them as a dict. If "
+            "each is the score of a class, in which order are they?",
+            option="classes",
+        )
