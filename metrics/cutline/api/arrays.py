@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cutline.api.keywords import refuse_wrong_types
-from cutline.api.two_columns import are_probabilities, is_pair, refuse_two_models
+from cutline.api.two_columns import are_probabilities, is_pair, matrix_of, refuse_two_models
 from cutline.core.arrays import Array
 from cutline.data.cells import NO_CODES, Categories, class_name, is_text, natural_order
 from cutline.data.table import Column, Table, free_name
@@ -76,7 +76,7 @@ def _column(name: str, values: Any) -> pa.ChunkedArray:
     if array.ndim > 2:
         raise InputError(f"`{name}` has the shape {array.shape}, where a vector or a matrix is needed.")
     array = array.astype(np.float32) if array.dtype == np.float16 else array
-    items = pa.array(array.ravel()) if array.dtype.kind == "f" else arrow_column(array.ravel()).combine_chunks()
+    items = pa.array(array.ravel()) if array.dtype.kind in "fiub" else arrow_column(array.ravel()).combine_chunks()
     return pa.chunked_array([items if array.ndim == 1 else pa.FixedSizeListArray.from_arrays(items, array.shape[1])])
 
 
@@ -164,7 +164,7 @@ class _Arrays:
         if (index := Categories(NO_CODES, order).find(wanted)) is not None:
             for name in filter(lambda name: are_probabilities(self.columns[name]), self.pairs):
                 own = index if self.classes is None else list(map(class_name, self.classes)).index(order[index])
-                self.columns[name] = pc.list_element(self.columns[name], own)
+                self.columns[name] = pa.chunked_array([matrix_of(self.columns[name])[:, own]])
 
     def refuse_unpaired(self) -> None:
         refuse_unaligned(self.given)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pyarrow as pa
 
-from cutline.core.arrays import evenly
+from cutline.core.arrays import Array, evenly
 from cutline.core.sweep import Sweep
 from cutline.data.table import Column
 from cutline.errors import InputError
@@ -15,18 +15,23 @@ _ROWS, _STANDARD_ERRORS = 5_000, 3
 
 def is_pair(scores: pa.ChunkedArray) -> bool:
     kind = scores.type
-    return bool(pa.types.is_fixed_size_list(kind) and kind.list_size == 2 and pa.types.is_floating(kind.value_type))
+    is_whole = scores.num_chunks == 1 and not scores.null_count and pa.types.is_fixed_size_list(kind)
+    return bool(is_whole and kind.list_size == 2 and pa.types.is_floating(kind.value_type))
+
+
+def matrix_of(scores: pa.ChunkedArray) -> Array:
+    return np.asarray(scores.chunk(0).flatten().to_numpy(zero_copy_only=False).reshape(-1, 2))
 
 
 def are_probabilities(scores: pa.ChunkedArray) -> bool:
     """Those of the two classes, so that either says it all."""
-    pairs = scores.chunk(0).values.to_numpy(zero_copy_only=False).reshape(-1, 2)
+    pairs = evenly(matrix_of(scores), _ROWS)
     return not ((pairs < 0).any() or (np.abs(pairs[:, 0] + pairs[:, 1] - 1) > 0.011).any())
 
 
 def refuse_two_models(name: str, scores: pa.ChunkedArray, label: Column) -> None:
     rows = evenly(np.arange(len(scores)), _ROWS)
-    pairs = scores.chunk(0).values.to_numpy(zero_copy_only=False).reshape(-1, 2)[rows]
+    pairs = matrix_of(scores)[rows]
     known = ~np.isnan(pairs).any(axis=1)
     flags = label.holds(label.classes[0])[rows][known]
     leads = [2 * Sweep(flags, column).roc_auc - 1 for column in pairs[known].T]

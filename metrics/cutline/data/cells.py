@@ -25,6 +25,7 @@ OWED = r"^\((\d+(?:,\d{3})*(?:\.\d+)?|\d+,\d+)\)$"
 # As PyTorch and NumPy print one number.
 _WRAPPED = r"^(?:tensor|np\.(?:float|int)\d+)\(([^\[,)]*)[,)].*"
 NO_CODES, NO_VALUES = np.array([], dtype=int), pa.chunked_array([], pa.string())
+_FIRST_ROWS = 4096
 _SPACES = " \t\r\n\u00a0\u202f\u200b\ufeff"
 
 
@@ -128,11 +129,24 @@ def natural_order(name: str) -> tuple[int, float, str]:
     return (0, float(name), "") if re.fullmatch(_NUMBER, name) else (1, 0, name)
 
 
+def _two_valued(values: pa.ChunkedArray) -> tuple[Array, pa.Array] | None:
+    """Most labels are two numbers, which two comparisons tell apart several times faster than a hash table does."""
+    is_whole = pa.types.is_integer(values.type) or pa.types.is_boolean(values.type)
+    if not is_whole or values.null_count or len(pair := pc.unique(values.slice(0, _FIRST_ROWS))) != 2:
+        return None
+    cells = values.to_numpy(zero_copy_only=False)
+    is_first, is_second = (cells == value for value in pair.to_pylist())
+    return (is_second.astype(np.int32), pair) if (is_first | is_second).all() else None
+
+
 def distinct(values: pa.ChunkedArray) -> tuple[Array, pa.Array]:
     """Each row's index among the distinct values, or -1 for null, and those values."""
+    if len(values) > _FIRST_ROWS and (found := _two_valued(values)):
+        return found
     encoded = pc.dictionary_encode(values)
     encoded = encoded.combine_chunks() if isinstance(encoded, pa.ChunkedArray) else encoded
-    return encoded.indices.fill_null(-1).to_numpy(), encoded.dictionary
+    codes = encoded.indices.fill_null(-1) if encoded.null_count else encoded.indices
+    return codes.to_numpy(), encoded.dictionary
 
 
 def categories(codes: Array, spellings: list[object]) -> Categories:

@@ -22,7 +22,7 @@ class Chart {
     loadPlotly(address).then((library) => {
       if (this.closed) return;
       this.plotly = library;
-      this.sizes = new ResizeObserver(() => this.redraw());
+      this.sizes = new ResizeObserver(() => this.resized());
       this.sizes.observe(this.frame);
     });
   }
@@ -37,6 +37,10 @@ class Chart {
 
   get surroundings() {
     return `${this.frame.clientWidth} ${this.frame.clientHeight} ${getComputedStyle(this.frame).color}`;
+  }
+
+  resized() {
+    this.redraw();
   }
 
   redraw() {

@@ -1,6 +1,7 @@
 // Paints the live panel. Python has worked out every number for every stop, so there are no formulas here.
 
 const COMMIT_DELAY = 250; // Each arrow key fires "change", and one call to the server is enough.
+const RESIZE_DELAY = 250;
 // Where a live number goes in a text: a model's place or none, a key, and a format or none.
 const BLANK = /\ue000(\d*) (\w+) (\w*)\ue000/g;
 
@@ -44,6 +45,14 @@ class LiveChart extends Chart {
   async draw() {
     await super.draw();
     this.placeMarkers();
+  }
+
+  // A remark that comes or goes beside it changes its height. Drawing takes several frames, so it waits for the hand to rest.
+  resized() {
+    clearTimeout(this.resizing);
+    const isMoving = this.drawnFor && performance.now() - this.panel.movedAt < RESIZE_DELAY;
+    if (isMoving) this.resizing = setTimeout(() => this.resized(), RESIZE_DELAY);
+    else if (!this.closed) this.redraw();
   }
 
   // Plotly has no public way from data to pixels. A browser test guards this one.
@@ -150,6 +159,7 @@ class Panel {
   listen() {
     const on = (selector, type, handler) =>
       this.all(selector).forEach((element) => element.addEventListener(type, (event) => handler(element, event)));
+    on("input[type=range]", "input", () => (this.movedAt = performance.now()));
     on("[name=threshold]", "input", (slider) => this.moveTo(Number(slider.value)));
     on("[name=review]", "input", (slider) => {
       this.view.low[this.axis] = Math.min(Number(slider.value), this.view.at[this.axis]);
@@ -241,7 +251,9 @@ class Panel {
       if (element.dataset.value === String(value)) continue;
       const { format, currency } = element.dataset;
       element.dataset.value = value;
-      element.textContent = written(value, format, currency);
+      // A new text node would make the browser build that part of its layout again.
+      const text = element.firstChild ?? element.appendChild(new Text());
+      text.data = written(value, format, currency);
     }
     this.paintSlider();
     this.paintRemarks();
