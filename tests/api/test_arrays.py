@@ -236,7 +236,7 @@ def test_every_result_plots_and_pickles_without_its_rows(name):
     assert (again.to_dict(), again.draw, len(again.to_frame())) == (result.to_dict(), None, len(result.models))
 
 
-@pytest.mark.parametrize("last", [1, 2])
-def test_a_long_label_keeps_a_class_that_comes_late(last):
-    y, answers = np.append(np.resize(1 - Y, 9000), last), np.append(np.resize(A < 0.5, 9000), 2)
-    assert cutline.evaluate(y, answers if last == 2 else answers == 1).models[0].accuracy == (y == answers).mean()
+def test_a_long_label_keeps_a_class_that_comes_late():
+    y, answers = (np.append(np.resize(one, 9000), [2] * 1000) for one in (1 - Y, A < 0.5))
+    for rows in (slice(9000), slice(None)):
+        assert cutline.evaluate(y[rows], answers[rows]).models[0].accuracy == (y == answers)[rows].mean()
