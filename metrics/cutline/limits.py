@@ -13,6 +13,9 @@ MODELS = 200
 CLASSES = 5_000
 GROUPS = 1_000
 PERIODS = 5_000
+NESTING = 100
+# Products of four sums of weights must stay finite.
+WEIGHT = 1e30
 SHEET_CELLS = 50_000_000
 # The memory that reading and evaluating a file takes, for each byte of its unpacked contents.
 WORKING_FACTOR = 4

@@ -30,7 +30,11 @@ def is_token(text: object) -> bool:
 
 def allowed_hosts() -> list[str]:
     """This machine's own names, and those that were asked for. Others could be a page that rebinds its DNS."""
-    named = [*LAUNCH.hosts, *os.environ.get("CUTLINE_HOSTS", "").split(","), *st.get_option("server.allowedHosts")]
+    named = [
+        *LAUNCH.hosts,
+        *os.environ.get("CUTLINE_HOSTS", "").replace(",", " ").split(),
+        *st.get_option("server.allowedHosts"),
+    ]
     return ["localhost", "127.0.0.1", "[::1]", *filter(None, [st.get_option("server.address"), *named])]
 
 

@@ -38,7 +38,8 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     host = "localhost" if host in (None, "0.0.0.0", "::") else f"[{host}]" if ":" in host else host
     address = f"http://{host}:{st.get_option('server.port')}/{st.get_option('server.baseUrlPath').strip('/')}"
     print(f"Cutline is at {address} (Ctrl+C stops it)", flush=True)
-    threading.Thread(target=_warm_up, args=[address], daemon=True).start()
+    warming = asyncio.create_task(asyncio.to_thread(_warm_up, address))
     sweeper = asyncio.create_task(_free_idle_visitors())
     yield
     sweeper.cancel()
+    await warming

@@ -1,12 +1,16 @@
 import re
+import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
+from urllib.request import urlopen
 
 import pytest
 
 import cutline
 from cutline.cli.progress import progress
+from tests.browser.driving import serving
 from tests.made_up import SAMPLES, predictions
 
 SURVEY = SAMPLES / "pipeline_survey.csv"
@@ -121,3 +125,20 @@ def test_progress_shows_on_a_terminal_only(is_terminal, monkeypatch, capsys):
         time.sleep(0.6)
     shown = capsys.readouterr().err
     assert ("Working out the figures" in shown and shown.endswith("\r\x1b[K")) if is_terminal else not shown
+
+
+def test_a_full_disk_is_a_message():
+    with Path("/dev/full").open("w") as full:
+        words = [sys.executable, "-m", "cutline", "evaluate", SURVEY]
+        ended = subprocess.run(words, stdout=full, stderr=subprocess.PIPE, text=True, check=False)
+    assert (ended.returncode, ended.stderr) == (2, "cutline: The output can't be written: no space left on device.\n")
+
+
+def test_ctrl_c_ends_the_server_quietly():
+    # A job in the background is started with the signal ignored.
+    code = "import signal, runpy; signal.signal(signal.SIGINT, signal.default_int_handler)"
+    code += "; runpy.run_module('cutline', run_name='__main__')"
+    with serving(command=[sys.executable, "-c", code, "serve", "--port", "0", "--no-browser"]) as server:
+        urlopen(server.address).close()
+        server.send_signal(signal.SIGINT)
+        assert (server.wait(60), "Traceback" in server.log()) == (130, False)

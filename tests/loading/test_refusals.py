@@ -24,6 +24,8 @@ from tests.reading import load
         ('{"label": [1, 0], "score": [0.5,', "not valid JSON"),
         ("label,score\n1,0,9\n0,0,2\n1,0,7\n", "decimal comma"),
         ("label,score,sample_weight\n1,0.9,1\n0,0.2,-1\n", r"negative.*row 3"),
+        ("label,score,sample_weight\n1,0.9,1e308\n0,0.2,1\n", "above 1e.30"),
+        ('{"x": ' + "[" * 100_000 + "]" * 100_000 + '}\n{"x": []}\n', "100,001 levels of nesting"),
         ("label,score\n1,\n0,NA\n", "No rows are left"),
         ("label,score" + ",x" * 20_000 + "\n" + "1," * 20_001 + "1\n", "The limit is 20,000"),
         ("label,score,model\n" + "".join(f"{row % 2},0.5,v{row}\n" for row in range(201)), "The limit is 200"),
@@ -33,6 +35,11 @@ from tests.reading import load
 def test_the_message_names_the_file_and_the_cause(content, cause, saved):
     with pytest.raises(InputError, match=f"predictions.csv: .*{cause}"):
         load(saved(content))
+
+
+def test_brackets_in_a_text_are_no_nesting(saved):
+    frame = predictions(300).assign(prompt='\\"[[{ \\')
+    assert len(load(saved(frame.to_json(orient="records", lines=True))).models[0].rows) == 300
 
 
 def test_an_id_as_the_label_is_no_million_classes():

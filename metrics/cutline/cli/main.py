@@ -40,18 +40,26 @@ def main(arguments: Sequence[str] | None = None) -> int:
             sys.stdout.reconfigure(errors="replace", encoding="utf-8" if command == "export" else None)
         if as_json:
             result_json = {"language": options["language"], "code": result} if command == "export" else result.to_dict()
-        print(json.dumps(result_json, allow_nan=False) if as_json else result, flush=True)
+        _write(json.dumps(result_json, allow_nan=False) if as_json else str(result))
     except InputError as error:
         print(f"cutline: {printable(error.message(error.option and flag(error.option)))}", file=sys.stderr)
         return 2
     except MemoryError:
         print("cutline: The data doesn't fit in memory. Reduce it with `cutline summarize` first.", file=sys.stderr)
         return 2
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:
         return 130
     return status
+
+
+def _write(text: str) -> None:
+    try:
+        print(text, flush=True)
+    except OSError as error:
+        # Python would otherwise try again as it exits. A reader that has had enough is no fault.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise InputError(f"The output can't be written: {(error.strerror or str(error)).lower()}.") from None
 
 
 def _summarize(options: dict[str, Any]) -> Any:

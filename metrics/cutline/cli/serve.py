@@ -80,6 +80,9 @@ def _run(host: str, port: int | None) -> int:
         streamlit(["run", str(dashboard_root() / "app.py"), *settings], standalone_mode=False)
     except OSError as error:
         raise InputError(f"It can't listen on {host}: {(error.strerror or str(error)).lower()}.") from None
+    except RuntimeError as error:
+        # Streamlit's command line wraps Ctrl-C in an error of its own.
+        raise error.__cause__ if isinstance(error.__cause__, KeyboardInterrupt) else error from None
     return 0
 
 

@@ -5,12 +5,15 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from cutline import limits
 from cutline.data.table import INDEX, Table, stem
 from cutline.errors import InputError
 from cutline.formats.columns import arrow_column, numbered, plain_columns
+
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
 
 
 def _from_arrow(name: str, table: pa.Table) -> Table:
@@ -80,7 +83,19 @@ def is_json_lines(data: bytes) -> bool:
     return len(lines) > 1 and lines[0].startswith(b"{") and lines[0].endswith(b"}") and lines[1].startswith(b"{")
 
 
+def _nesting(data: bytes) -> int:
+    """The deepest level of brackets outside texts."""
+    unescaped = data.replace(b"\\\\", b"").replace(b'\\"', b"")
+    marks = np.frombuffer(unescaped.translate(None, _NOT_STRUCTURE).replace(b'""', b""), np.uint8)
+    is_quote = marks == ord('"')
+    brackets = marks[~(np.logical_xor.accumulate(is_quote) | is_quote)]
+    steps = np.where((brackets == ord("[")) | (brackets == ord("{")), np.int8(1), np.int8(-1))
+    return int(steps.cumsum(dtype=np.int32).max(initial=0))
+
+
 def read_json(name: str, data: bytes) -> Table:
+    # Arrow's parser overruns its stack on deep records, and that ends the process.
+    limits.refuse_above(_nesting(data), limits.NESTING, "levels of nesting")
     if is_json_lines(data):
         import pyarrow.json
 

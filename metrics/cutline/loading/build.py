@@ -148,6 +148,8 @@ def row_weights(table: Table, schema: Schema) -> Array | None:
         values = column.numbers.astype(float)
         if len(refused := np.flatnonzero((values < 0) | np.isinf(values))):
             raise InputError(f"{kind} can't be negative or infinite: {table.describe_cells(column, refused)}.")
+        if len(refused := np.flatnonzero(values > limits.WEIGHT)):
+            raise InputError(f"{kind} can't be above {limits.WEIGHT:g}: {table.describe_cells(column, refused)}.")
         # A summary of weighted rows holds their summed weights.
         if kind == "Counts" and not schema.is_summary and len(refused := np.flatnonzero(values > np.floor(values))):
             raise InputError(f"Counts must be whole numbers: {table.describe_cells(column, refused)}.", option="weight")
