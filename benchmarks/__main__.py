@@ -7,6 +7,7 @@ GROUPS = (
     "kernel",
     "arrays",
     "files",
+    "scale",
     "statistics",
     "places",
     "summaries",

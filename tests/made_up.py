@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import shapely
 from scipy.special import expit, softmax
 
@@ -31,6 +32,38 @@ def class_scores(rows, classes, seed=0, lead=2.0):
     labels, logits = random.integers(classes, size=rows), random.normal(size=(rows, classes))
     logits[np.arange(rows), labels] += lead
     return pd.DataFrame(softmax(logits, axis=1)).add_prefix("p_").assign(label=labels)
+
+
+def with_long_prompts(rows, prompts=2):
+    """An Arrow table in which a few prompts of 20 KB repeat."""
+    texts = pa.array([f"Prompt {number}. " + "Judge this answer. " * 1050 for number in range(prompts)])
+    column = pa.DictionaryArray.from_arrays(np.arange(rows, dtype=np.int32) % prompts, texts)
+    return pa.table(predictions(rows, 1)).append_column("prompt", column).replace_schema_metadata()
+
+
+def crowded_scene(folder, images, boxes_an_image):
+    """Truth and results of one class, as from the air."""
+    random, count = np.random.default_rng(0), images * boxes_an_image
+    side = 40 * boxes_an_image**0.5
+    objects = random.uniform((0, 0, 15, 15), (side, side, 40, 40), (count, 4)).round()
+    found = (objects + random.normal(0, 2.5, objects.shape)).round()
+
+    def records(boxes):
+        return [{"image_id": at % images, "category_id": 1, "bbox": box} for at, box in enumerate(boxes.tolist())]
+
+    truth = {
+        "images": [{"id": image} for image in range(images)],
+        "categories": [{"id": 1, "name": "car"}],
+        "annotations": [
+            one | {"id": at, "area": one["bbox"][2] * one["bbox"][3], "iscrowd": 0}
+            for at, one in enumerate(records(objects), 1)
+        ],
+    }
+    (folder / "truth.json").write_text(json.dumps(truth))
+    (folder / "found.json").write_text(
+        json.dumps([one | {"score": round(random.random(), 2)} for one in records(found)])
+    )
+    return folder / "truth.json", folder / "found.json"
 
 
 def coco_pair(folder, images, boxes_an_image, classes=4, seed=0, digits=5):

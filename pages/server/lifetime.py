@@ -18,8 +18,10 @@ def _warm_up(address: str) -> None:
     if LAUNCH.open_browser:
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
     from pages.state.samples import FIRST, sample_project
+    from pages.state.worker import WORKERS
 
     sample_project(FIRST)
+    WORKERS.keep_one_ready()
 
 
 async def _free_idle_visitors() -> None:

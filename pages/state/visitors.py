@@ -4,18 +4,24 @@ import os
 import threading
 import time
 from collections.abc import Sequence
+from functools import partial
 
+import psutil
 import streamlit as st
 
 from cutline import limits
 from cutline.data.table import stem
 from cutline.errors import InputError
-from cutline.formats.project_zip import is_project
 from cutline.formats.sources import Source
-from cutline.loading.inputs import Opened
-from cutline.project.saving import open_project
+from cutline.project.uploads import parse
+from cutline.wording import listing
 from pages.server.guards import COOKIE, is_token
+from pages.state.worker import WORKERS, NoRoom, refuse_if
 from pages.state.workspace import Workspace, give_memory_back
+
+_SERVER = psutil.Process()
+# Libraries that load late, and the allocator's spare pages, are nobody's data.
+_UNEVEN_BYTES = 100 * 1024**2
 
 
 class Visitors:
@@ -23,6 +29,8 @@ class Visitors:
         self.cap_bytes, self.idle_seconds = cap_bytes, idle_seconds
         self._workspaces: dict[str, Workspace] = {}
         self._admitting = threading.Lock()
+        # What the server holds with nobody's data in it.
+        self._resting_bytes = _SERVER.memory_info().rss
 
     def workspace(self, token: str) -> Workspace:
         found = self._workspaces.get(token) or self._workspaces.setdefault(token, Workspace())
@@ -32,36 +40,59 @@ class Visitors:
     def known(self, token: str | None) -> Workspace | None:
         return self._workspaces.get(token or "")
 
-    def room(self) -> float:
+    def _estimated(self) -> int:
+        """What the loaded data will take once every page has worked on it."""
         # Files from the command line are every visitor's, and count once.
-        held = {key: size for one in list(self._workspaces.values()) for key, size in one.sizes().items()}
-        return self.cap_bytes - sum(held.values())
+        return sum({key: size for one in list(self._workspaces.values()) for key, size in one.sizes().items()}.values())
+
+    def _resident(self) -> int:
+        return max(0, _SERVER.memory_info().rss - self._resting_bytes - _UNEVEN_BYTES)
+
+    def room(self) -> float:
+        return self.cap_bytes - max(self._estimated(), self._resident()) - WORKERS.data_bytes
 
     def add(self, workspace: Workspace, sources: Sequence[Source]) -> None:
         """At the cap the new files are refused. Nobody's loaded work is dropped for them."""
         with workspace.reading:
-            opened, before = Opened(digest=True), workspace.uploaded.project
-            fits = limits.WORKING_FACTOR * sum(len(source.data) for source in sources) <= self.room()
-            saved, base = next(filter(is_project, sources), None) if fits else None, before
+            workspace.cancelled.clear()
+            if not (self._estimated() or WORKERS.data_bytes):
+                self._resting_bytes = _SERVER.memory_info().rss - sum(len(source.data) for source in sources)
             try:
-                base = open_project(saved) if saved else before
+                workspace.refusals = self._admit(workspace, sources)
+            except NoRoom:
+                workspace.refusals = [self._full(source.name) for source in sources]
             except InputError as error:
-                opened.refusals.append(error.detached())
-            opened.add_sources([source for source in sources if fits and source is not saved])
-            after = base.add(opened) if opened.tables or opened.pictures or opened.policies else base
-            with self._admitting:
-                if (
-                    not fits
-                    or sum(size for key, size in after.sizes().items() if key not in before.sizes()) > self.room()
-                ):
-                    opened.refusals += [self._full(source.name) for source in sources]
-                elif saved and base is not before:
-                    workspace.open(base, stem(saved.name))
-                    workspace.uploaded.project = after
-                else:
-                    workspace.uploaded.project = after
-            workspace.refusals, workspace.tab.sample = opened.refusals, None
+                error.file = error.file or listing(source.name for source in sources)
+                workspace.refusals = [error.detached()]
+            if workspace.refusals:
+                give_memory_back()
+            workspace.tab.sample = None
             workspace.recall_if_returned()
+
+    def _admit(self, workspace: Workspace, sources: Sequence[Source]) -> list[InputError]:
+        """Gives the refusals of single files."""
+        if limits.WORKING_FACTOR * sum(len(source.data) for source in sources) > self.room():
+            raise NoRoom
+        saved, opened = WORKERS.run(partial(parse, sources), self.room, workspace.cancelled)
+        # The loader works in this process, so what it is given must fit first.
+        tables = [*opened.tables, *(saved.tables.values() if saved else ())]
+        if 2 * sum(table.nbytes for table in tables) > self.cap_bytes - self._estimated():
+            raise NoRoom
+        base = before = workspace.uploaded.project
+        try:
+            base = saved.project() if saved else before
+        except InputError as error:
+            opened.refusals.insert(0, error.detached())
+        after = base.add(opened) if opened.tables or opened.pictures or opened.policies else base
+        refuse_if(workspace.cancelled)
+        with self._admitting:
+            added = sum(size for key, size in after.sizes().items() if key not in before.sizes())
+            if max(self._estimated() + added, self._resident()) > self.cap_bytes:
+                raise NoRoom
+            if saved and base is not before:
+                workspace.open(base, stem(saved.name))
+            workspace.uploaded.project = after
+        return opened.refusals
 
     def _full(self, name: str) -> InputError:
         return InputError(
@@ -86,6 +117,7 @@ VISITORS = Visitors(
     cap_bytes=float(os.environ.get("CUTLINE_MEMORY_GB", 0)) * limits.GB or 0.75 * limits.free_memory(),
     idle_seconds=float(os.environ.get("CUTLINE_IDLE_HOURS", 8)) * 3600,
 )
+limits.ROOMS.append(VISITORS.room)
 
 
 def visitor() -> str:

@@ -34,7 +34,7 @@ class Workspace:
         self.has_asked_browser = False
         # Why the last upload, or a part of it, was turned down.
         self.refusals: list[InputError] = []
-        self.reading = threading.Lock()
+        self.reading, self.cancelled = threading.Lock(), threading.Event()
         self.last_seen = time.monotonic()
         self.tabs: dict[str, Tab] = {}
         self._held: list[int] = []

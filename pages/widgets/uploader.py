@@ -1,10 +1,14 @@
 """The way in for files."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from cutline.formats.sources import Source
 from cutline.project.project import Project
+from cutline.wording import plural
 from pages.state.visitors import VISITORS, workspace
 from pages.widgets.controls import button, kept
 
@@ -29,13 +33,24 @@ def results_page(project: Project) -> str:
     return "check.py" if project.policy else "roads.py" if project.task == "roads" else "explore.py"
 
 
+@contextmanager
+def cancellable(text: str) -> Iterator[None]:
+    """A click starts another run beside the one that is reading, and that one tells it to stop."""
+    place = st.empty()
+    with place.container(horizontal=True, vertical_alignment="center"):
+        st.button("Cancel", key=f"cancel {text}", on_click=lambda: workspace().cancelled.set())
+        with st.spinner(text, show_time=True):
+            yield
+    place.empty()
+
+
 def uploader(label: str, **options: object) -> bool:
     """Returns whether files were just read. The caller then runs a page again, to show them."""
     turn = st.session_state.get("upload turn", 0)
     files = st.file_uploader(label, accept_multiple_files=True, key=f"upload {turn}", **options)  # type: ignore[call-overload]
     if not files:
         return False
-    with st.spinner("Reading…", show_time=True):
+    with cancellable(f"Reading {plural(len(files), 'file')} ({sum(file.size for file in files) / 1e6:,.1f} MB)…"):
         # A new key empties the control, so that a click during the reading doesn't start it again.
         st.session_state["upload turn"] = turn + 1
         sources = [Source(file.name, file.getvalue()) for file in files]

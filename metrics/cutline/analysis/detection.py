@@ -9,7 +9,8 @@ from cutline.analysis.records import CocoStatistics, DetectedClass, DetectorResu
 from cutline.analysis.results import Result
 from cutline.analysis.text_table import TableColumn, TextTable
 from cutline.tasks.binary import BinaryModel
-from cutline.tasks.boxes.scene import CAP, Scene
+from cutline.tasks.boxes.matching import CAP
+from cutline.tasks.boxes.scene import Scene
 
 STATISTICS = {
     "ap": "mAP",

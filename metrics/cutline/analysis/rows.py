@@ -20,6 +20,7 @@ from cutline.core.metrics import OUTCOMES
 from cutline.data import cells, dates
 from cutline.data.cells import as_text
 from cutline.data.predictions import Rows
+from cutline.data.repeats import is_packed
 from cutline.data.table import Column, free_name
 from cutline.errors import InputError
 from cutline.formats.sources import Pictures
@@ -107,7 +108,8 @@ def filtered(rows: Rows, indices: Array, column: Column, query: str) -> Array:
 
 def is_long_text(column: Column) -> bool:
     """Whether a table's cell would cut off some of it."""
-    return column.is_plain and cells.is_text(column.values) and any(len(cell) > _LONGEST_CELL for cell in column.sample)
+    is_text = cells.is_text(column.values) or is_packed(column.values)
+    return column.is_plain and is_text and any(len(cell) > _LONGEST_CELL for cell in column.sample)
 
 
 def scores_of(model: BinaryModel, indices: Array, others: Sequence[BinaryModel]) -> dict[str, Array]:
@@ -123,7 +125,7 @@ def scores_of(model: BinaryModel, indices: Array, others: Sequence[BinaryModel])
 
 def sorted_by(rows: Rows, indices: Array, column: Column, *, descending: bool) -> Array:
     at = rows.in_table(indices)
-    keys = pa.array(column.numbers[at], from_pandas=True) if column.is_number else column.text.take(at)
+    keys = pa.array(column.numbers[at], from_pandas=True) if column.is_number else column.text.take(at).combine_chunks()
     keys = pa.array(rows.table.days(column)[at]) if column.is_date and cells.is_text(column.values) else keys
     order: Array = pc.array_sort_indices(keys, "descending" if descending else "ascending").to_numpy()
     return indices[order]

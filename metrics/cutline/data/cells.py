@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cutline.core.arrays import Array
+from cutline.data.repeats import is_packed, refuse_spelling_out
 from cutline.errors import InputError
 from cutline.wording import exact, quoted
 
@@ -141,6 +142,10 @@ def _two_valued(values: pa.ChunkedArray) -> tuple[Array, pa.Array] | None:
 
 def distinct(values: pa.ChunkedArray) -> tuple[Array, pa.Array]:
     """Each row's index among the distinct values, or -1 for null, and those values."""
+    if is_packed(values):
+        whole = values.unify_dictionaries().combine_chunks()
+        codes, used = distinct(pa.chunked_array([whole.indices]))
+        return codes, whole.dictionary.take(used)
     if len(values) > _FIRST_ROWS and (found := _two_valued(values)):
         return found
     encoded = pc.dictionary_encode(values)
@@ -171,6 +176,8 @@ def categories(codes: Array, spellings: list[object]) -> Categories:
 
 def as_text(values: pa.ChunkedArray) -> pa.ChunkedArray:
     """Trimmed text, with null for an empty cell. 007 stays 007, and a whole float loses its decimals."""
+    if is_packed(values) or values.type.num_fields:
+        refuse_spelling_out(values if isinstance(values, pa.ChunkedArray) else pa.chunked_array([values]))
     if pa.types.is_floating(values.type):
         floats = _floats(values)
         known, values = floats[~np.isnan(floats)], pc.if_else(pc.is_nan(values), None, values)

@@ -17,10 +17,11 @@ from cutline import limits
 from cutline.core.arrays import Array
 from cutline.data import cells, dates
 from cutline.data.notes import Note
+from cutline.data.repeats import is_packed
 from cutline.errors import InputError
 from cutline.wording import quoted
 
-_SAMPLE_ROWS = 500
+_SAMPLE_ROWS, _LONGEST_SAMPLE = 500, 10_000
 # The name of a first column that has none, as pandas and R write their row labels.
 INDEX = "index"
 
@@ -36,6 +37,9 @@ class Column:
         self.name, self.values, self.decimal_comma = name, values, decimal_comma
         self._days: dict[str | None, Array] = {}
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Column, (self.name, self.values, self.decimal_comma)
+
     def __len__(self) -> int:
         return len(self.values)
 
@@ -47,9 +51,10 @@ class Column:
 
     @cached_property
     def sample(self) -> list[Any]:
-        """The first values that aren't empty."""
-        size = 20 if pa.types.is_nested(self.values.type) else _SAMPLE_ROWS
-        return list(self.values.slice(0, 100 * size).drop_null().slice(0, size).to_pylist())
+        """The first values that aren't empty. A very long text is cut short."""
+        size = 20 if pa.types.is_nested(self.values.type) or is_packed(self.values) else _SAMPLE_ROWS
+        first = self.values.slice(0, 100 * size).drop_null().slice(0, size).to_pylist()
+        return [cell[:_LONGEST_SAMPLE] if isinstance(cell, str) else cell for cell in first]
 
     @cached_property
     def sample_distinct(self) -> int:
@@ -145,10 +150,14 @@ class Column:
 
     @cached_property
     def categories(self) -> cells.Categories | None:
-        """None where there are more distinct values than there can be classes."""
-        if not self.is_plain or len(pc.unique(self.values.slice(0, 4 * limits.CLASSES))) > 2 * limits.CLASSES:
+        """None where its values are too many, or too long, to be classes."""
+        if not self.is_plain or is_packed(self.values):
+            return None
+        if len(pc.unique(self.values.slice(0, 4 * limits.CLASSES))) > 2 * limits.CLASSES:
             return None
         codes, spellings = self._distinct
+        if cells.is_text(self.values) and (pc.max(pc.binary_length(spellings)).as_py() or 0) > _LONGEST_SAMPLE:
+            return None
         found = cells.categories(codes, spellings.to_pylist()) if len(spellings) <= 2 * limits.CLASSES else None
         return found if found and len(found.names) <= limits.CLASSES else None
 
@@ -158,12 +167,15 @@ class Column:
 
     @cached_property
     def text(self) -> pa.ChunkedArray:
-        return cells.as_text(self.values)
+        if not is_packed(self.values):
+            return cells.as_text(self.values)
+        codes, texts = self.keys
+        return pa.chunked_array([pa.DictionaryArray.from_arrays(pa.array(codes, pa.int32(), mask=codes < 0), texts)])
 
     @cached_property
     def keys(self) -> tuple[Array, pa.Array]:
         """Each row's index among the distinct texts (-1 if empty), and those texts in order of first appearance."""
-        if not self.is_plain:
+        if not (self.is_plain or is_packed(self.values)):
             return cells.distinct(self.text)
         codes, spellings = self._distinct
         texts = cells.as_text(pa.chunked_array([spellings])).combine_chunks()

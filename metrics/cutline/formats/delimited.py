@@ -22,6 +22,7 @@ from cutline.wording import quoted
 
 _HEAD_BYTES = 4 * 1024**2
 _DIALECT_CHARACTERS = 20_000
+_LINE_END = re.compile(rb"\r\n?|\n")
 _QUOTED = rb'"(?:[^"]++|"")*+"'
 # An embedded image is one long cell.
 csv.field_size_limit(2**30)
@@ -40,8 +41,9 @@ def as_utf8(data: bytes) -> bytes:
 
 
 def _head_lines(data: bytes) -> list[bytes]:
-    lines = data[:_HEAD_BYTES].splitlines(keepends=True)
-    return lines[:-1] if len(data) > _HEAD_BYTES and len(lines) > 1 else lines
+    """Whole lines, however long the last is."""
+    end = _LINE_END.search(data, _HEAD_BYTES)
+    return data[: end.end() if end else None].splitlines(keepends=True)
 
 
 def _delimiter(lines: list[bytes]) -> str:
@@ -153,9 +155,11 @@ class _Parser:
         self.keys = [str(index) for index in range(width)]
 
     def _read(self, floats: set[str], decimal_point: str = ".", on_ragged: object = None) -> list[pa.ChunkedArray]:
+        # No row may be longer than a block. The careful pass has one thread, and so loses nothing by a vast block.
+        block = limits.ROW_BYTES if on_ragged else 4 * _HEAD_BYTES
         table = pa.csv.read_csv(
             self.buffer,
-            pa.csv.ReadOptions(column_names=self.keys, use_threads=on_ragged is None, block_size=4 * _HEAD_BYTES),
+            pa.csv.ReadOptions(column_names=self.keys, use_threads=on_ragged is None, block_size=block),
             pa.csv.ParseOptions(
                 delimiter=self.delimiter,
                 newlines_in_values=self.quoted_cells,

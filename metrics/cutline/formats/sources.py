@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from cutline import limits
 from cutline.data.table import Origin, base_name, stem
@@ -62,16 +63,18 @@ def unpacking() -> Iterator[None]:
 class Pictures:
     """The images of a zip, found by file name with or without folder and suffix. Nothing outside it is opened."""
 
-    def __init__(self, name: str, archive: zipfile.ZipFile, members: list[zipfile.ZipInfo]) -> None:
-        self.name, self.count = name, len(members)
-        self.nbytes = sum(member.compress_size for member in members)
-        self._archive, self._all = archive, members
+    def __init__(self, source: Source, members: list[zipfile.ZipInfo]) -> None:
+        self.name, self.count, self.nbytes = source.name, len(members), len(source.data)
+        self._source, self._archive, self._all = source, zipfile.ZipFile(io.BytesIO(source.data)), members
         self._members: dict[str, zipfile.ZipInfo | None] = {}
         for member in members:
             parts = PurePosixPath(member.filename).parts
             for key in {"/".join(parts[start:]) for start in range(len(parts))} | {stem(member.filename)}:
                 # A name that two images share finds neither: the wrong picture is worse than none.
                 self._members[key] = None if key in self._members else member
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Pictures, (self._source, self._all)
 
     def __iter__(self) -> Iterator[tuple[str, bytes]]:
         """Each image that can be shown, with its name."""
@@ -114,7 +117,7 @@ def unpack(source: Source) -> tuple[list[Source], Pictures | None]:
         if not members:
             raise InputError("The archive is empty.")
         found = [Source(member.filename, archive.read(member)) for member in others]
-        return found, Pictures(source.name, archive, pictures) if pictures else None
+        return found, Pictures(source, pictures) if pictures else None
 
 
 def _is_clutter(name: str) -> bool:

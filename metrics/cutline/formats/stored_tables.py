@@ -1,6 +1,5 @@
 """A parsed table as Parquet, with the few facts that Parquet has no place for. It comes back exactly as it was."""
 
-import io
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -11,6 +10,7 @@ from cutline.data.notes import Note
 from cutline.data.table import Column, Origin, Picture, Table, free_name
 from cutline.errors import InputError
 from cutline.formats.records import parquet_rows
+from cutline.formats.writing import parquet_bytes
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,15 +25,9 @@ class TableFacts:
 
 
 def stored(table: Table) -> tuple[bytes, TableFacts]:
-    import pyarrow.parquet
-
     columns = {column.name: column.values for column in table.columns}
     if not isinstance(table.lines, int):
         columns[free_name("line", table.names)] = table.lines
-    sink = io.BytesIO()
-    # Scores seldom repeat, so a dictionary of them would only cost time.
-    repeating = [column.name for column in table.columns if not pa.types.is_floating(column.values.type)]
-    pyarrow.parquet.write_table(pa.table(columns), sink, compression="zstd", use_dictionary=repeating)
     facts = TableFacts(
         first_line=table.lines if isinstance(table.lines, int) else None,
         decimal_commas=tuple(column.name for column in table.columns if column.decimal_comma),
@@ -42,7 +36,7 @@ def stored(table: Table) -> tuple[bytes, TableFacts]:
         images=table.images,
         class_names=table.class_names,
     )
-    return sink.getvalue(), facts
+    return parquet_bytes(pa.table(columns), "zstd"), facts
 
 
 def unstored(name: str, data: bytes, facts: TableFacts, origins: tuple[Origin, ...], sheet: str | None) -> Table:

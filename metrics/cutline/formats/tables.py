@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import pyarrow as pa
 
+from cutline import limits
 from cutline.data.table import Table
 from cutline.errors import InputError, blaming
 from cutline.formats.annotations import read_coco
@@ -14,7 +15,8 @@ from cutline.formats.arff import is_arff, read_arff
 from cutline.formats.arrays import read_arrays
 from cutline.formats.delimited import as_utf8, read_delimited
 from cutline.formats.geojson import is_geojson, read_geojson
-from cutline.formats.records import parse_json, read_frame, read_json, read_parquet
+from cutline.formats.json_tables import parse_json, read_json
+from cutline.formats.records import read_frame, read_parquet
 from cutline.formats.sources import Source, is_npz
 from cutline.formats.spreadsheets import read_workbook
 
@@ -33,6 +35,8 @@ def read_table(source: Source, sheet: str | None = None, *, digest: bool = False
         try:
             table = _parsed(source, sheet)
         except (pa.ArrowInvalid, pa.ArrowNotImplementedError, OSError, UnicodeError, csv.Error) as error:
+            if "straddl" in str(error):
+                raise InputError(f"A row is longer than the limit of {limits.ROW_BYTES >> 20} MB.") from None
             raise InputError(f"It is damaged, or not a table: {str(error).splitlines()[0][:200]}") from None
         return replace(table, origins=(origin.result(),)) if origin else table
 

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cutline.data.cells import as_text, is_text
+from cutline.data.repeats import spelt_size
 from cutline.errors import InputError
 
 if TYPE_CHECKING:
@@ -45,10 +46,21 @@ def table_bytes(table: pa.Table, name: str) -> bytes:
     """Parquet or CSV, as the file's name asks."""
     if not name.lower().endswith((".parquet", ".pq")):
         return spreadsheet_csv(table).removeprefix(b"\xef\xbb\xbf")
+    return parquet_bytes(table)
+
+
+def parquet_bytes(table: pa.Table, compression: str = "snappy") -> bytes:
     import pyarrow.parquet
 
+    # Scores seldom repeat, so a dictionary of them would only cost time.
+    options: dict[str, Any] = {
+        "use_dictionary": [one.name for one in table.schema if not pa.types.is_floating(one.type)]
+    }
+    if any(map(spelt_size, table.columns)):
+        # Where a dictionary changes or grows large, the writer would spell out the rest of its texts.
+        table, options = table.unify_dictionaries(), {"dictionary_pagesize_limit": 2**30}
     sink = io.BytesIO()
-    pyarrow.parquet.write_table(table, sink)
+    pyarrow.parquet.write_table(table, sink, compression=compression, **options)
     return sink.getvalue()
 
 

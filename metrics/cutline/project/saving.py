@@ -7,12 +7,13 @@ from pathlib import PurePath
 from typing import Any
 
 from cutline import limits
+from cutline.data.table import Table
 from cutline.errors import InputError, blaming
 from cutline.formats.project_zip import MANIFEST, POLICY, ProjectZip, zipped
-from cutline.formats.sources import Source, unpack
+from cutline.formats.sources import Pictures, Source, unpack
 from cutline.formats.stored_tables import stored, unstored
 from cutline.policy.policy import POLICY_FORMAT
-from cutline.project.manifest import PROJECT_FORMAT, files_in_use, manifest_of, restored
+from cutline.project.manifest import PROJECT_FORMAT, Manifest, files_in_use, manifest_of, restored
 from cutline.project.project import Project
 from cutline.project.standing import policy_of
 from cutline.wording import listing, printable
@@ -67,7 +68,27 @@ def project_bytes(project: Project) -> bytes:
     return data
 
 
-def open_project(source: Source) -> Project:
+@dataclass(frozen=True)
+class Unpacked:
+    """A project file that has been parsed. Tables and workbooks are by file id."""
+
+    name: str
+    manifest: Manifest
+    tables: dict[str, Table]
+    workbooks: dict[str, Source]
+    pictures: tuple[Pictures, ...]
+
+    def project(self) -> Project:
+        with blaming(self.name):
+            project = restored(self.manifest, self.tables, Project(pictures=self.pictures, workbooks=self.workbooks))
+            loaded = project.loaded
+            if unread := [one.id for one in self.manifest.files if one.reading and one.id not in loaded.readings]:
+                cause = loaded.errors[unread[0]].cause if unread[0] in loaded.errors else ""
+                raise InputError(f"This project is damaged: its data doesn't fit what it says of it. {cause}".strip())
+            return project
+
+
+def unpack_project(source: Source) -> Unpacked:
     with blaming(source.name):
         archive = ProjectZip(source.data)
         manifest, tables, workbooks = PROJECT_FORMAT.loads(archive[MANIFEST]), {}, {}
@@ -83,8 +104,8 @@ def open_project(source: Source) -> Project:
         found = [
             unpack(Source(name, archive[f"images/{number}.zip"]))[1] for number, name in enumerate(manifest.images)
         ]
-        project = restored(manifest, tables, Project(pictures=tuple(filter(None, found)), workbooks=workbooks))
-        if unread := [one.id for one in manifest.files if one.reading and one.id not in project.loaded.readings]:
-            cause = project.loaded.errors[unread[0]].cause if unread[0] in project.loaded.errors else ""
-            raise InputError(f"This project is damaged: its data doesn't fit what it says of it. {cause}".strip())
-        return project
+        return Unpacked(source.name, manifest, tables, workbooks, tuple(filter(None, found)))
+
+
+def open_project(source: Source) -> Project:
+    return unpack_project(source).project()

@@ -16,10 +16,8 @@ from cutline.data.table import Picture
 from cutline.errors import InputError, require
 from cutline.formats.records import read_frame
 from cutline.tasks.binary import Binary, BinaryModel
-from cutline.tasks.boxes.matching import Boxes, Matcher, Matches
+from cutline.tasks.boxes.matching import CAP, Boxes, Matcher, Matches
 
-# COCO's statistics use this many boxes of each class in an image.
-CAP = 100
 # The caught, false and missed boxes, each as a set of boxes and indices in it.
 Outcomes = dict[str, tuple[Boxes, Array]]
 
