@@ -17,6 +17,7 @@ from cutline.analysis.decision import Decision
 from cutline.analysis.evaluation import area_interval
 from cutline.analysis.findings import findings
 from cutline.analysis.groups import Groups
+from cutline.analysis.pairwise import Pairwise
 from cutline.analysis.slices import slicing_by
 from cutline.analysis.trends import Trend
 from cutline.core.goals import Goal, Limit
@@ -95,6 +96,14 @@ def interval(key, random, **setting):
     model = Comparison(predictions).leaderboard[0] | intervals_at(predictions.models[0], at)
     truths = {"roc_auc": setting.get("auc", 0.9), "average_precision": true_average_precision(**setting)}
     return misses(model[f"{key}_interval"], (truths | true_rates(at, **setting))[key])
+
+
+def precision_gap_interval(random, **setting):
+    """The second model's ROC AUC is 0.05 lower."""
+    frame, auc = sample(random, models=2, **setting), setting.get("auc", 0.9)
+    frame["model_b"] -= frame["label"] * (lead_for(auc) - lead_for(auc - 0.05))
+    truth = true_average_precision(**setting) - true_average_precision(**setting | {"auc": auc - 0.05})
+    return misses(Pairwise(*load(frame, scores=["model_a", "model_b"]).models).average_precision_interval, truth)
 
 
 def shape_interval(key, random, **setting):
@@ -259,6 +268,17 @@ SHAPES = [sizes(20, 200), sizes(10, 500, auc=0.99), sizes(100, 100, auc=0.55), U
 CLAIMS = {
     "ROC AUC interval": (partial(interval, "roc_auc"), AREAS),
     "AP interval": (partial(interval, "average_precision"), AREAS),
+    "Interval of a gap in AP": (
+        precision_gap_interval,
+        [
+            sizes(20, 200, shared=0.8),
+            sizes(10, 500, auc=0.99),
+            sizes(25, 25, auc=0.99),
+            sizes(200, 2000),
+            UNEVEN,
+            PATIENTS,
+        ],
+    ),
     "Recall interval": (partial(interval, "recall"), AT_A_THRESHOLD),
     "Precision interval": (partial(interval, "precision"), AT_A_THRESHOLD),
     "Positive likelihood ratio interval": (likelihood_interval, [sizes(20, 200), UNEVEN]),

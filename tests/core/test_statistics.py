@@ -5,15 +5,19 @@ import pytest
 from scipy.stats import binomtest, norm
 from sklearn import metrics
 from sklearn.calibration import calibration_curve
+from sklearn.metrics import average_precision_score
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
 from cutline import Sweep
+from cutline.analysis.pairwise import Pairwise
 from cutline.core.metrics import METRICS, Counts
 from cutline.core.stats import areas, bootstrap, calibration, delong, significance
 from cutline.core.stats.design import Design
+from cutline.core.stats.influence import Influences, gap_variances
 from tests.made_up import predictions
 from tests.oracles import delong_by_pairs
+from tests.reading import load
 
 
 @pytest.mark.parametrize("digits", [1, 2, 12])
@@ -22,9 +26,20 @@ def test_delong_equals_the_sum_over_pairs(digits, share):
     labels, *scores = predictions(300, share=share).round(digits).to_numpy().T
     _, covariance = delong_by_pairs(labels, *scores)
     sweeps = [Sweep(labels, own) for own in scores]
-    first, second = (delong.influences(sweep, labels == 1, own) for sweep, own in zip(sweeps, scores, strict=True))
+    first, second = (Influences(sweep, labels == 1, own) for sweep, own in zip(sweeps, scores, strict=True))
     assert [delong.auc_variance(sweep) for sweep in sweeps] == pytest.approx(covariance.diagonal())
-    assert Design(300).variance(first - second) == pytest.approx([1, -1] @ covariance @ [1, -1])
+    gaps = gap_variances([first, second, first], "roc_auc", Design(300))
+    assert (gaps[0, 1], gaps[0, 2]) == (pytest.approx([1, -1] @ covariance @ [1, -1]), 0)
+
+
+@pytest.mark.parametrize("digits", [1, 12])
+def test_a_rows_part_in_average_precision_is_what_leaving_it_out_loses(digits):
+    labels, scores = predictions(200, 1, 0.3).round(digits).to_numpy().T
+    whole = average_precision_score(labels, scores)
+    lost = [whole - average_precision_score(np.delete(labels, row), np.delete(scores, row)) for row in range(200)]
+    assert Influences(Sweep(labels, scores), labels == 1, scores).of_rows("average_precision") == pytest.approx(
+        lost, rel=0.02, abs=1e-5
+    )
 
 
 def test_tests_on_counts_equal_other_libraries():
@@ -76,12 +91,13 @@ def test_intervals_of_areas_and_differences_cover_95_percent():
     for _ in range(120):
         labels, scores = two_models(random, 600)
         sweeps = [Sweep(labels, own) for own in scores]
-        paired = bootstrap.PairedBootstrap(labels, Design(600), scores)
+        a, b = load({"label": labels, "model_a": scores[0], "model_b": scores[1]}).models
+        paired = Pairwise(a, b).differences((1, 1))
         intervals = [
             areas.roc_auc_interval(sweeps[0], delong.auc_variance(sweeps[0])),
             areas.average_precision_interval(sweeps[0]),
-            paired.average_precision(sweeps),
-            *paired.metrics((1, 1), [METRICS["f1"].of]),
+            paired["average_precision_difference_interval"],
+            paired["f1_difference_interval"],
         ]
         covered.append([low <= truth <= high for (low, high), truth in zip(intervals, truths, strict=True)])
     assert np.mean(covered, axis=0).min() >= 0.89

@@ -13,7 +13,7 @@ from cutline.analysis.decision import Decision
 from cutline.analysis.evaluation import area_interval, auc_interval, evaluation_at, thresholds_for
 from cutline.analysis.operating_points import fair_match, matched_thresholds
 from cutline.analysis.pairing import SharedRows
-from cutline.analysis.pairwise import COMPARED, Pairwise
+from cutline.analysis.pairwise import COMPARED, Aligned, Pairwise
 from cutline.analysis.records import ComparedModel, FoldSpread, Pair
 from cutline.analysis.results import ComparisonResult
 from cutline.analysis.text_table import TableColumn, TextTable
@@ -86,6 +86,7 @@ class Comparison:
         self.predictions, self.models, self.decision = predictions, predictions.models, decision
         self.shared = SharedRows(self.models)
         self.judged = dict(zip(self.models, self.shared.models, strict=True))
+        self._aligned = Aligned(self.shared.models) if self.shared.is_paired else None
         self.by_auc = not np.isnan(side_by_side(lambda model: model.roc_auc, self.shared.models)).all()
         by_area = sorted(self.models, key=lambda model: -np.nan_to_num(self._standing(self.judged[model]), nan=-1))
         named = {model.name: model for model in self.models}
@@ -119,7 +120,7 @@ class Comparison:
     @cached_property
     def pairs(self) -> list[Pair]:
         def tested(models: tuple[BinaryModel, ...]) -> Pair:
-            pairwise = Pairwise(*models)
+            pairwise = Pairwise(models[0], models[1], self._aligned)
             p_value, interval = pairwise.auc_test
             return Pair(
                 a=pairwise.a.name,
@@ -132,8 +133,7 @@ class Comparison:
                 compared=pairwise.pairing.how,
             )
 
-        side_by_side(lambda model: model.is_summary or model.influences, self.shared.models)
-        return adjusted(side_by_side(tested, list(itertools.combinations(self.shared.models, 2))))
+        return adjusted(list(map(tested, itertools.combinations(self.shared.models, 2))))
 
     @cached_property
     def folds(self) -> list[FoldSpread]:
@@ -143,8 +143,12 @@ class Comparison:
     def verdict(self) -> list[str]:
         """The verdict, then what qualifies it, then what was compared."""
         ranked = [self.judged[model] for model in self.ranked]
-        pairwise = Pairwise(*ranked[:2])
-        opening = [self.decision.verdict(), pairwise.crossing()] if self.decision else on_areas(ranked, self.pairs)
+        pairwise = Pairwise(ranked[0], ranked[1], self._aligned)
+        opening = (
+            [self.decision.verdict(), pairwise.crossing()]
+            if self.decision
+            else on_areas(ranked, self.pairs, self._aligned)
+        )
         if self.decision and (part := self.decision.predictions.part) != self.predictions.part:
             chosen_on = f"That is on the rows of {wording.quoted(part)}, which choose the thresholds."
             opening.insert(1, f"{chosen_on} What follows is on the rows shown.")
@@ -160,10 +164,7 @@ class Comparison:
 
         def with_detail(job: tuple[Pair, tuple[BinaryModel, ...]]) -> Pair:
             pair, (a, b) = job
-            # Resampling every pair would grow with the square of the models, so only the leader's are.
-            if self.ranked[0] not in (a, b):
-                return pair
-            pairwise = Pairwise(self.judged[a], self.judged[b])
+            pairwise = Pairwise(self.judged[a], self.judged[b], self._aligned)
             detail = pairwise.differences((at[a], at[b]))
             if changes := pairwise.changes((at[a], at[b])):
                 detail |= {
@@ -173,7 +174,10 @@ class Comparison:
                 }
             return replace(pair, **detail)
 
-        pairs = side_by_side(with_detail, list(zip(self.pairs, itertools.combinations(self.models, 2), strict=True)))
+        jobs = zip(self.pairs, itertools.combinations(self.models, 2), strict=True)
+        # Resampling every pair would grow with the square of the models, so only the leader's are.
+        detailed = side_by_side(with_detail, [job for job in jobs if self.ranked[0] in job[1]])
+        pairs = list({(pair.a, pair.b): pair for pair in (*self.pairs, *detailed)}.values())
         by_fold = [TextTable.of(self.folds, FOLD_COLUMNS)] if self.folds else []
         heading = ("On shared rows", "name", str)
         on_shared = [TextTable.of(self.leaderboard, [heading, *LEADERBOARD_COLUMNS[1:]])] if self.shared.note else []

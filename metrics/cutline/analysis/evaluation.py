@@ -38,7 +38,9 @@ def auc_variance(model: BinaryModel) -> float:
     if model.hard:
         return math.nan
     design = model.rows.design
-    return delong.auc_variance(model.sweep) if design.is_plain else design.variance(model.influences)
+    if design.is_plain:
+        return delong.auc_variance(model.sweep)
+    return design.variance(model.influences.of_rows("roc_auc"))
 
 
 def area_bounds(model: BinaryModel) -> tuple[Interval, Interval]:

@@ -86,6 +86,13 @@ def _offered_labels(rows: Rows) -> Array:
 
 
 def _agree(a: BinaryModel | ClassModel, b: BinaryModel | ClassModel, indices: tuple[Array, Array]) -> bool:
+    if (
+        isinstance(a, BinaryModel)
+        and a.labels is b.labels
+        and a.rows.weights is b.rows.weights
+        and indices[0] is indices[1]
+    ):
+        return bool(len(indices[0]))
     truths, weights = [], []
     for model, rows in zip((a, b), indices, strict=True):
         truth = model.labels[..., rows]
@@ -100,7 +107,7 @@ def _agree(a: BinaryModel | ClassModel, b: BinaryModel | ClassModel, indices: tu
 def _by_order(first: Rows, second: Rows) -> tuple[Array, Array]:
     """Among rows offered in the same order, those that neither model left out."""
     if first.index is second.index and first.offered is second.offered:
-        return np.arange(len(first)), np.arange(len(first))
+        return (every := np.arange(len(first))), every
     places = []
     for rows in (first, second):
         place = np.full(len(rows.table), -1)

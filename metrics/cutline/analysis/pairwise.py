@@ -1,6 +1,8 @@
 """One model against another: the differences, how sure they are, and the rows behind them."""
 
 import math
+import threading
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,12 +11,14 @@ import numpy as np
 
 from cutline import wording
 from cutline.analysis.evaluation import auc_variance, model_result
-from cutline.analysis.pairing import pair
+from cutline.analysis.pairing import Pairing, pair
 from cutline.analysis.text_table import TextTable
 from cutline.core.arrays import Array, Interval, run_starts
 from cutline.core.metrics import MAIN_AREAS, METRICS
+from cutline.core.parallel import side_by_side
 from cutline.core.stats import delong
-from cutline.core.stats.bootstrap import PairedBootstrap
+from cutline.core.stats.bootstrap import paired_intervals
+from cutline.core.stats.influence import gap_variances
 from cutline.core.stats.significance import paired_p
 from cutline.tasks.binary import BinaryModel
 
@@ -41,19 +45,43 @@ class Changes:
         return f"{counts} The difference {chance} chance (McNemar’s test, {wording.p_value(self.p_value)})."
 
 
+class Aligned:
+    """Models on the same rows in the same order. What their pairs have in common is worked out once."""
+
+    def __init__(self, models: Sequence[BinaryModel]) -> None:
+        self._places = {model: place for place, model in enumerate(models)}
+        # Any of their files may be the one that names the units.
+        grouped = next((model for model in models if model.rows.groups is not None), models[-1])
+        self.design, self.freedom = grouped.rows.design, grouped.effective_size.freedom
+        self._models, self._variances = models, dict[str, Array]()
+        self._pairings: dict[object, Pairing] = {}
+        self._lock = threading.Lock()
+
+    def pairing(self, a: BinaryModel, b: BinaryModel) -> Pairing:
+        key = a.rows.table is b.rows.table, a.rows.id and a.rows.id.name, b.rows.id and b.rows.id.name
+        if key not in self._pairings:
+            self._pairings[key] = pair(a, b)
+        return self._pairings[key]
+
+    def variance(self, area: str, a: BinaryModel, b: BinaryModel) -> float:
+        with self._lock:
+            if area not in self._variances:
+                influences = side_by_side(lambda model: model.influences, self._models)
+                self._variances[area] = gap_variances(influences, area, self.design)
+        return float(self._variances[area][self._places[a], self._places[b]])
+
+
 class Pairwise:
     """Differences are A less B. Paired models are both cut down to the rows that they share."""
 
-    def __init__(self, a: BinaryModel, b: BinaryModel) -> None:
-        self.pairing = pair(a, b)
+    def __init__(self, a: BinaryModel, b: BinaryModel, among: Aligned | None = None) -> None:
+        self.pairing = among.pairing(a, b) if among else pair(a, b)
         self.paired = self.pairing.indices is not None
-        self.a, self.b = (
-            map(BinaryModel.take, (a, b), self.pairing.indices, strict=True) if self.pairing.indices else (a, b)
-        )
-        self.auc_difference = self.a.roc_auc - self.b.roc_auc
-        # Either file may be the one that names the units.
-        grouped = self.b if self.a.rows.groups is None else self.a
-        self._design, self._freedom = grouped.rows.design, grouped.effective_size.freedom
+        if self.pairing.indices and not among:
+            a, b = map(BinaryModel.take, (a, b), self.pairing.indices, strict=True)
+        self.a, self.b, self._among = a, b, among or Aligned([a, b])
+        self.auc_difference = a.roc_auc - b.roc_auc
+        self._design, self._freedom = self._among.design, self._among.freedom
 
     @cached_property
     def _delong(self) -> tuple[float, float]:
@@ -62,7 +90,7 @@ class Pairwise:
         if math.isnan(self.auc_difference):
             return math.nan, math.inf
         if self.paired:
-            return self._design.variance(a.influences - b.influences), self._freedom
+            return self._among.variance("roc_auc", a, b), self._freedom
         variances = auc_variance(a), auc_variance(b)
         freedoms = [min(one.effective_size.of(one.sweep.at(0)).total - 1, one.effective_size.freedom) for one in (a, b)]
         return sum(variances), delong.joint_freedom(variances, freedoms)
@@ -89,14 +117,14 @@ class Pairwise:
         return delong.two_sided_p(self.auc_difference, *spread), delong.interval(self.auc_difference, *spread, -1)
 
     @cached_property
-    def _bootstrap(self) -> PairedBootstrap:
-        return PairedBootstrap(self.a.labels, self._design, (self.a.scores, self.b.scores), *self.fold_allowance)
-
-    @cached_property
     def average_precision_interval(self) -> Interval | None:
-        if not self.paired or math.isnan(self.a.average_precision + self.b.average_precision):
+        a, b, (inflation, freedom) = self.a, self.b, self.fold_allowance
+        if not self.paired or math.isnan(gap := a.average_precision - b.average_precision):
             return None
-        return self._bootstrap.average_precision((self.a.sweep, self.b.sweep))
+        # A few positives give a rough variance, and may show none at all, so half a case's worth is added.
+        cases = a.effective_size.cases(a.sweep)[0]
+        variance = self._among.variance("average_precision", a, b) + (0.5 / cases) ** 2
+        return delong.interval(gap, inflation * variance, min(freedom, cases - 1), -1)
 
     def differences(self, thresholds: tuple[float, float]) -> dict[str, Any]:
         """In average precision, and in F1, precision and recall at these thresholds, each with its interval."""
@@ -108,7 +136,8 @@ class Pairwise:
         metrics = [METRICS[key].of for key in COMPARED]
         intervals: list[Interval | None] = [None] * len(metrics)
         if self.paired:
-            intervals = self._bootstrap.metrics(thresholds, metrics)
+            flags = a.flags(thresholds[0]), b.flags(thresholds[1])
+            intervals = paired_intervals(a.labels, flags, metrics, self._design, *self.fold_allowance)
         for key, metric, interval in zip(COMPARED, metrics, intervals, strict=True):
             figures[f"{key}_difference"] = float(metric(a.sweep.at(thresholds[0])) - metric(b.sweep.at(thresholds[1])))
             figures[f"{key}_difference_interval"] = interval

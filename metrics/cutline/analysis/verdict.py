@@ -6,16 +6,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from cutline.analysis.pairing import why_no_winner
-from cutline.analysis.pairwise import LEVEL, Pairwise
+from cutline.analysis.pairwise import LEVEL, Aligned, Pairwise
 from cutline.analysis.records import Pair
 from cutline.tasks.binary import BinaryModel
 from cutline.wording import count, figure, listing, p_value, plural, quoted, span
 
 
-def on_areas(ranked: Sequence[BinaryModel], pairs: Sequence[Pair]) -> list[str | None]:
+def on_areas(ranked: Sequence[BinaryModel], pairs: Sequence[Pair], among: Aligned | None) -> list[str | None]:
     """The headline, then what qualifies it."""
     first, second = ranked[:2]
-    pairwise = Pairwise(first, second)
+    pairwise = Pairwise(first, second, among)
     if math.isnan(pairwise.auc_difference):
         return [_without_auc(pairwise, len(pairs)), pairwise.crossing()]
     against = {pair.b if pair.a == first.name else pair.a: pair for pair in pairs if first.name in (pair.a, pair.b)}
@@ -29,7 +29,7 @@ def on_areas(ranked: Sequence[BinaryModel], pairs: Sequence[Pair]) -> list[str |
         return [f"No winner can be named, because {why}. ROC AUC is {areas}."]
     rival = max(ranked, key=lambda model: np.nan_to_num(model.average_precision))
     if rival.average_precision > first.average_precision + 1e-12:
-        return [*_split(Pairwise(first, rival), against[rival.name], len(pairs)), unranked or None]
+        return [*_split(Pairwise(first, rival, among), against[rival.name], len(pairs)), unranked or None]
     return [_on_auc(pairwise, against, len(pairs)), pairwise.crossing(), unranked or None]
 
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from cutline.core import sorting
 from cutline.core.arrays import Array, Values, evenly, run_starts
 from cutline.core.metrics import MAIN_AREAS, Counts
 from cutline.core.roc import MAX_FPR, Roc
@@ -27,7 +28,7 @@ class Tally:
         self._weight_from: Array | None = None
         if weights is None:
             # Sorting values is vectorised, and several times faster than sorting indices.
-            scores.sort()
+            sorting.sort(scores)
         else:
             order = scores.argsort()
             scores = scores[order]
@@ -93,7 +94,7 @@ class Sweep:
     ) -> None:
         is_positive, values, mass = _checked(labels, scores, weights)
         self.positives, self.negatives = (
-            Tally(values.compress(rows), None if mass is None else mass.compress(rows))
+            Tally(sorting.compressed(values, rows), None if mass is None else sorting.compressed(mass, rows))
             for rows in (is_positive, ~is_positive)
         )
         # NaN sorts last, so this check costs nothing.
@@ -153,7 +154,7 @@ class Sweep:
         starts = run_starts(self.positives.ranked)
         scores = self.positives.ranked if len(starts) == len(self.positives.ranked) else self.positives.ranked[starts]
         negatives = self.negatives.ranked
-        below = negatives.searchsorted(scores)
+        below = sorting.search(negatives, scores)
         fp = fp_above = self.negatives.from_rank(below)
         tied = np.flatnonzero(negatives.take(below, mode="clip") == scores) if len(negatives) else below[:0]
         if len(tied):

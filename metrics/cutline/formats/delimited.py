@@ -21,7 +21,7 @@ from cutline.formats.layout import HEAD_ROWS, Layout, Rows, find_layout, headers
 from cutline.wording import quoted
 
 _HEAD_BYTES = 4 * 1024**2
-_DIALECT_CHARACTERS = 20_000
+_DIALECT_CHARACTERS, _LONGEST_CELL = 20_000, 10_000
 _LINE_END = re.compile(rb"\r\n?|\n")
 _QUOTED = rb'"(?:[^"]++|"")*+"'
 # An embedded image is one long cell.
@@ -84,7 +84,7 @@ def find_dialect(data: bytes, delimiter: str | None = None) -> Dialect:
     reader = csv.reader((line.decode(errors="replace") for line in lines), delimiter=delimiter)
     rows, ends = [], [0]
     for row in itertools.islice(reader, max(8, min(HEAD_ROWS, 50_000 * len(lines) // (sum(map(len, lines)) // 8 + 1)))):
-        rows.append(row)
+        rows.append([cell[:_LONGEST_CELL] for cell in row])
         ends.append(reader.line_num)
     layout = find_layout(rows)
     body = [row for row in rows[layout.start :] if any(cell.strip() for cell in row)]

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from cutline.core.arrays import Array
@@ -116,10 +115,11 @@ def tidy(name: str, layout: Layout, columns: list[Column], lines: Array | int) -
         notes.append(f"Skipped {plural(layout.titles, 'title row')} above the data.")
     if layout.header is None:
         notes.append("There is no header row, so the columns are numbered.")
-    keep = np.flatnonzero(~_rows_where_all(columns, [""] * len(columns)))
-    if layout.header is not None and (repeats := _rows_where_all(columns, layout.header)[keep]).any():
-        notes.append(f"Skipped {plural(repeats.sum(), 'repeat')} of the header row.")
-        keep = keep[~repeats]
+    skipped = _rows_where_all(columns, [""] * len(columns))
+    if layout.header is not None and len(repeats := np.setdiff1d(_rows_where_all(columns, layout.header), skipped)):
+        notes.append(f"Skipped {plural(len(repeats), 'repeat')} of the header row.")
+        skipped = np.append(skipped, repeats)
+    keep = np.delete(np.arange(len(table)), skipped) if len(skipped) else np.arange(len(table))
     if footer := _footer_length(columns, keep):
         notes.append(f"Skipped {plural(footer, 'row')} of totals or remarks, from row {table.line(keep[-footer]):,}.")
         keep = keep[:-footer]
@@ -138,18 +138,21 @@ def _is_blank(column: Column) -> bool:
 
 def _rows_where_all(columns: list[Column], texts: Sequence[str]) -> Array:
     """The rows in which every column holds its text. Number columns go first, since they rule rows out fastest."""
-    found = np.ones(len(columns[0].values), dtype=bool)
-    for column, text in sorted(zip(columns, texts, strict=False), key=lambda pair: cells.is_text(pair[0].values)):
-        if cells.is_text(column.values):
-            same = pc.equal(pc.utf8_trim_whitespace(column.values), text.strip()).fill_null(not text.strip())
-        elif text.strip():
-            same = pa.repeat(False, len(found))
+    found = None
+    for column, text in sorted(
+        zip(columns, map(str.strip, texts), strict=False), key=lambda pair: cells.is_text(pair[0].values)
+    ):
+        values = column.values if found is None else column.values.take(found)
+        if cells.is_text(values):
+            same = pc.equal(pc.utf8_trim_whitespace(values), text).fill_null(not text)
+        elif text or not values.null_count:
+            return cells.NO_CODES
         else:
-            same = column.values.is_null()
-        found &= same.to_numpy(zero_copy_only=False)
-        if not found.any():
+            same = values.is_null()
+        rows = np.flatnonzero(same.to_numpy(zero_copy_only=False))
+        if not len(found := rows if found is None else found[rows]):
             break
-    return found
+    return cells.NO_CODES if found is None else found
 
 
 def _footer_length(columns: list[Column], rows: Array) -> int:

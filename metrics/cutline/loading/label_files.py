@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from cutline.core.parallel import side_by_side
 from cutline.data.files import File
 from cutline.data.table import stem
 from cutline.errors import InputError
@@ -26,8 +27,11 @@ def read_all(files: Sequence[File], read: Read) -> dict[File, Outcome]:
         scoring = [file for file in ready if not _is_said_to_be_labels(file) and not _has_measures(file)]
     outcomes: dict[File, Outcome] = {}
     giving: set[File | None] = set()
-    for file in scoring:
-        attempts = _attempts(file, [other for other in ready if other is not file], scoring, read)
+    # Most of a join is Arrow's hashing, which runs beside the interpreter.
+    tried = side_by_side(
+        lambda file: _attempts(file, [one for one in ready if one is not file], scoring, read), scoring
+    )
+    for file, attempts in zip(scoring, tried, strict=True):
         outcomes[file] = outcome = _best(file, attempts)
         # While a file is in question, so are all that might give its labels.
         giving |= {outcome.labels} if isinstance(outcome, Reading) else set(attempts)

@@ -8,8 +8,8 @@ import numpy as np
 
 from cutline.core.arrays import Array, Interval, Values
 from cutline.core.roc import MAX_FPR
-from cutline.core.stats.delong import influences
 from cutline.core.stats.design import EffectiveSize
+from cutline.core.stats.influence import Influences
 from cutline.core.sweep import Sweep, in_precision
 from cutline.core.thresholds import scale, shown_thresholds, starting_threshold
 from cutline.data.predictions import Rows, TableModel, TablePredictions
@@ -88,9 +88,9 @@ class BinaryModel(TableModel):
         return self.area("average_precision")
 
     @cached_property
-    def influences(self) -> Array:
-        """Each row's part in the variance of the ROC AUC. Every paired test of this model reuses it."""
-        return influences(self.sweep, self.labels, self.scores, self.effective_size)
+    def influences(self) -> Influences:
+        """Every paired test of this model reuses it."""
+        return Influences(self.sweep, self.labels, self.scores, self.effective_size)
 
     @property
     def is_summary(self) -> bool:

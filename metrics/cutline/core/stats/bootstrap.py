@@ -91,51 +91,29 @@ def bins_by_block(
     return positives, negatives
 
 
-class PairedBootstrap:
-    """Intervals of a first model's figure less a second's. `inflation` multiplies their variance."""
-
-    def __init__(
-        self, labels: Array, design: Design, scores: Sequence[Array], inflation: float = 1, freedom: float = math.inf
-    ) -> None:
-        self._labels, self._design, self._scores = labels, design, scores
-        self._widening = math.sqrt(inflation) * critical_value(freedom) / Z_95
-
-    def _bins(self, thresholds: Sequence[Array]) -> list[Bins]:
-        """Each model's `class_bins`, as observed (row 0) and in each resample of the same rows."""
-        design, generator = self._design, np.random.default_rng(0)
-        if design.groups is not None:
-            blocks = design.blocks()
-            times = np.vstack([np.ones(blocks[1]), generator.poisson(size=(RESAMPLES, blocks[1]))])
-            held = (
-                bins_by_block(self._labels, design.weights, *model, blocks)
-                for model in zip(self._scores, thresholds, strict=True)
-            )
-            return [(times @ positives, times @ negatives) for positives, negatives in held]
-        sizes = [len(cuts) + 1 for cuts in thresholds]
-        first, second = map(_bin_of, self._scores, thresholds, strict=True)
-        codes = (~self._labels * sizes[0] + first) * sizes[1] + second
-        joint = np.bincount(codes, design.weights)
-        cells = np.flatnonzero(joint)
+def paired_intervals(
+    labels: Array,
+    flags: Sequence[Array],
+    metrics: Sequence[Callable[[Counts], Values]],
+    design: Design,
+    inflation: float = 1,
+    freedom: float = math.inf,
+) -> list[Interval | None]:
+    """Of each metric, for a first model's flags less a second's. `inflation` multiplies the variance."""
+    codes, generator = labels.view(np.uint8) * 4 + flags[0].view(np.uint8) * 2 + flags[1], np.random.default_rng(0)
+    if design.groups is not None:
+        blocks, length = design.blocks()
+        held = np.bincount(blocks * 8 + codes, design.weights, 8 * length).reshape(length, 8)
+        joint, draws = held.sum(axis=0), generator.poisson(size=(RESAMPLES, length)) @ held
+    else:
+        joint = np.bincount(codes, design.weights, 8)
         # A cell is drawn as so many cases of one weight, with the mean and the variance of its own rows.
-        each = 1 if design.is_plain else np.bincount(codes, design.squares())[cells] / joint[cells]
-        draws = np.vstack([joint[cells], generator.poisson(joint[cells] / each, size=(RESAMPLES, len(cells))) * each])
-        side, *indices = np.unravel_index(cells, (2, *sizes))
-        result = []
-        for index, size in zip(indices, sizes, strict=True):
-            binned = np.array([np.bincount(side * size + index, draw, 2 * size) for draw in draws])
-            result.append((binned[:, :size], binned[:, size:]))
-        return result
-
-    def _interval(self, draws: Array, estimate: float) -> Interval | None:
-        return middle_95(np.clip((draws[1:] - draws[0]) * self._widening + estimate, -1, 1))
-
-    def average_precision(self, sweeps: Sequence[Sweep]) -> Interval | None:
-        first, second = self._bins([_corner_thresholds(sweep) for sweep in sweeps])
-        exact = sweeps[0].average_precision - sweeps[1].average_precision
-        return self._interval(_average_precision(*first) - _average_precision(*second), exact)
-
-    def metrics(self, at: Sequence[float], metrics: Sequence[Callable[[Counts], Values]]) -> list[Interval | None]:
-        """For each metric, with each model at its threshold."""
-        first, second = (accumulate(*bins) for bins in self._bins([np.array([threshold]) for threshold in at]))
-        differences = [(metric(first) - metric(second))[:, 0] for metric in metrics]
-        return [self._interval(draws, draws[0]) for draws in differences]
+        each = 1 if design.is_plain else np.nan_to_num(ratio(np.bincount(codes, design.squares(), 8), joint), nan=1)
+        draws = generator.poisson(joint / each, size=(RESAMPLES, 8)) * each
+    cells = np.vstack([joint, draws]).reshape(-1, 2, 2, 2)
+    first, second = (
+        Counts(own[:, 1, 1], own[:, 0, 1], own[:, 1, 0], own[:, 0, 0]) for own in (cells.sum(axis=3), cells.sum(axis=2))
+    )
+    widening = math.sqrt(inflation) * critical_value(freedom) / Z_95
+    gaps = (metric(first) - metric(second) for metric in metrics)
+    return [middle_95(np.clip((gap[1:] - gap[0]) * widening + gap[0], -1, 1)) for gap in gaps]

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cutline.core.arrays import Array, Interval, run_starts
+from cutline.core.arrays import Array, Interval
 from cutline.core.stats.design import PLAIN, EffectiveSize, critical_value
 from cutline.core.sweep import Sweep
 
 
-def _has_variance(sweep: Sweep, size: EffectiveSize) -> bool:
+def has_variance(sweep: Sweep, size: EffectiveSize) -> bool:
     return min(size.cases(sweep)) > 1 + 1e-6 and size.freedom > 1e-6 and sweep.has_true_negatives
 
 
-def _placements(sweep: Sweep, size: EffectiveSize) -> tuple[Array, Array]:
+def placements(sweep: Sweep, size: EffectiveSize) -> tuple[Array, Array]:
     """Placements less the AUC, scaled so that their squares over all rows add up to the AUC's variance.
 
     Positives have one at each corner. Negatives have one below each corner, one on it, and one above the last.
@@ -22,7 +22,7 @@ def _placements(sweep: Sweep, size: EffectiveSize) -> tuple[Array, Array]:
     positives, negatives = float(sweep.positives.total), float(sweep.negatives.total)
     _, gained, tp, fp, fp_above = sweep.corners
     of_positives = 1 - (fp + fp_above) / (2 * negatives)
-    of_negatives = np.append(_alternating(tp, tp - gained / 2), 0) / positives
+    of_negatives = np.append(alternating(tp, tp - gained / 2), 0) / positives
     unbiased = [math.sqrt(cases / (cases - 1)) for cases in size.cases(sweep)]
     return (
         (of_positives - sweep.roc_auc) * (unbiased[0] / positives),
@@ -30,32 +30,19 @@ def _placements(sweep: Sweep, size: EffectiveSize) -> tuple[Array, Array]:
     )
 
 
-def _alternating(first: Array, second: Array) -> Array:
+def alternating(first: Array, second: Array) -> Array:
     both = np.empty(2 * len(first), np.result_type(first, second))
     both[::2], both[1::2] = first, second
     return both
 
 
 def auc_variance(sweep: Sweep) -> float:
-    """Where each unit of weight is an independent case. Otherwise it comes from `influences`."""
-    if not _has_variance(sweep, PLAIN):
+    """Where each unit of weight is an independent case. Otherwise it comes from `Influences`."""
+    if not has_variance(sweep, PLAIN):
         return math.nan
-    (of_positives, of_negatives), corners = _placements(sweep, PLAIN), sweep.corners
-    sizes = -np.diff(_alternating(corners.fp, corners.fp_above), prepend=sweep.negatives.total, append=0)
+    (of_positives, of_negatives), corners = placements(sweep, PLAIN), sweep.corners
+    sizes = -np.diff(alternating(corners.fp, corners.fp_above), prepend=sweep.negatives.total, append=0)
     return float((corners.gained * of_positives**2).sum() + (sizes * of_negatives**2).sum())
-
-
-def influences(sweep: Sweep, labels: Array, scores: Array, size: EffectiveSize = PLAIN) -> Array:
-    """Each row's part in the variance of the AUC."""
-    result = np.full(len(labels), math.nan)
-    if not _has_variance(sweep, size):
-        return result
-    on_corners = (sweep.negatives.ranked.searchsorted(sweep.corners.scores, side) for side in ("left", "right"))
-    starts = run_starts(sweep.positives.ranked), np.append(0, _alternating(*on_corners))
-    for in_class, placements, first in zip((labels, ~labels), _placements(sweep, size), starts, strict=True):
-        rows = np.flatnonzero(in_class)
-        result[rows[scores[rows].argsort()]] = placements.repeat(np.diff(first, append=len(rows)))
-    return result
 
 
 def interval(estimate: float, variance: float, freedom: float = math.inf, lowest: float = 0.0) -> Interval | None:

@@ -87,6 +87,8 @@ class Design:
         return np.asarray(weighted**2 if self.counts is None else weighted**2 / self.counts)
 
     def variance(self, values: Values) -> float:
+        if self.weights is None and self.groups is None and np.ndim(values):
+            return float(np.einsum("i,i", values, values, dtype=float)) if self.rows else math.nan
         return max(float(self.squares(values).sum()), 0.0) if self.rows else math.nan
 
     @property

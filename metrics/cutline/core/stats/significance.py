@@ -73,7 +73,8 @@ def mcnemar_p(fixed: float, broken: float) -> float:
 
 def paired_p(lead: Array, design: Design, inflation: float = 1.0) -> float:
     """McNemar's test of `lead`, which is 1, 0 or -1 for each row, on the cases that the rows are worth."""
-    ahead, behind = (float(design.mass[lead == side].sum()) for side in (1, -1))
+    masks = lead == 1, lead == -1
+    ahead, behind = (np.count_nonzero(mask) if design.weights is None else design.mass[mask].sum() for mask in masks)
     # Rows that a unit's other rows cancel are still no more than independent.
     variance = max(design.variance(lead), replace(design, groups=None).variance(lead)) * inflation
     return mcnemar_p(*(cases * (ahead + behind) / (variance or 1) for cases in (ahead, behind)))
