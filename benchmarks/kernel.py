@@ -41,7 +41,7 @@ def run(_):
         "Cost in sorts",
         "Bytes a row",
     )
-    for size, share in ((10_000, 0.1), (100_000, 0.1), (1_000_000, 0.1), (10_000_000, 0.1), (10_000_000, 0.5)):
+    for size, share in ((10_000, 0.1), (100_000, 0.1), (1_000_000, 0.1), (10_000_000, 0.2), (10_000_000, 0.5)):
         frame, leads = predictions(size, 1, share, seed=size), []
         labels, unit = frame["label"].to_numpy() == 1, frame["model_a"].to_numpy().copy()
         kinds = {"float64": unit, "float32": unit.astype(np.float32), "signed": logit(unit), "tied": unit.round(2)}

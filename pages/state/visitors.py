@@ -14,7 +14,6 @@ from cutline.data.table import stem
 from cutline.errors import InputError
 from cutline.formats.sources import Source
 from cutline.project.uploads import parse
-from cutline.wording import listing
 from pages.server.guards import COOKIE, is_token
 from pages.state.worker import WORKERS, NoRoom, refuse_if
 from pages.state.workspace import Workspace, give_memory_back
@@ -62,7 +61,7 @@ class Visitors:
             except NoRoom:
                 workspace.refusals = [self._full(source.name) for source in sources]
             except InputError as error:
-                error.file = error.file or listing(source.name for source in sources)
+                error.file = error.file or ", ".join(source.name for source in sources[:3]) + "…" * bool(sources[3:])
                 workspace.refusals = [error.detached()]
             if workspace.refusals:
                 give_memory_back()

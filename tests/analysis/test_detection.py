@@ -6,7 +6,7 @@ import pytest
 
 import cutline
 from cutline.analysis.detection import STATISTICS
-from tests.made_up import coco_pair
+from tests.made_up import coco_pair, crowded_scene
 from tests.oracles import coco_statistics
 
 CORNERS = ["image", "class", "xmin", "ymin", "xmax", "ymax"]
@@ -29,6 +29,15 @@ def test_statistics_and_counts_equal_pycocotools(digits, tmp_path):
     )
     objects = sum((group["gtIgnore"] == 0).sum() for group in groups)
     assert (model.tp, model.fp, model.fn) == (caught.sum(), (~caught).sum(), objects - caught.sum())
+
+
+def test_a_crowded_scene_equals_pycocotools_with_every_box_counted(tmp_path):
+    files = crowded_scene(tmp_path, 2, 250)
+    oracle, [model] = coco_statistics(*files), cutline.detection(*files, threshold=0, iou=0.6).models
+    assert [model[key] for key in STATISTICS][:3] == pytest.approx(oracle.stats[:3], abs=1e-9)
+    oracle.params.maxDets, oracle.params.iouThrs, oracle.params.areaRng = [250], [0.6], oracle.params.areaRng[:1]
+    oracle.evaluate()
+    assert model.tp == sum(np.count_nonzero(group["dtMatches"]) for group in oracle.evalImgs) > 200
 
 
 def test_a_table_of_boxes_with_an_overlap_control():

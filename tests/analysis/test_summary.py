@@ -218,3 +218,17 @@ def test_refusals(saved):
         cutline.summarize(BASE.assign(sample_weight=-1.0), label="label", scores="score")
     with pytest.raises(cutline.InputError, match="overwrite an input"):
         cutline.summarize(path := saved(BASE), output=path)
+
+
+def test_a_summary_keeps_its_names_counts_its_cases_and_takes_a_slice_of_fifty_values(tmp_path):
+    frame = predictions(400_000, 1, 0.5).rename(columns={"model_a": "-b"})
+    frame["@site"] = np.resize([f"={number}" for number in range(50)], len(frame))
+    cutline.summarize(frame, scores="-b", slices="@site", output=(path := tmp_path / "summary.csv"))
+    found, expected = (
+        cutline.evaluate(data, by="@site", **options).models[0]
+        for data, options in ((path, {}), (frame, {"scores": "-b"}))
+    )
+    assert (found.name, found.rows) == ("-b", 400_000)
+    assert {(one.name, one.rows, one.tp) for one in found.groups} == {
+        (one.name, one.rows, one.tp) for one in expected.groups
+    }

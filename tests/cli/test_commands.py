@@ -9,6 +9,7 @@ from urllib.request import urlopen
 import pytest
 
 import cutline
+from cutline.cli.processor import sorts_slowly
 from cutline.cli.progress import progress
 from tests.browser.driving import serving
 from tests.made_up import SAMPLES, predictions
@@ -142,3 +143,12 @@ def test_ctrl_c_ends_the_server_quietly():
         urlopen(server.address).close()
         server.send_signal(signal.SIGINT)
         assert (server.wait(60), "Traceback" in server.log()) == (130, False)
+
+
+@pytest.mark.parametrize(
+    ("family", "flags", "expected"), [(25, "avx2 avx512f", True), (25, "avx2", False), (26, "avx512f", False)]
+)
+def test_only_zen_4_gets_the_other_sort(family, flags, expected):
+    assert (
+        sorts_slowly(f"vendor_id\t: AuthenticAMD\ncpu family\t: {family}\nflags\t\t: fpu {flags} sha_ni\n") is expected
+    )

@@ -21,7 +21,8 @@ FEW_SCORES = 1000
 _SPLITS, _ROUNDS = 16, 12
 _CROWDED_SHARE, _CROWDED_ROWS = 0.02, 100
 _MOST_GROUPS = 2_000_000
-_MOST_ROWS_A_MODEL = 60_000
+# Bins merge until a model has this few rows, or only the thousandths are left.
+_ROWS_A_MODEL = 60_000
 _NUMBER = r"^[+-]?(([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]+)?|inf|infinity)$"
 
 
@@ -122,16 +123,18 @@ def _crowded(counts: pd.DataFrame, label: str, bins: int) -> pd.DataFrame:
 def to_edges(counts: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     """One model's bins as rows of a summary. Where slices make them many, neighbours within a thousandth merge."""
     rank = counts.groupby("bin")["lowest"].transform("min").rank(method="dense")
+    summary = counts[:0]
     for merged in (2**power for power in range(16)):
         bins = counts.assign(bin=rank // merged).groupby(["thousandth", "bin"])
         edges = counts.assign(
             score=bins["lowest"].transform("min") + 0.0, highest_score=bins["highest"].transform("max") + 0.0
         )
-        summary = edges.groupby(["score", "highest_score", *keys], dropna=False, as_index=False).agg(
-            sample_weight=("mass", "sum"), squares=("squares", "sum")
+        before, summary = (
+            len(summary),
+            edges.groupby(["score", "highest_score", *keys], dropna=False, as_index=False).agg(
+                sample_weight=("mass", "sum"), squares=("squares", "sum")
+            ),
         )
-        if len(summary) <= _MOST_ROWS_A_MODEL:
-            return summary.assign(effective_cases=summary["sample_weight"].astype(float) ** 2 / summary["squares"])
-    raise InputError(
-        f"With these slices a model needs over {_MOST_ROWS_A_MODEL:,} rows. Choose fewer.", option="slices"
-    )
+        if len(summary) <= _ROWS_A_MODEL or len(summary) == before:
+            break
+    return summary.assign(effective_cases=summary["sample_weight"].astype(float) ** 2 / summary["squares"])

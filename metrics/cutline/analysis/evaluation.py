@@ -76,7 +76,7 @@ def model_result(model: BinaryModel, threshold: float, max_fpr: float = MAX_FPR)
     bounds = area_bounds(model) if model.is_summary else (None, None)
     return ModelResult(
         name=model.name,
-        rows=len(model.rows),
+        rows=model.row_count,
         dropped_rows=model.rows.dropped,
         direction=model.direction,
         threshold=model.to_file_units(threshold),

@@ -209,7 +209,7 @@ class Gate:
                 CheckedModel(
                     name=model.name,
                     passed=passed,
-                    rows=len(model.rows),
+                    rows=model.row_count,
                     threshold=overall.threshold if overall else None,
                     limits=checks,
                     baseline=against,

@@ -144,7 +144,7 @@ class Groups:
             }
             return GroupResult(
                 name=self.names[index],
-                rows=len(self.members[index].rows),
+                rows=self.members[index].row_count,
                 threshold=self.model.to_file_units(threshold),
                 roc_auc=self.areas[index],
                 volume=cases[index].item(),

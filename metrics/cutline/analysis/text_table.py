@@ -17,6 +17,8 @@ TableColumn = tuple[str, str, Callable[[Any], str]]
 
 def _width(text: str) -> int:
     """In a terminal, where Chinese and Japanese letters take two columns."""
+    if text.isascii():
+        return len(text)
     return sum(0 if unicodedata.combining(one) else 1 + (unicodedata.east_asian_width(one) in "WF") for one in text)
 
 

@@ -70,7 +70,7 @@ class Segment:
     def record(self) -> SegmentResult:
         return SegmentResult(
             name=self.name or "",
-            rows=len(self.model.rows),
+            rows=self.model.row_count,
             threshold=self.cutoff.threshold,
             review_from=self.cutoff.review_from,
             review=None if self.cutoff.review_from is None else band_of(self.counts),
@@ -235,7 +235,7 @@ class Trial:
         return TrialResult(
             **vars(figures),
             part=self.part,
-            rows=len(self.model.rows),
+            rows=self.model.row_count,
             held=self.held,
             limits=self.checks,
             objective=self.objective,

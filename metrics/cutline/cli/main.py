@@ -12,12 +12,14 @@ from typing import Any
 
 import cutline
 from cutline.cli.arguments import build_parser, flag
+from cutline.cli.processor import prefer_faster_sort
 from cutline.cli.progress import progress
 from cutline.errors import InputError
 from cutline.wording import printable
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    prefer_faster_sort()
     words = list(sys.argv[1:] if arguments is None else arguments)
     parser, commands = build_parser()
     if not words or words[0] not in (*commands, "-h", "--help", "--version"):

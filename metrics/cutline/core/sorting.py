@@ -8,7 +8,7 @@ from cutline.core.arrays import Array
 from cutline.core.parallel import side_by_side
 
 # Below this many values, a thread costs more than it saves.
-_LONG = 400_000
+_LONG = 600_000
 # A stretch of rows whose indices fit in the processor's cache.
 _CHUNK = 65_536
 

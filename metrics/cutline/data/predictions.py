@@ -135,6 +135,10 @@ class TableModel(Model, ABC):
     @abstractmethod
     def _take(self, indices: Array, rows: Rows) -> Self: ...
 
+    @property
+    def row_count(self) -> int:
+        return len(self.rows)
+
     def take(self, indices: Array) -> Self:
         """The model on some of its rows, in the given order."""
         if len(indices) == len(self.rows) and (indices[1:] > indices[:-1]).all():

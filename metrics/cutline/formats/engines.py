@@ -2,6 +2,8 @@
 
 import glob
 import gzip
+import signal
+import socket
 import tempfile
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -69,7 +71,8 @@ def duckdb_connection(progress: Callable[[float], None] | None) -> Iterator[Any]
         }
         with duckdb.connect(config=settings) as connection, _watching(connection, progress):
             try:
-                yield connection
+                with _interruptible(connection):
+                    yield connection
             except duckdb.Error as error:
                 raise InputError(f"It can't be read: {str(error).splitlines()[0]}") from None
 
@@ -129,6 +132,35 @@ def _with_constants(relation: Any, paths: list[str], columns: list[list[str | No
     position = FunctionExpression("list_position", ConstantExpression(paths), path)
     added = [FunctionExpression("list_extract", ConstantExpression(values), position) for values in columns]
     return relation.project(*kept, *added)
+
+
+@contextmanager
+def _interruptible(connection: Any) -> Iterator[None]:
+    """Python acts on Ctrl-C only once a query returns, but it can write the signal to a socket at once."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    heard, (reading, writing) = threading.Event(), socket.socketpair()
+
+    def listen() -> None:
+        while numbers := reading.recv(64):
+            if signal.SIGINT in numbers:
+                heard.set()
+                connection.interrupt()
+
+    writing.setblocking(False)
+    earlier, listener = signal.set_wakeup_fd(writing.fileno()), threading.Thread(target=listen, daemon=True)
+    listener.start()
+    try:
+        yield
+    finally:
+        signal.set_wakeup_fd(earlier)
+        writing.close()
+        listener.join()
+        reading.close()
+        # DuckDB reports it as an error of its own.
+        if heard.is_set():
+            raise KeyboardInterrupt from None
 
 
 @contextmanager

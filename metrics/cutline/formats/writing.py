@@ -18,6 +18,13 @@ from cutline.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
+_FORMULA_START = r"\s*[=+\-@]|[\t\r]"
+
+
+def rearmed(text: Any) -> Any:
+    """Texts as they were before `spreadsheet_csv` wrote them."""
+    return pc.replace_substring_regex(text, f"^'({_FORMULA_START})", r"\1")
+
 
 def spreadsheet_csv(table: pa.Table) -> bytes:
     """CSV in which no text can run as a formula, with a BOM so that Excel reads it as UTF-8."""
@@ -25,7 +32,7 @@ def spreadsheet_csv(table: pa.Table) -> bytes:
 
     def disarmed(text: Any) -> Any:
         is_number = pc.match_substring_regex(text, r"^[+-]?(\d+([.,]\d*)*|\.\d+)([eE][+-]?\d+)?%?$")
-        return pc.if_else(is_number, text, pc.replace_substring_regex(text, r"^(\s*[=+\-@]|[\t\r])", r"'\1"))
+        return pc.if_else(is_number, text, pc.replace_substring_regex(text, f"^({_FORMULA_START})", r"'\1"))
 
     plain = (pa.types.is_floating, pa.types.is_integer, pa.types.is_boolean, pa.types.is_temporal)
     columns = [

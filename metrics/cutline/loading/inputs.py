@@ -19,6 +19,7 @@ from cutline.formats.folders import files_in, is_folder_or_glob, partitions
 from cutline.formats.project_zip import is_project
 from cutline.formats.records import read_frame
 from cutline.formats.sources import Pictures, Source, unpack
+from cutline.loading.layouts import as_summarized
 from cutline.loading.loader import Loaded, load
 from cutline.loading.shards import group_shards, shared_name
 from cutline.wording import quoted
@@ -80,7 +81,7 @@ class Opened:
         for read, members in readers(sources, container, self.sheet, digest=self.digest):
             _LOG.info("Reading %s", Path(members[0].name).name)
             try:
-                table = read()
+                table = as_summarized(read())
             except InputError as error:
                 self.refusals.append(error.detached())
                 continue

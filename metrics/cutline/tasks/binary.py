@@ -96,6 +96,11 @@ class BinaryModel(TableModel):
     def is_summary(self) -> bool:
         return self.highest_scores is not None
 
+    @property
+    def row_count(self) -> int:
+        """A summary's own rows are bins, so for it this is the cases that they stand for."""
+        return round(self.rows.design.mass.sum()) if self.is_summary else len(self.rows)
+
     @cached_property
     def effective_size(self) -> EffectiveSize:
         return self.rows.design.effective_size(self.labels, self.scores)
