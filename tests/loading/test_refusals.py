@@ -89,3 +89,11 @@ def test_a_file_beyond_memory_points_to_summarize_before_it_is_read(tmp_path, mo
         file.truncate(limits.GB)
     with pytest.raises(InputError, match="cutline summarize"):
         load(tmp_path / "large.csv")
+
+
+def test_na_among_codes_is_asked_about(saved):
+    rows = "EU,EU\nNA,NA\nAPAC,EU\nAPAC,APAC\nNA,EU\n" * 10
+    with pytest.raises(InputError, match="If that is a class"):
+        load(path := saved("label,predicted\n" + rows))
+    assert len(load(path, ignore_label="NA", positive="EU").models[0].rows) == 30
+    assert len(load(saved("label,score\nYES,0.9\nNO,0.2\nNA,0.4\n", "plain.csv")).models[0].rows) == 2
