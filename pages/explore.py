@@ -13,14 +13,13 @@ from cutline.formats.writing import spreadsheet_csv
 from cutline.project.cut import can_have_bands
 from cutline.project.standing import policy_of
 from cutline.views.panel.look import Look
-from cutline.wording import listing
 from pages.state.visitors import workspace
-from pages.widgets.context import class_picker, top_bar, words_form
+from pages.widgets.context import class_picker, on_group_thresholds, top_bar, words_form
 from pages.widgets.controls import PageEnd, bound, button, download, kept
 from pages.widgets.every_metric import every_metric
 from pages.widgets.live_panel import follows, live_panel
 from pages.widgets.shipping import policy_download
-from pages.widgets.text import bullets, say
+from pages.widgets.text import bullets
 from pages.widgets.uploader import WHAT_A_FILE_HOLDS, upload_and_show
 
 space = workspace()
@@ -66,11 +65,7 @@ with choices:
         words_form(dataset)
     button("Present", partial(space.tab.settings.update, presenting=True), "present", help="Large, for a projector")
 
-if cut.by:
-    say(
-        f"Each {listing(cut.by)} has a threshold of its own. This shows the overall one, and moving it gives those up.",
-        "aside",
-    )
+on_group_thresholds(dataset)
 costs, production = cut.terms
 max_fpr = dataset.settings["max_fpr"]
 look = Look("explore", dataset.words, dataset.beta, max_fpr, dataset.formulas, costs=costs, production=production)

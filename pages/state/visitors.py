@@ -90,7 +90,10 @@ class Visitors:
                 raise NoRoom
             if saved and base is not before:
                 workspace.open(base, stem(saved.name))
-            workspace.uploaded.project = after
+            if base.files and after.policy is not base.policy and (checking := after.for_checking()):
+                workspace.start_beside(checking)
+            else:
+                workspace.uploaded.project = after
         return opened.refusals
 
     def _full(self, name: str) -> InputError:

@@ -27,7 +27,7 @@ class Workspace:
         self.uploaded = Dataset(LAUNCH.project or Project(), LAUNCH.name)
         if LAUNCH.name:
             self.note_saved(self.uploaded)
-        # Unsaved work that a project was opened over.
+        # Work that a project or a policy was opened over.
         self.set_aside: list[Dataset] = []
         # The choices that the browser kept from before the server lost the files.
         self.kept: Manifest | None = None
@@ -123,6 +123,11 @@ class Workspace:
     def open(self, project: Project, name: str) -> None:
         self._put_in_place(Dataset(project, name))
         self.note_saved(self.uploaded)
+
+    def start_beside(self, project: Project) -> None:
+        """The work that is open stays whole, one click away."""
+        self.set_aside.append(self.uploaded)
+        self.uploaded = Dataset(project)
 
     def discard(self, earlier: Dataset) -> None:
         self.set_aside = [one for one in self.set_aside if one is not earlier]

@@ -61,6 +61,12 @@ def class_picker(dataset: Dataset) -> None:
         number_box("Overlap (IoU)", dataset, "iou", 0.5, within=(0.05, 0.95), help=meaning, width=140)
 
 
+def on_group_thresholds(dataset: Dataset) -> None:
+    if by := dataset.cut.by:
+        text = f"Each {wording.listing(by)} has a threshold of its own. The slider’s figures are at the overall one"
+        say(f"{text}, and moving it gives those up.", "aside")
+
+
 def open_page(title: str, *, choosing: bool = False) -> tuple[Dataset, Binary]:
     """The top of a page about yes-or-no predictions."""
     dataset = workspace().dataset
@@ -68,6 +74,8 @@ def open_page(title: str, *, choosing: bool = False) -> tuple[Dataset, Binary]:
         class_picker(dataset)
         with st.spinner("Sorting the scores…"):
             subject = dataset.subject(choosing=choosing)
+    if not choosing:
+        on_group_thresholds(dataset)
     return dataset, subject
 
 

@@ -45,7 +45,7 @@ def earlier_work() -> None:
     for earlier in space.set_aside:
         with st.container(horizontal=True, vertical_alignment="center"):
             say(
-                f"Your unsaved work on {listing(file.name for file in earlier.project.files)} is set aside.",
+                f"Your work on {listing(file.name for file in earlier.project.files)} is set aside.",
                 "aside",
             )
             button("Go back to it", partial(space.go_back, earlier), f"go back {earlier.key}")

@@ -40,6 +40,18 @@ def test_two_files_to_a_policy_that_check_passes(visitor, arrive, saved, command
     assert other.value("flagged") == (decisions["decision"] == "flag").sum()
 
 
+def test_a_policy_is_checked_on_new_rows_alone_and_the_work_that_chose_it_stays_whole(visitor, saved):
+    frame = predictions(3000).assign(town=np.resize(["north", "south"], 3000))
+    visitor.upload(saved(frame, "old.csv")).go("Decide").pick("Thresholds", "One for each town").click("Use these")
+    policy = saved(visitor.download("Download the policy").read_bytes(), "policy.json")
+    assert "With the thresholds in use" in visitor.go("Groups").text
+    visitor.go("Explore").upload(policy, saved(frame.head(700).drop(columns="label"), "new.csv"))
+    assert "Passed" not in visitor.text
+    assert len(pd.read_csv(visitor.download("Download the rows with their decisions"))) == 700
+    assert "has a threshold of its own" in visitor.click("Go back to it").go("Explore").text
+    assert visitor.value("total") == 3000
+
+
 def test_bands_and_money_follow_both_handles(visitor, arrive, saved):
     assert not visitor.page.get_by_role("slider", name="Review from").count()
     visitor.go("Data").click("Card payments").go("Decide").click("Three bands").click("By costs")

@@ -39,7 +39,7 @@ def test_a_saved_project_gives_the_same_screens(visitor, arrive, saved):
 
     other = arrive().open().upload(saved(predictions(90), "mine.csv")).upload(path)
     other.fill("Exact value", 0.7).upload(path)
-    assert all(f"Your unsaved work on “{name}.csv” is set aside" in other.text for name in ("mine", "predictions"))
+    assert all(f"Your work on “{name}.csv” is set aside" in other.text for name in ("mine", "predictions"))
     other.click("Discard it", 1)
     assert other.click("Go back to it").value("total") == 90
     assert screens(other.upload(path).click("Discard it")) == before

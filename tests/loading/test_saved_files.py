@@ -207,3 +207,14 @@ def test_damaged_files_give_a_result_or_a_message(seed, form, saved):
         except cutline.InputError as error:
             assert error.file
             assert len(error.cause) < 600
+
+
+def test_sheets_named_for_validation_and_test_confirm_a_threshold(tmp_path):
+    frames = {"Validation": predictions(400, 1), "Test": predictions(300, 1, seed=1)}
+    with pd.ExcelWriter(path := tmp_path / "book.xlsx") as writer:
+        for name, frame in frames.items():
+            frame.to_excel(writer, sheet_name=name, index=False)
+    expected = cutline.choose(frames["Validation"], test=frames["Test"], min_recall=0.8).models[0]
+    found = cutline.choose(path, min_recall=0.8).models[0]
+    assert (found.tp, found.test.tp, found.test.fp) == (expected.tp, expected.test.tp, expected.test.fp)
+    assert cutline.evaluate(path, sheet="Validation").models[0].rows == 400

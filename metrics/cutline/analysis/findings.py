@@ -17,7 +17,11 @@ from cutline.core.parallel import side_by_side
 from cutline.core.stats.significance import fisher_p
 from cutline.tasks.binary import BinaryModel
 
-HEADINGS = {"weaknesses": "Weaknesses", "strengths": "Strengths", "base_rates": "Only another share of real cases"}
+HEADINGS = {
+    "weaknesses": "Weaknesses",
+    "strengths": "Strengths",
+    "base_rates": "More or fewer real cases, ranked as well",
+}
 # A group is ranked differently if its ROC AUC is this far from that of the rest, and beyond chance.
 _AUC_GAP = 0.05
 

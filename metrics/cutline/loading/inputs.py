@@ -19,8 +19,10 @@ from cutline.formats.folders import files_in, is_folder_or_glob, partitions
 from cutline.formats.project_zip import is_project
 from cutline.formats.records import read_frame
 from cutline.formats.sources import Pictures, Source, unpack
+from cutline.formats.tables import read_table
 from cutline.loading.layouts import as_summarized
 from cutline.loading.loader import Loaded, load
+from cutline.loading.names import part_named
 from cutline.loading.shards import group_shards, shared_name
 from cutline.wording import quoted
 
@@ -35,6 +37,18 @@ def paths_in(*inputs: Any) -> list[Path]:
     """The files that some inputs stand for."""
     named = [str(item) for data in inputs for item in as_list(data) if isinstance(item, str | PathLike)]
     return [path for name in named for path in (files_in(name)[1] if is_folder_or_glob(name) else [Path(name)])]
+
+
+def _with_sheets_as_parts(table: Table, source: Source) -> Table:
+    """Sheets that are named for training, validation and test are one table, with a column that says which."""
+    parts = [part_named(sheet) for sheet in table.sheets]
+    if table.columns or not parts or None in parts or len(set(parts)) < len(parts):
+        return table
+    sheets = [read_table(source, sheet) for sheet in table.sheets]
+    if any(set(one.names) != set(sheets[0].names) or one.find("split") for one in sheets):
+        return table
+    whole = stacked(table.name, [with_constants(one, {"split": one.sheet or ""}) for one in sheets])
+    return replace(whole, origins=table.origins)
 
 
 @dataclass
@@ -81,7 +95,7 @@ class Opened:
         for read, members in readers(sources, container, self.sheet, digest=self.digest):
             _LOG.info("Reading %s", Path(members[0].name).name)
             try:
-                table = as_summarized(read())
+                table = as_summarized(_with_sheets_as_parts(read(), members[0]))
             except InputError as error:
                 self.refusals.append(error.detached())
                 continue

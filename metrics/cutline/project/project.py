@@ -128,6 +128,14 @@ class Project:
         files = [_for_policy(file, policy) for file in freed]
         return self.with_files(files, policy=policy)
 
+    def for_checking(self) -> Project | None:
+        """The policy and its new data alone, if the files that chose it are here too. Those would pass it by design."""
+        known = {origin.sha256 for origin in self.policy.data} if self.policy else set()
+        new = [file for file in self.files if known.isdisjoint(origin.sha256 for origin in file.table.origins)]
+        if len(new) == len(self.files):
+            return None
+        return Project().with_files(new, policy=self.policy, workbooks=self.workbooks)
+
     def is_read_by_policy(self, model: Model) -> bool:
         reading = self.loaded.readings.get(model.id.partition(" ")[0])
         return bool(self.policy and reading and reading.file.schema == self.policy.schema)

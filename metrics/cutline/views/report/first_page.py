@@ -23,6 +23,7 @@ from cutline.views.words import Words
 from cutline.wording import count, exact, figure, joined, listing, money, percent, plural, quoted, span
 
 _NO_TEST = "It has not been confirmed on separate test rows."
+_FLATTERED = " These figures are of the rows that chose the thresholds, so expect worse on new ones."
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ def _for_all(brief: Brief, fit: Trial, test: Trial | None) -> FirstPage:
         + " The figures add up all the labels, so a row counts once for each." * is_by_label,
         big_figures(counts, fit.production, costs, words),
         list(filter(None, [_price(counts, fit.production, words), on_scaling(fit.production)])),
-        confirmation(test) if test and test.goal else _NO_TEST,
+        confirmation(test) if test and test.goal else _NO_TEST + _FLATTERED * bool(fit.goal),
         _standing(test),
         outcome_bars(counts, fit.production, words),
         words,
@@ -113,7 +114,7 @@ def _on_leader(brief: Brief, comparison: Comparison) -> str:
     best, model = comparison.ranked[0], brief.focus
     if best is model or brief.whole or brief.all_classes:
         return ""
-    if comparison.decision:
+    if comparison.decision and brief.goal:
         return f"{quoted(best.name)} ranks higher for the goal."
     area = MAIN_AREAS["roc_auc" if comparison.by_auc else "average_precision"]
     theirs, own = (comparison.judged[one].area(area.key) for one in (best, model))
