@@ -1,11 +1,13 @@
 """The way in for files."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from cutline import limits
 from cutline.formats.sources import Source
 from cutline.project.project import Project
 from cutline.wording import plural
@@ -47,7 +49,10 @@ def cancellable(text: str) -> Iterator[None]:
 def uploader(label: str, **options: object) -> bool:
     """Returns whether files were just read. The caller then runs a page again, to show them."""
     turn = st.session_state.get("upload turn", 0)
-    files = st.file_uploader(label, accept_multiple_files=True, key=f"upload {turn}", **options)  # type: ignore[call-overload]
+    # The browser then turns down a file that could never fit, before the server has to hold it.
+    most = min(st.get_option("server.maxUploadSize"), math.ceil(VISITORS.cap_bytes / limits.WORKING_FACTOR / 2**20))
+    options |= {"accept_multiple_files": True, "max_upload_size": most}
+    files = st.file_uploader(label, key=f"upload {turn}", **options)  # type: ignore[call-overload]
     if not files:
         return False
     with cancellable(f"Reading {plural(len(files), 'file')} ({sum(file.size for file in files) / 1e6:,.1f} MB)…"):

@@ -232,3 +232,10 @@ def test_a_summary_keeps_its_names_counts_its_cases_and_takes_a_slice_of_fifty_v
     assert {(one.name, one.rows, one.tp) for one in found.groups} == {
         (one.name, one.rows, one.tp) for one in expected.groups
     }
+
+
+def test_a_summarys_rows_dont_depend_on_the_scale_of_its_weights():
+    frame = predictions(3000, 1)
+    assert {
+        cutline.evaluate(cutline.summarize(frame.assign(sample_weight=one))).models[0].rows for one in (1e-4, 1000)
+    } == {3000}

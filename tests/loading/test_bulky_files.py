@@ -64,3 +64,15 @@ def test_a_cell_longer_than_the_parsers_block_opens(row, saved):
     frame.loc[row, "text"] = "long, " * 6_000_000
     model = load(saved(frame)).models[0]
     assert (len(model.rows), len(model.rows.table["text"].values[row].as_py())) == (3000, 36_000_000)
+
+
+def test_long_texts_that_dont_repeat_keep_their_types(tmp_path):
+    texts = [f"{row} " + "word " * 100 for row in range(300)]
+    table = (
+        pa.table(predictions(300, 1))
+        .append_column("text", [texts])
+        .append_column("chat", [[[{"said": one}] for one in texts]])
+    )
+    pyarrow.parquet.write_table(table, path := tmp_path / "texts.parquet", row_group_size=100)
+    held = load(path).models[0].rows.table
+    assert all(held[name].values.equals(pyarrow.parquet.read_table(path)[name]) for name in ("text", "chat"))

@@ -218,3 +218,8 @@ def test_sheets_named_for_validation_and_test_confirm_a_threshold(tmp_path):
     found = cutline.choose(path, min_recall=0.8).models[0]
     assert (found.tp, found.test.tp, found.test.fp) == (expected.tp, expected.test.tp, expected.test.fp)
     assert cutline.evaluate(path, sheet="Validation").models[0].rows == 400
+
+
+def test_a_mark_that_lists_labels_in_every_cell_is_no_delimiter(saved):
+    rows = "cat;dog,cat;dog\ncat;fox,dog;fox\ndog;fox,dog;fox\ncat;dog,cat;fox\n"
+    assert load(saved("labels,predicted\n" + rows)).class_choices == ["cat", "dog", "fox"]

@@ -39,6 +39,13 @@ def test_a_crash_a_cancel_and_the_time_limit_each_end_only_their_own_job(monkeyp
         run(partial(time.sleep, 3600))
 
 
+def test_the_cap_counts_every_label_of_every_row():
+    tags = [[f"tag{row % 500}", f"tag{row % 7}"] for row in range(30_000)]
+    visitors = Visitors(cap_bytes=0.5 * limits.GB, idle_seconds=60)
+    visitors.add(space := visitors.workspace("first"), as_upload(pa.table({"labels": tags, "predicted": tags[::-1]})))
+    assert "no room" in space.refusals[0].cause
+
+
 def test_the_cap_holds_against_a_small_file_that_unpacks_to_gigabytes():
     visitors = Visitors(cap_bytes=0.5 * limits.GB, idle_seconds=60)
     space = visitors.workspace("first")

@@ -47,5 +47,5 @@ def refuse_spelling_out(values: pa.ChunkedArray) -> None:
     if not limits.fits(size := spelt_size(values)):
         raise InputError(
             f"Spelt out on every row, its long texts take {size / limits.GB:,.1f} GB, and there is no room for that. "
-            "Take fewer rows, or write Parquet."
+            "Take fewer rows. `cutline apply` can also write Parquet."
         )

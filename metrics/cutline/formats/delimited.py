@@ -52,8 +52,10 @@ def _delimiter(lines: list[bytes]) -> str:
     shown = [line.decode(errors="replace").strip()[: _DIALECT_CHARACTERS // 4] for line in bare[:60] if line.strip()]
     # A space separates only where nothing else could.
     marks = [mark for mark in ",;\t|" if 2 * sum(mark in line for line in shown) > len(shown)] or [" "]
-    if len(marks) == 1:
-        return marks[0]
+    # A mark that lists items within cells is missing from the header.
+    even = [mark for mark in marks if len({line.count(mark) for line in shown}) == 1]
+    if 1 in (len(marks), len(even)):
+        return (even or marks)[0]
     from clevercsv import Detector
 
     dialect = Detector().detect("\n".join(shown)[:_DIALECT_CHARACTERS], delimiters=marks)

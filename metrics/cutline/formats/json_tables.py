@@ -29,7 +29,9 @@ def parse_json(data: bytes) -> Any:
         for line, text in enumerate(data.splitlines()):  # noqa: B007
             if text.strip():
                 records.append(json.loads(text))
-    except (ValueError, RecursionError) as error:
+    except RecursionError:
+        raise InputError(f"It is nested too deeply. The limit is {limits.NESTING} levels.") from None
+    except ValueError as error:
         where = f" at line {line + error.lineno:,}: {error.msg}" if isinstance(error, json.JSONDecodeError) else ""
         raise InputError(f"It is not valid JSON{where}.") from None
     return records

@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from cutline import limits
-from cutline.data.repeats import LONG, has_bytes, leaves
+from cutline.data.repeats import LONG, has_bytes, is_worth_keeping, leaves
 from cutline.data.table import Table
 from cutline.errors import InputError
 from cutline.formats.columns import arrow_column, plain_columns
@@ -41,9 +41,16 @@ def parquet_rows(data: bytes) -> pa.Table:
         for column, leaf in zip(file.schema, flat, strict=False)
         if has_bytes(leaf) and leaf.nbytes > LONG * max(1, len(leaf) - leaf.null_count) + 8 * len(leaf)
     ]
-    file = pyarrow.parquet.ParquetFile(pa.BufferReader(data), metadata=about, read_dictionary=long)
+    if not long:
+        return file.read()
+    packed = pyarrow.parquet.ParquetFile(pa.BufferReader(data), metadata=about, read_dictionary=long)
     # Arrow can't join the dictionaries of several row groups inside a list.
-    return pa.concat_tables(map(file.read_row_group, range(about.num_row_groups))) if long else file.read()
+    table = pa.concat_tables(map(packed.read_row_group, range(about.num_row_groups)))
+    columns = [
+        values if is_worth_keeping(values) else values.cast(kind)
+        for values, kind in zip(table.columns, file.schema_arrow.types, strict=True)
+    ]
+    return pa.table(columns, names=table.column_names)
 
 
 def read_frame(name: str, frame: Any) -> Table:

@@ -250,8 +250,9 @@ def _holds_lists(column: Column) -> bool:
         return True
     texts = {cell.strip() for cell in column.sample if isinstance(cell, str)}
     texts = {cell for cell in texts if not cells.looks_numeric(cell)}
-    # "Smith, J" is one class, unless "Smith" is a class too.
-    return any(
+    # "Smith, J" is one class, unless "Smith" is a class too, or an item both opens and closes a list.
+    firsts, lasts = ({cell.split(";")[end].strip() for cell in texts if ";" in cell} for end in (0, -1))
+    return not firsts.isdisjoint(lasts) or any(
         (cell.startswith("[") and cell.endswith("]"))
         or any(mark in cell and cell.split(mark)[0].strip() in texts for mark in ",;|")
         for cell in texts

@@ -9,7 +9,7 @@ from typing import Any
 from cutline.data.files import File
 from cutline.data.notes import Answer, Question
 from cutline.data.options import Options
-from cutline.data.predictions import Model, Predictions
+from cutline.data.predictions import Model, Predictions, TableModel
 from cutline.data.table import free_name
 from cutline.errors import InputError, blaming
 from cutline.formats.sources import Pictures, Source
@@ -21,10 +21,22 @@ from cutline.loading.replay import OVERRULING
 from cutline.policy.policy import POLICY_FORMAT, Policy
 from cutline.policy.replay import read_by
 from cutline.project.choices import Choices
+from cutline.tasks.classes import ClassModel
 from cutline.wording import quoted
 
 # A model's sorted scores, its table of cuts and its part in paired tests.
 _BYTES_A_SCORE = 64
+# Each of several labels keeps its own sorted scores.
+_BYTES_A_LABEL = 40
+
+
+def _working_bytes(model: TableModel) -> int:
+    size = _BYTES_A_SCORE * len(model.rows)
+    if not isinstance(model, ClassModel):
+        return size
+    if model.is_multilabel:
+        return size + _BYTES_A_LABEL * model.labels.size
+    return size + (0 if model.scores is None else model.scores.nbytes)
 
 
 def _for_policy(file: File, policy: Policy | None) -> File:
@@ -155,11 +167,9 @@ class Project:
         sizes: dict[object, int] = {archive: archive.nbytes for archive in self.pictures}
         for file in self.files:
             parts = reading.parts.values() if (reading := self.loaded.readings.get(file.id)) else []
-            scores = sum(len(model.rows) for part in parts for model in part.models)
+            worked = sum(_working_bytes(model) for part in parts for model in part.models)
             held = 2000 * len(file.table) if self.loaded.tasks.get(file.id) == "roads" else 2 * file.table.nbytes
-            sizes[file.table] = (
-                held + _BYTES_A_SCORE * scores + (len(self.workbooks[file.id].data) if file.id in self.workbooks else 0)
-            )
+            sizes[file.table] = held + worked + (len(self.workbooks[file.id].data) if file.id in self.workbooks else 0)
         return sizes
 
     def add(self, opened: Opened, files: Sequence[File] | None = None) -> Project:

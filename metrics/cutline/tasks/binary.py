@@ -98,8 +98,9 @@ class BinaryModel(TableModel):
 
     @property
     def row_count(self) -> int:
-        """A summary's own rows are bins, so for it this is the cases that they stand for."""
-        return round(self.rows.design.mass.sum()) if self.is_summary else len(self.rows)
+        """A summary's own rows are bins, so for it this is the independent cases that they stand for."""
+        counts = self.rows.design.counts if self.is_summary else None
+        return len(self.rows) if counts is None else round(counts.sum())
 
     @cached_property
     def effective_size(self) -> EffectiveSize:
