@@ -4,6 +4,7 @@ import secrets
 import weakref
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -103,7 +104,9 @@ def live_panel(
     shown: _Shown | None = st.session_state.get("shown panel")
     if shown is None or shown.panel() is not panel or shown.state != state():
         focus = dataset.focus(everyone)
-        payload = panel.payload(thresholds, focus, look, reviews, everyone=everyone, plotly=PLOTLY_ADDRESS)
+        draw = partial(panel.payload, thresholds, focus, look, reviews, everyone=everyone, plotly=PLOTLY_ADDRESS)
+        # Coming back to a page then costs no drawing.
+        payload = dataset.memo(f"{look.layout} payload", (panel, tuple(everyone), state()), draw)
         data = {"payload": payload, "revision": secrets.token_hex(8)}
         shown = st.session_state["shown panel"] = _Shown(state(), data, weakref.ref(panel))
     script = assets(*PANEL_SCRIPTS, Path(__file__).with_suffix(".js"))

@@ -4,6 +4,7 @@ import io
 import json
 import re
 from collections import Counter
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -98,10 +99,28 @@ def read_json(name: str, data: bytes) -> Table:
             return from_arrow(name, pyarrow.json.read_json(io.BytesIO(data)))
         except pa.ArrowException:
             pass  # A key changes its type from line to line.
+    return read_frame(name, {key: _without_scattered_keys(cells) for key, cells in _columns_in(name, data).items()})
+
+
+def _columns_in(name: str, data: bytes) -> dict[str, list[Any]]:
+    if re.match(rb'\s*\{\s*"[^"]*"\s*:\s*\{\s*"\d+"', data):
+        import msgspec
+
+        # Row numbers are most of such a file, and as whole numbers they are read six times faster.
+        with suppress(msgspec.DecodeError):
+            return _by_row_key(msgspec.json.decode(data, type=dict[str, dict[int, Any]]))
     document = parse_json(data)
     is_bare = isinstance(document, list) and not any(isinstance(item, list | dict) for item in document)
-    columns = {stem(name): document} if is_bare else _json_columns(document)
-    return read_frame(name, {key: _without_scattered_keys(cells) for key, cells in columns.items()})
+    return {stem(name): document} if is_bare else _json_columns(document)
+
+
+def _by_row_key(columns: dict[str, dict[Any, Any]]) -> dict[str, list[Any]]:
+    """pandas' default layout. As it writes them, all the columns have the same keys, and nothing need be looked up."""
+    first = list(next(iter(columns.values())))
+    if all(list(one) == first for one in columns.values()):
+        return {INDEX: first, **{name: list(one.values()) for name, one in columns.items()}}
+    rows = list(dict.fromkeys(key for one in columns.values() for key in one))
+    return {INDEX: rows, **{name: list(map(one.get, rows)) for name, one in columns.items()}}
 
 
 def _json_columns(document: Any) -> dict[str, Any]:
@@ -126,11 +145,7 @@ def _json_columns(document: Any) -> dict[str, Any]:
     inner = {key: value for key, value in document.items() if isinstance(value, dict)}
     if not inner:
         return {"id": list(document), "value": list(document.values())}
-    first = list(next(iter(inner.values())))
-    # As pandas writes them, all the columns have the same keys in the same order, and nothing need be looked up.
-    is_aligned = all(list(value) == first for value in inner.values())
-    rows = first if is_aligned else list(dict.fromkeys(key for value in inner.values() for key in value))
+    rows = dict.fromkeys(key for value in inner.values() for key in value)
     if all(map(str.isdigit, rows)) or (len(rows) > len(inner) and not all(map(str.isdigit, inner))):
-        columns = {name: list(one.values() if is_aligned else map(one.get, rows)) for name, one in inner.items()}
-        return {INDEX: rows, **columns}
+        return _by_row_key(inner)
     return {"id": list(inner), **_json_columns(list(inner.values()))}
