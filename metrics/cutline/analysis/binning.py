@@ -123,18 +123,16 @@ def _crowded(counts: pd.DataFrame, label: str, bins: int) -> pd.DataFrame:
 def to_edges(counts: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     """One model's bins as rows of a summary. Where slices make them many, neighbours within a thousandth merge."""
     rank = counts.groupby("bin")["lowest"].transform("min").rank(method="dense")
-    summary = counts[:0]
+    before = 0
     for merged in (2**power for power in range(16)):
         bins = counts.assign(bin=rank // merged).groupby(["thousandth", "bin"])
         edges = counts.assign(
             score=bins["lowest"].transform("min") + 0.0, highest_score=bins["highest"].transform("max") + 0.0
         )
-        before, summary = (
-            len(summary),
-            edges.groupby(["score", "highest_score", *keys], dropna=False, as_index=False).agg(
-                sample_weight=("mass", "sum"), squares=("squares", "sum")
-            ),
+        summary = edges.groupby(["score", "highest_score", *keys], dropna=False, as_index=False).agg(
+            sample_weight=("mass", "sum"), squares=("squares", "sum")
         )
         if len(summary) <= _ROWS_A_MODEL or len(summary) == before:
             break
+        before = len(summary)
     return summary.assign(effective_cases=summary["sample_weight"].astype(float) ** 2 / summary["squares"])
