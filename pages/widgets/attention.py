@@ -34,8 +34,12 @@ def attention(predictions: Predictions[Any] | None) -> None:
     dataset, project = space.uploaded, space.uploaded.project
     # Rows with no label are what a policy is for, and Check decides on them.
     unlabelled = [file.id for file in project.files if file.schema and st.session_state["page"] == "Check"]
+    # A column that the policy decides by is no label.
+    used = set(project.policy.columns) if project.policy else set()
     waiting = [
-        one for one in project.questions if one.answers or one.option != "label" or one.file_id not in unlabelled
+        one
+        for one in project.questions
+        if one.option != "label" or one.file_id not in unlabelled or any(way.value not in used for way in one.answers)
     ]
     for _ in range(_MOST_QUESTIONS):
         if waiting:

@@ -55,7 +55,7 @@ def uploader(label: str, **options: object) -> bool:
     files = st.file_uploader(label, key=f"upload {turn}", **options)  # type: ignore[call-overload]
     if not files:
         return False
-    with cancellable(f"Reading {plural(len(files), 'file')} ({sum(file.size for file in files) / 1e6:,.1f} MB)…"):
+    with cancellable(f"Reading {plural(len(files), 'file')}…"):
         # A new key empties the control, so that a click during the reading doesn't start it again.
         st.session_state["upload turn"] = turn + 1
         sources = [Source(file.name, file.getvalue()) for file in files]

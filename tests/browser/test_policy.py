@@ -47,6 +47,7 @@ def test_a_policy_is_checked_on_new_rows_alone_and_the_work_that_chose_it_stays_
     assert "With the thresholds in use" in visitor.go("Groups").text
     visitor.go("Explore").upload(policy, saved(frame.head(700).drop(columns="label"), "new.csv"))
     assert "Passed" not in visitor.text
+    assert "true label" not in visitor.text
     assert len(pd.read_csv(visitor.download("Download the rows with their decisions"))) == 700
     assert "has a threshold of its own" in visitor.click("Go back to it").go("Explore").text
     assert visitor.value("total") == 3000
