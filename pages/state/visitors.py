@@ -85,7 +85,8 @@ class Visitors:
         after = base.add(opened) if opened.tables or opened.pictures or opened.policies else base
         refuse_if(workspace.cancelled)
         with self._admitting:
-            added = sum(size for key, size in after.sizes().items() if key not in before.sizes())
+            held = before.sizes()
+            added = sum(size for key, size in after.sizes().items() if key not in held)
             if max(self._estimated() + added, self._resident()) > self.cap_bytes:
                 raise NoRoom
             if saved and base is not before:

@@ -86,13 +86,6 @@ def _offered_labels(rows: Rows) -> Array:
 
 
 def _agree(a: BinaryModel | ClassModel, b: BinaryModel | ClassModel, indices: tuple[Array, Array]) -> bool:
-    if (
-        isinstance(a, BinaryModel)
-        and a.labels is b.labels
-        and a.rows.weights is b.rows.weights
-        and indices[0] is indices[1]
-    ):
-        return bool(len(indices[0]))
     truths, weights = [], []
     for model, rows in zip((a, b), indices, strict=True):
         truth = model.labels[..., rows]

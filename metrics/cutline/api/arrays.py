@@ -17,9 +17,10 @@ from cutline.data.table import Column, Table, free_name
 from cutline.errors import InputError
 from cutline.formats.columns import arrow_column, plain_columns, tidy_name
 from cutline.formats.records import refuse_unaligned
+from cutline.loading.classes import na_question
 from cutline.loading.names import usual_positive
 from cutline.policy.policy import Policy
-from cutline.wording import listing, quoted
+from cutline.wording import listing
 
 # The keywords that take one array beside `y_score`, and those that take several.
 _ONE_ARRAY = ("weight", "count", "id", "unit", "fold", "split", "amount")
@@ -140,8 +141,7 @@ class _Arrays:
 
     def refuse_misleading(self, given: Mapping[str, Any]) -> None:
         if "NA" in self.spellings and "NA" not in np.ravel(given.get("ignore_label") or ()):
-            cause = f"`{self.label}` holds the text {quoted('NA')}. If that is a class, rename it. Is it no label?"
-            raise InputError(cause, option="ignore_label", candidates=["NA"])
+            raise na_question(self.label)
         if self.truth.is_fractional and not any(_plain(name, self.columns[name]).is_fractional for name in self.scores):
             raise InputError("The labels hold fractions, and the scores don't. Give the true labels first.")
         for name in self.pairs if given["classes"] is None and self.classes is None else ():

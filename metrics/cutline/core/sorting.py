@@ -49,10 +49,8 @@ def rows_in_order(scores: Array, mask: Array, ranked: Array) -> Array:
     Values sort several times faster than indices, so each row's number rides in the last bits of its score. The few
     rows that this puts out of place are then sorted again.
     """
-    keys, low_bits = (
-        compressed(scores, mask).astype(np.float64, copy=False).view(np.int64),
-        2 ** len(mask).bit_length() - 1,
-    )
+    keys = compressed(scores, mask).astype(np.float64, copy=False).view(np.int64)
+    low_bits = 2 ** len(mask).bit_length() - 1
     # As whole numbers, negative floats run backwards.
     np.bitwise_xor(keys, 2**63 - 1, out=keys, where=keys < 0)
     keys &= ~low_bits

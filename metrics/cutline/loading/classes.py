@@ -38,13 +38,17 @@ def _refuse_common_mark(draft: Draft, label: Column) -> None:
         raise InputError(cause, option="ignore_label", candidates=["0", "-1", ""])
 
 
+def na_question(label: str) -> InputError:
+    cause = f"{quoted(label)} holds the text “NA”. If that is a class, rename it. Is it no label?"
+    return InputError(cause, option="ignore_label", candidates=["NA"])
+
+
 def _refuse_code_taken_as_empty(draft: Draft, label: Column) -> None:
     """R writes NA for no value, but among codes such as EU and APAC it is North America."""
     are_codes = all(re.fullmatch("[A-Z]{2,5}", name) for name in label.classes)
     is_open = "NA" not in (draft.options.ignore_label or ()) and not names.usual_positive(label.classes)
     if are_codes and is_open and "NA" in label.distinct_cells.to_pylist():
-        cause = f"{quoted(label.name)} has “NA” among its codes. If that is a class, rename it. Is it no label?"
-        raise InputError(cause, option="ignore_label", candidates=["NA"])
+        raise na_question(label.name)
 
 
 def likely_classes(draft: Draft, label: Column) -> list[str]:

@@ -28,7 +28,8 @@ class Influences:
         on_corners = (sweep.negatives.ranked.searchsorted(sweep.corners.scores, side) for side in ("left", "right"))
         starts, used = (run_starts(sweep.positives.ranked), np.append(0, alternating(*on_corners))), 0
         for in_class, tally, first in zip((labels, ~labels), (sweep.positives, sweep.negatives), starts, strict=True):
-            places = np.arange(used, used := used + len(first), dtype=np.int32)
+            places = np.arange(used, used + len(first), dtype=np.int32)
+            used += len(first)
             rows = rows_in_order(scores, in_class, tally.ranked)
             self.places[rows] = places.repeat(np.diff(first, append=len(rows)))
 
