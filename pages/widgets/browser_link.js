@@ -84,9 +84,13 @@ class Clicks {
     this.drawn = performance.now();
     if (!this.held || turn !== this.turn) return;
     const find = this.held;
-    Object.assign(this, { held: null, edited: -Infinity });
-    // A click on a checkbox's label would count twice: for the label, and for the input that it stands for.
-    if (!refused) setTimeout(() => (find()?.querySelector("input") ?? find())?.click(), 30);
+    // A new turn, so that the next run doesn't make this click again. It counts as held until it is made.
+    Object.assign(this, { turn: turn + 1, edited: -Infinity });
+    setTimeout(() => {
+      if (this.held === find) this.held = null;
+      // A click on a checkbox's label would count twice: for the label, and for the input that it stands for.
+      if (!refused) (find()?.querySelector("input") ?? find())?.click();
+    }, 30);
   }
 }
 

@@ -180,6 +180,7 @@ _WATCH_REPLAYS = """addEventListener('click', (event) => {
   if (!event.isTrusted) window.replay = { runs: window.runs, until: performance.now() + 2000 };
 }, true)"""
 _SETTLED = """([runs, quiet]) => window.runs > runs && performance.now() - window.lastChange > quiet
+  && !(window.cutlineLink?.clicks.held && performance.now() - window.lastChange < 10000)
   && !(window.replay?.runs === window.runs && performance.now() < window.replay.until)
   && document.querySelector('[data-test-script-state=notRunning]')
   && !document.querySelector('[data-testid=stSkeleton], [data-stale=true]')
