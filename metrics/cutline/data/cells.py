@@ -105,6 +105,14 @@ def class_name(value: object) -> str | None:
     return text.lower() if text.lower() in ("true", "false") else text
 
 
+def class_index(names: Sequence[str], value: object) -> int | None:
+    """The index of the class that `value` spells. An exact match comes before one that differs in letter case."""
+    name = class_name(value) or ""
+    if name in names:
+        return names.index(name)
+    return next((code for code, known in enumerate(names) if known.casefold() == name.casefold()), None)
+
+
 @dataclass(frozen=True)
 class Categories:
     """Each row's index in `names`, or -1 where it is empty."""
@@ -113,10 +121,7 @@ class Categories:
     names: list[str]
 
     def find(self, value: object) -> int | None:
-        name = class_name(value) or ""
-        if name in self.names:
-            return self.names.index(name)
-        return next((code for code, known in enumerate(self.names) if known.casefold() == name.casefold()), None)
+        return class_index(self.names, value)
 
     def recoded(self, names: Sequence[str]) -> Array:
         """Each row's index in other `names`, or -1."""

@@ -4,6 +4,7 @@ import csv
 import io
 import itertools
 import re
+from codecs import BOM_UTF8
 from collections import Counter
 from dataclasses import dataclass
 
@@ -37,7 +38,7 @@ def as_utf8(data: bytes) -> bytes:
     utf8 = None if match is None else data if match.encoding == "utf_8" else match.output()
     if utf8 is None or b"\0" in utf8[:4096]:
         raise InputError("It is a binary file, or text in an unknown encoding. Save it as CSV in UTF-8.")
-    return utf8.removeprefix(b"\xef\xbb\xbf")
+    return utf8.removeprefix(BOM_UTF8)
 
 
 def _head_lines(data: bytes) -> list[bytes]:

@@ -6,6 +6,7 @@ import signal
 import socket
 import tempfile
 import threading
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -86,7 +87,7 @@ def head_of(file: Path) -> bytes:
     if head.startswith(b"\x1f\x8b"):
         with unpacking(), gzip.open(file) as unpacked:
             head = unpacked.read(_HEAD_BYTES)
-    return head.removeprefix(b"\xef\xbb\xbf")
+    return head.removeprefix(BOM_UTF8)
 
 
 def can_scan(file: Path) -> bool:

@@ -3,6 +3,7 @@
 import io
 import os
 import secrets
+from codecs import BOM_UTF8
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
@@ -40,7 +41,7 @@ def spreadsheet_csv(table: pa.Table) -> bytes:
         for values in table.columns
     ]
     sink = io.BytesIO()
-    sink.write(b"\xef\xbb\xbf")
+    sink.write(BOM_UTF8)
     pyarrow.csv.write_csv(pa.table(columns, names=disarmed(pa.array(table.column_names)).to_pylist()), sink)
     return sink.getvalue()
 
@@ -52,7 +53,7 @@ def frame_bytes(frame: pd.DataFrame, name: str) -> bytes:
 def table_bytes(table: pa.Table, name: str) -> bytes:
     """Parquet or CSV, as the file's name asks."""
     if not name.lower().endswith((".parquet", ".pq")):
-        return spreadsheet_csv(table).removeprefix(b"\xef\xbb\xbf")
+        return spreadsheet_csv(table).removeprefix(BOM_UTF8)
     return parquet_bytes(table)
 
 

@@ -26,6 +26,8 @@ _IMAGE = frozenset(["image", "img", "filename", "file", "frame", "picture", "pho
 _CLASS = frozenset(["class", "category", "label", "name", "cls", "species"])
 _LOOSE_CLASS = frozenset(["type", "kind", "tag"])
 _COCO = {"image_id", "category_id", "bbox"}
+# Coordinates up to this are shares of the image's size, and not pixels. A box can overhang its image a little.
+MAX_NORMALIZED = 1.1
 
 
 def by_key(table: Table) -> dict[str, Column]:
@@ -44,7 +46,7 @@ def _numbers(columns: Sequence[Column]) -> Array:
 def _likely_format(columns: Sequence[Column], *, is_text: bool) -> str:
     """For unnamed numbers. YOLO's text files hold shares, and among many boxes some width is less than its x."""
     numbers = _numbers(columns)
-    if is_text and np.nanmax(numbers, initial=0) <= 1.1:
+    if is_text and np.nanmax(numbers, initial=0) <= MAX_NORMALIZED:
         return "cxcywh"
     return "xyxy" if (is_text or len(numbers) >= 8) and not (numbers[:, 2:] <= numbers[:, :2]).any() else "xywh"
 
@@ -56,7 +58,7 @@ def _text_box(table: Table, numbered: list[Column]) -> tuple[list[Column], Colum
 
     def misfits(box: list[Column], score: Column) -> int:
         numbers, outside = _numbers(box), np.count_nonzero((score.numbers < 0) | (score.numbers > 1))
-        if np.nanmax(numbers, initial=0) > 1.1:
+        if np.nanmax(numbers, initial=0) > MAX_NORMALIZED:
             return int(outside)
         return int(outside + np.count_nonzero(np.abs(numbers[:, :2] - 0.5) + numbers[:, 2:] / 2 > 0.52))
 

@@ -15,7 +15,15 @@ from cutline.data.options import class_line, class_order
 from cutline.data.schema import BOX_FORMATS, CLASS_NUMBERS, BoxSchema
 from cutline.data.table import Column, Picture, base_name, free_name, stem
 from cutline.errors import InputError, blaming
-from cutline.loading.box_columns import by_key, from_text_files, propose_boxes, read_boxes, records, refuse_bad_boxes
+from cutline.loading.box_columns import (
+    MAX_NORMALIZED,
+    by_key,
+    from_text_files,
+    propose_boxes,
+    read_boxes,
+    records,
+    refuse_bad_boxes,
+)
 from cutline.loading.combine import model_names
 from cutline.tasks.boxes.matching import Boxes, overlapped
 from cutline.tasks.boxes.scene import Scene
@@ -42,7 +50,13 @@ def _per_row(column: Column, found: Sequence[int]) -> Array:
 
 
 def _in_shares(xywh: Array) -> bool:
-    return bool(0 < np.nanmax(xywh, initial=0) <= 1.1)
+    return bool(0 < np.nanmax(xywh, initial=0) <= MAX_NORMALIZED)
+
+
+def _chosen_numbering(numberings: Mapping[str, list[int]], asked: str, option: str) -> list[int]:
+    if asked not in numberings:
+        raise InputError(f"There is no numbering {quoted(asked)}.", option=option, candidates=list(numberings))
+    return numberings[asked]
 
 
 class _Builder:
@@ -145,11 +159,7 @@ class _Builder:
     def _by_id_or_name(self, file: File, column: Column, boxes: Boxes, ways: dict[str, list[int]]) -> list[int]:
         """Some tools write the number in an image's file name where its id belongs."""
         if asked := file.options.image_numbers:
-            if asked not in ways:
-                raise InputError(
-                    f"There is no numbering {quoted(asked)}.", option="image_numbers", candidates=list(ways)
-                )
-            return ways[asked]
+            return _chosen_numbering(ways, asked, "image_numbers")
         way = min(ways, key=lambda way: ways[way].count(-1))
         if ways["id"] != ways["name"] and -1 not in (*ways["id"], *ways["name"]):
             hits = {one: len(self._overlapping(replace(boxes, image=_per_row(column, ways[one])))[0]) for one in ways}
@@ -232,11 +242,7 @@ class _Builder:
         values, asked = column.keys[1].to_pylist(), file.options.class_numbers
         numberings = self._numberings(values)
         if asked is not None:
-            if asked not in numberings:
-                raise InputError(
-                    f"There is no numbering {quoted(asked)}.", option="class_numbers", candidates=list(CLASS_NUMBERS)
-                )
-            return numberings[asked]
+            return _chosen_numbering(numberings, asked, "class_numbers")
         rows, under = self._overlapping(boxes)
         codes = column.keys[0][rows]
         hits = {way: np.count_nonzero(np.array(found)[codes] == under) for way, found in numberings.items()}

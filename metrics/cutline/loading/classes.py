@@ -21,7 +21,7 @@ def _width(draft: Draft, output: Output) -> int:
 
 
 def _find(classes: list[str], value: str) -> str | None:
-    index = cells.Categories(cells.NO_CODES, classes).find(value)
+    index = cells.class_index(classes, value)
     return None if index is None else classes[index]
 
 

@@ -15,7 +15,15 @@ from cutline.data.schema import Join
 from cutline.data.table import INDEX, Column, Table, base_name, free_name
 from cutline.errors import InputError
 from cutline.loading import names
-from cutline.loading.profile import codes_of, combined, counts_rows, id_candidates, is_named_id, sample_rows
+from cutline.loading.profile import (
+    codes_of,
+    combined,
+    counts_rows,
+    id_candidates,
+    is_named_id,
+    label_set_codes,
+    sample_rows,
+)
 from cutline.wording import listing, plural, quoted
 
 Pair = tuple[Column, Column]
@@ -192,9 +200,7 @@ def matching_rows(scores: Table, labels: Table, join: Join) -> tuple[Array, Arra
     first[codes[named[::-1]]] = named[::-1]
     disputed = np.array([], dtype=int)
     if len(known) < len(named):
-        truth = combined(
-            [one.categories.codes if one.categories else one.keys[0] for one in map(labels.column, join.columns)]
-        )[0]
+        truth = label_set_codes(map(labels.column, join.columns))
         ids, expected = codes[named], truth[first]
         differs = truth[named] != expected[ids]
         disputed = np.unique(ids[differs])

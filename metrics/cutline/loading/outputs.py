@@ -111,8 +111,8 @@ def _unnamed_sets(draft: Draft, numeric: list[Column]) -> list[Output]:
     fractions = [column for column in numeric if column.is_fractional]
     for column in fractions:
         by_prefix["".join(names.words(column.name)[:1])].append(column)
-    unrelated = [*by_prefix.items(), ("", list(filter(is_probability, fractions))), ("", fractions)]
     shares = list(filter(is_probability, fractions))
+    unrelated = [*by_prefix.items(), ("", shares), ("", fractions)]
     unrelated += [("", list(pair)) for pair in itertools.combinations(shares if len(shares) <= 8 else [], 2)]
     # Two scores that were asked for by name are two models, even if they happen to add up.
     are_models = draft.options.scores and len(draft.classes) <= 2 and not draft.options.classes

@@ -128,3 +128,8 @@ def combined(codes: Sequence[Array]) -> tuple[Array, int]:
 
 def codes_of(columns: Iterable[Column]) -> list[Array]:
     return [column.keys[0] for column in columns]
+
+
+def label_set_codes(columns: Iterable[Column]) -> Array:
+    """One code a row for its values in the label's columns. Rows share a code where they have the same label."""
+    return combined([one.categories.codes if one.categories else one.keys[0] for one in columns])[0]

@@ -49,7 +49,7 @@ def on_schema(proposal: Proposal) -> Iterator[Note]:
     if schema.count and not schema.is_summary:
         yield Note(f"Each row stands for as many cases as its {quoted(schema.count)} says.")
     if schema.where:
-        yield Note(f"Only rows with {listing(f'{name}={value}' for name, value in schema.where)} are used.")
+        yield on_where(schema)
     numeric = [name for output in schema.outputs for name in output.used_columns if table[name].is_number]
     for column in map(table.column, [*numeric, *filter(None, (schema.weight, schema.count))]):
         if len(column.unreadable):
@@ -58,6 +58,10 @@ def on_schema(proposal: Proposal) -> Iterator[Note]:
                 "a number."
             )
             yield Note(text, table.describe_cells(column, column.unreadable))
+
+
+def on_where(schema: Schema) -> Note:
+    return Note(f"Only rows with {listing(f'{name}={value}' for name, value in schema.where)} are used.")
 
 
 def _on_label(proposal: Proposal) -> Iterator[Note]:

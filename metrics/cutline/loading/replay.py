@@ -12,6 +12,7 @@ from cutline.errors import InputError
 from cutline.loading import names
 from cutline.loading.build import score_columns
 from cutline.loading.join import joined, propose_join
+from cutline.loading.remarks import on_where
 from cutline.loading.rules import condition_column
 from cutline.wording import listing, quoted
 
@@ -148,4 +149,4 @@ def _remarks(table: Table, stored: Schema, fitted: Schema, options: Options) -> 
     if lacking := [name for name in stored.model_columns if not table.find(name)]:
         yield Note(f"It has no column {listing(lacking)}, so all its rows are taken to be of one model.", is_doubt=True)
     if fitted.where:
-        yield Note(f"Only rows with {listing(f'{name}={value}' for name, value in fitted.where)} are used.")
+        yield on_where(fitted)

@@ -11,7 +11,16 @@ from cutline.data.schema import SAMPLE_WEIGHT, TEST, TRAIN, VALIDATION
 from cutline.data.table import INDEX, Column
 from cutline.errors import InputError
 from cutline.loading import names
-from cutline.loading.profile import Draft, codes_of, combined, counts_rows, id_candidates, is_indicator, is_named_id
+from cutline.loading.profile import (
+    Draft,
+    codes_of,
+    combined,
+    counts_rows,
+    id_candidates,
+    is_indicator,
+    is_named_id,
+    label_set_codes,
+)
 from cutline.wording import listing, quoted
 
 # The share of cases that a run may lack, and the share of rows that may be doubled or mislabelled.
@@ -129,8 +138,7 @@ def _factors(draft: Draft) -> list[Column]:
 
 
 def _labels(draft: Draft) -> Array:
-    columns = draft.roles["label"]
-    return combined([one.categories.codes if one.categories else one.keys[0] for one in columns])[0]
+    return label_set_codes(draft.roles["label"])
 
 
 def runs_by_id(draft: Draft) -> list[Column]:

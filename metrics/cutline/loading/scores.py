@@ -100,7 +100,7 @@ def class_scores(draft: Draft) -> list[Column]:
     return found + [column for column in lone_numbers(draft) if column not in used and _names_a_model(column)]
 
 
-def _answers(draft: Draft) -> list[Column]:
+def named_answers(draft: Draft) -> list[Column]:
     """Beside the truth, a second column that is called "label", or is named after it, is the model's."""
     label = draft.column("label")
     vocabulary = names.PREDICTED | names.ALGORITHM | {"decision", "classification"}
@@ -119,7 +119,7 @@ def _answers(draft: Draft) -> list[Column]:
 
 
 def confident_answers(draft: Draft) -> list[Column]:
-    answers = _answers(draft)
+    answers = named_answers(draft)
     scores = [one for one in lone_numbers(draft) if names.says(one.name, names.OUTPUT) and one.range[0] >= 0]
     scores = [column for column in scores if column.is_fractional] or scores
     in_order = sorted(scores, key=lambda column: column.name)
@@ -185,12 +185,8 @@ def named_scores(draft: Draft) -> list[Column]:
 
 
 def behind_an_answer(draft: Draft) -> list[Column]:
-    answers = _answers(draft)
+    answers = named_answers(draft)
     return [one for one in lone_numbers(draft) if one.is_fractional and any(is_cut_of(flag, one) for flag in answers)]
-
-
-def named_answers(draft: Draft) -> list[Column]:
-    return _answers(draft)
 
 
 def only_probabilities(draft: Draft) -> list[Column]:

@@ -26,7 +26,7 @@ def group_shards(paths: Sequence[str], table_at: Callable[[int], Table], root: P
     """
     groups: dict[object, list[int]] = defaultdict(list)
     for index, path in enumerate(paths):
-        name, folders = stem(path), [part for part in PurePath(path).parent.parts if "=" not in part]
+        name, folders = stem(path), _plain_folders(path)
         if _SHARD.search(name):
             groups[_SHARD.sub("", name), *folders].append(index)
         elif root and not (names.is_model_name(name) or names.says(name, names.LOOSE_MODEL_COLUMN)):
@@ -41,6 +41,11 @@ def group_shards(paths: Sequence[str], table_at: Callable[[int], Table], root: P
         is_one = len(members) == 1 or is_partitioned or _continues(table_at(members[0]), table_at(members[1]))
         found += [members] if is_one else [[index] for index in members]
     return sorted(found)
+
+
+def _plain_folders(path: str) -> tuple[str, ...]:
+    """The folders above a file, without partitions such as `model=v2`."""
+    return tuple(part for part in PurePath(path).parent.parts if "=" not in part)
 
 
 def _continues(first: Table, second: Table) -> bool:
@@ -75,7 +80,7 @@ def shared_name(paths: Sequence[str], container: str | None) -> str:
     """A table's name: its one file's, or else that of the folder that holds its pieces."""
     if len(paths) == 1:
         return paths[0]
-    folders = {tuple(part for part in PurePath(path).parent.parts if "=" not in part) for path in paths}
+    folders = set(map(_plain_folders, paths))
     prefix = _SHARD.sub("", stem(paths[0])) if _SHARD.search(stem(paths[0])) else names.part_named(stem(paths[0]))
     folder = PurePath(*folders.pop()) if len(folders) == 1 else PurePath(container or "")
     return str(folder / prefix) if prefix else (folder.name and str(folder)) or container or "parts"

@@ -9,7 +9,7 @@ import numpy as np
 from cutline.core.arrays import Array
 from cutline.core.sweep import Sweep
 from cutline.core.thresholds import starting_threshold
-from cutline.data.cells import Categories
+from cutline.data.cells import class_index
 from cutline.data.notes import Note
 from cutline.data.predictions import Rows, TableModel, TablePredictions
 from cutline.errors import InputError
@@ -61,7 +61,7 @@ class ClassModel(TableModel):
 
     def against_rest(self, name: str) -> BinaryModel | None:
         """The yes-or-no model for one class, or None if this model doesn't know it."""
-        index = Categories(np.array([]), self.classes).find(name)
+        index = class_index(self.classes, name)
         if index is None:
             return None
         if known := self._by_label.get(index):
@@ -97,7 +97,7 @@ class Multiclass(TablePredictions[ClassModel]):
         models = list(filter(None, (model.against_rest(positive) for model in self.models)))
         if not models:
             raise InputError(f"There is no class {quoted(positive)}.", option="positive", candidates=self.class_choices)
-        positive = self.class_choices[Categories(np.array([]), self.class_choices).find(positive) or 0]
+        positive = self.class_choices[class_index(self.class_choices, positive) or 0]
         notes = (*self.notes, Note(f"The class {quoted(positive)} is judged against the rest."))
         return Binary(
             models=models, label=self.label, positive=positive, notes=notes, origins=self.origins, part=self.part
