@@ -10,7 +10,7 @@ from cutline.core.goals import ROUNDING
 _CHUNK = 1_000_000
 
 
-def _front(costs: Array, values: Array) -> Array:
+def _pareto_front(costs: Array, values: Array) -> Array:
     """The options that no other beats at the same cost or less, cheapest first."""
     order = np.lexsort((-values, costs))
     best = np.maximum.accumulate(values[order])
@@ -24,7 +24,7 @@ def allocate(costs: Sequence[Array], values: Sequence[Array], budget: float) -> 
     An option whose value is -inf is not allowed. A price on the budget gives a bound that rules out nearly all
     options, and dynamic programming settles the rest.
     """
-    fronts = [_front(cost, value) for cost, value in zip(costs, values, strict=True)]
+    fronts = [_pareto_front(cost, value) for cost, value in zip(costs, values, strict=True)]
     groups = [(cost[kept], value[kept]) for cost, value, kept in zip(costs, values, fronts, strict=True)]
     is_whole = all((cost == cost.round()).all() for cost, _ in groups)
     budget = np.floor(budget * (1 + ROUNDING)) if is_whole else budget * (1 + ROUNDING)
@@ -32,17 +32,17 @@ def allocate(costs: Sequence[Array], values: Sequence[Array], budget: float) -> 
         return None
     if sum(cost[-1] for cost, _ in groups) <= budget:
         return [int(kept[-1]) for kept in fronts]
-    price, picks = _priced(groups, budget)
+    price, picks = _lagrangian_relaxation(groups, budget)
     gains = [value - price * cost for cost, value in groups]
     bound = sum(gain.max() for gain in gains) + price * budget
     slack = bound - sum(value[pick] for (_, value), pick in zip(groups, picks, strict=True))
     margin = 1e-10 * sum(np.abs(value).max() for _, value in groups)
     if slack > margin:
-        picks = _best_within(groups, [gain.max() - gain for gain in gains], slack + margin, budget)
+        picks = _dynamic_program(groups, [gain.max() - gain for gain in gains], slack + margin, budget)
     return [int(kept[pick]) for kept, pick in zip(fronts, picks, strict=True)]
 
 
-def _priced(groups: Sequence[tuple[Array, Array]], budget: float) -> tuple[float, list[int]]:
+def _lagrangian_relaxation(groups: Sequence[tuple[Array, Array]], budget: float) -> tuple[float, list[int]]:
     """The lowest price at which each group's own best fits the budget, and those picks with the rest of it spent."""
 
     def picks_at(price: float) -> tuple[list[int], float]:
@@ -63,7 +63,7 @@ def _priced(groups: Sequence[tuple[Array, Array]], budget: float) -> tuple[float
     return high, picks
 
 
-def _best_within(
+def _dynamic_program(
     groups: Sequence[tuple[Array, Array]], losses: Sequence[Array], slack: float, budget: float
 ) -> list[int]:
     """Each state is a cost, a value and a loss against the bound, for the groups so far."""
@@ -76,7 +76,7 @@ def _best_within(
                 (states[0, :, None] + cost[chunk] <= budget) & (states[2, :, None] + loss[chunk] <= slack)
             )
             earlier, options = np.append(earlier, rows), np.append(options, chunk[columns])
-            kept = _front(*(states[:2, earlier] + table[:2, options]))
+            kept = _pareto_front(*(states[:2, earlier] + table[:2, options]))
             earlier, options = earlier[kept], options[kept]
         states = states[:, earlier] + table[:, options]
         steps.append((earlier, options))

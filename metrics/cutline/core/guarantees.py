@@ -46,7 +46,7 @@ def guarantee_for(
     def stricter(limit: Limit) -> Limit:
         is_recall = limit.key == "recall"
         total, weight = (cases.positives, counts.positives) if is_recall else (cases.negatives, counts.negatives)
-        if (share := least_share(float(total), limit.level, risk)) is not None:
+        if (share := min_passing_share(float(total), limit.level, risk)) is not None:
             return replace(limit, level=share)
         needed = math.ceil(math.log(risk) / math.log(limit.level) - 1e-9)
         kind = "real cases (positives)" if is_recall else "cases that should pass (negatives)"
@@ -64,7 +64,7 @@ def guarantee_for(
     )
 
 
-def least_share(total: float, floor: float, risk: float) -> float | None:
+def min_passing_share(total: float, floor: float, risk: float) -> float | None:
     """The least share of `total` cases that a true rate of `floor` reaches with no more than this risk."""
     from scipy.special import betainc
 

@@ -101,7 +101,7 @@ class Search:
         ends = self._band_ends(expected)
         if goal.costs:
             lower = np.where(can_pass, -goal.costs.lower_part(expected), -np.inf)
-            upper = np.where(can_flag, -goal.costs.upper_part(expected), -np.inf) + _best_ahead(lower, ends)
+            upper = np.where(can_flag, -goal.costs.upper_part(expected), -np.inf) + _window_max(lower, ends)
         else:
             upper = _merit(named_metric(goal.maximize or "recall"), expected, can_flag)
             is_floored = any(limit.is_of_passed for limit in limits)
@@ -119,7 +119,7 @@ class Search:
         return np.asarray(flagged.searchsorted(flagged + most * (1 + ROUNDING), side="right"))
 
 
-def _best_ahead(values: Array, ends: Array | None) -> Array:
+def _window_max(values: Array, ends: Array | None) -> Array:
     """The greatest of `values[index : ends[index]]`, for every index."""
     if ends is None:
         return np.maximum.accumulate(values[::-1])[::-1]

@@ -49,8 +49,8 @@ def shortest_between(below: float, top: float) -> float:
     if below < 0 <= top and not (below == -math.inf and top >= 1):
         return 0.0
     digits = Decimal(repr(top))
-    for index in range(digits.adjusted(), digits.adjusted() - 17, -1):
-        shorter = float(digits.quantize(Decimal(1).scaleb(index), rounding=ROUND_FLOOR))
+    for exponent in range(digits.adjusted(), digits.adjusted() - 17, -1):
+        shorter = float(digits.quantize(Decimal(1).scaleb(exponent), rounding=ROUND_FLOOR))
         if below < shorter <= top:
             return shorter
     return top

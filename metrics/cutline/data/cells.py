@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cutline.core.arrays import Array
-from cutline.data.repeats import is_packed, refuse_spelling_out
+from cutline.data.repeats import is_packed, refuse_large_decoding
 from cutline.errors import InputError
 from cutline.wording import exact, quoted
 
@@ -22,7 +22,7 @@ _DECORATION = "[\\s\u00a0\u202f\u200b\ufeff$€£'*]"
 _GROUPED = r"^[+-]?[1-9]\d{0,2}(MARK\d{3})+"
 THOUSANDS = _GROUPED.replace("MARK", ",") + r"(\.\d*)?%?$"
 # Accounts write a negative number in brackets.
-OWED = r"^\((\d+(?:,\d{3})*(?:\.\d+)?|\d+,\d+)\)$"
+BRACKETED_NEGATIVE = r"^\((\d+(?:,\d{3})*(?:\.\d+)?|\d+,\d+)\)$"
 # As PyTorch and NumPy print one number.
 _WRAPPED = r"^(?:tensor|np\.(?:float|int)\d+)\(([^\[,)]*)[,)].*"
 NO_CODES, NO_VALUES = np.array([], dtype=int), pa.chunked_array([], pa.string())
@@ -39,7 +39,7 @@ def is_missing(cell: str) -> bool:
 
 
 def looks_numeric(cell: str) -> bool:
-    plain = re.sub(_WRAPPED, r"\1", re.sub(OWED, r"\1", cell.strip())).lower().replace("−", "-")
+    plain = re.sub(_WRAPPED, r"\1", re.sub(BRACKETED_NEGATIVE, r"\1", cell.strip())).lower().replace("−", "-")
     plain = re.sub(f"{_DECORATION}|%|,(?=\\d)", "", plain)
     return re.fullmatch(_NUMBER, plain) is not None
 
@@ -69,7 +69,7 @@ def numbers(values: pa.ChunkedArray, *, decimal_comma: bool = False) -> tuple[Ar
     text = pc.replace_substring_regex(text, _WRAPPED, r"\1")
     # Inner spaces go only where they group digits, so that "1 2" doesn't become 12.
     text = pc.replace_substring_regex(text, f"^{_DECORATION}+|{_DECORATION}+(%|\\d\\d\\d|$)", r"\1")
-    text = _with_decimal_points(pc.replace_substring_regex(text, f"−|{OWED}", r"-\1"), decimal_comma)
+    text = _with_decimal_points(pc.replace_substring_regex(text, f"−|{BRACKETED_NEGATIVE}", r"-\1"), decimal_comma)
     # As an exponent, a percent keeps every digit: 57 / 100 is not always the float nearest 0.57.
     text = pc.replace_substring_regex(text, r"^([^e]*)%$", r"\1e-2")
     divisor = np.where(_matches(text, "%$"), 100, 1)
@@ -182,7 +182,7 @@ def categories(codes: Array, spellings: list[object]) -> Categories:
 def as_text(values: pa.ChunkedArray) -> pa.ChunkedArray:
     """Trimmed text, with null for an empty cell. 007 stays 007, and a whole float loses its decimals."""
     if is_packed(values) or values.type.num_fields:
-        refuse_spelling_out(values if isinstance(values, pa.ChunkedArray) else pa.chunked_array([values]))
+        refuse_large_decoding(values if isinstance(values, pa.ChunkedArray) else pa.chunked_array([values]))
     if pa.types.is_floating(values.type):
         floats = _floats(values)
         known, values = floats[~np.isnan(floats)], pc.if_else(pc.is_nan(values), None, values)

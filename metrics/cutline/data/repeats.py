@@ -31,20 +31,20 @@ def has_bytes(values: pa.Array) -> bool:
     return values.type in (pa.string(), pa.large_string(), pa.binary(), pa.large_binary())
 
 
-def spelt_size(values: pa.ChunkedArray) -> int:
+def decoded_size(values: pa.ChunkedArray) -> int:
     """The bytes that the texts in its dictionaries would take, once on each row."""
     packed = (leaf for chunk in values.chunks for leaf in leaves(chunk) if is_packed(leaf))
     sizes = (pc.binary_length(one.dictionary).take(one.indices) for one in packed if has_bytes(one.dictionary))
     return int(np.sum([pc.sum(size, min_count=0).as_py() for size in sizes]))
 
 
-def is_worth_keeping(values: pa.ChunkedArray) -> bool:
-    size = spelt_size(values)
+def should_stay_encoded(values: pa.ChunkedArray) -> bool:
+    size = decoded_size(values)
     return size > max(LONG * (len(values) - values.null_count), 4 * values.nbytes, 2**24)
 
 
-def refuse_spelling_out(values: pa.ChunkedArray) -> None:
-    if not limits.fits(size := spelt_size(values)):
+def refuse_large_decoding(values: pa.ChunkedArray) -> None:
+    if not limits.fits(size := decoded_size(values)):
         raise InputError(
             f"Spelt out on every row, its long texts take {size / limits.GB:,.1f} GB, and there is no room for that. "
             "Take fewer rows. `cutline apply` can also write Parquet."

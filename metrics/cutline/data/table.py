@@ -78,7 +78,7 @@ class Column:
         pattern = r"\s*(array\(|tensor\()?[\[({]+\s*(np\.\w+\()?[-+]?\.?\d[\d.eE+-]*\s*([,;|\])}]|\s[-+.\d])"
         filled = [cell for cell in self.sample[:100] if cell]
         # Brackets also mark a debt, and a bin such as (0, 10].
-        other = rf"{cells.OWED}|\([^][()]*\]$|\[[^][()]*\)$"
+        other = rf"{cells.BRACKETED_NEGATIVE}|\([^][()]*\]$|\[[^][()]*\)$"
         listed = [cell for cell in filled if re.match(pattern, cell) and not re.match(other, cell.strip())]
         return 2 * len(listed) > len(filled)
 

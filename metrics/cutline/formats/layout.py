@@ -54,7 +54,7 @@ def find_layout(rows: Rows) -> Layout:
     if not used:
         return Layout(None, len(rows), 0)
     body = [rows[index] for index in used[max(1, len(used) // 3) :]][:40] or [rows[used[0]]]
-    numeric = _numeric_places(body)
+    numeric = _numeric_columns(body)
     width = sorted(len(_filled(row)) for row in body)[len(body) // 2]
     # pandas leaves the header of its index empty.
     sizes = {
@@ -80,7 +80,7 @@ def find_layout(rows: Rows) -> Layout:
     return Layout(list(rows[best]), best + 1, used.index(best))
 
 
-def _numeric_places(body: Rows) -> set[int]:
+def _numeric_columns(body: Rows) -> set[int]:
     votes: dict[int, int] = {}
     for row in body:
         for index, cell in enumerate(row):

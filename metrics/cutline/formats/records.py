@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from cutline import limits
-from cutline.data.repeats import LONG, has_bytes, is_worth_keeping, leaves
+from cutline.data.repeats import LONG, has_bytes, leaves, should_stay_encoded
 from cutline.data.table import Table
 from cutline.errors import InputError
 from cutline.formats.columns import arrow_column, plain_columns
@@ -47,7 +47,7 @@ def parquet_rows(data: bytes) -> pa.Table:
     # Arrow can't join the dictionaries of several row groups inside a list.
     table = pa.concat_tables(map(packed.read_row_group, range(about.num_row_groups)))
     columns = [
-        values if is_worth_keeping(values) else values.cast(kind)
+        values if should_stay_encoded(values) else values.cast(kind)
         for values, kind in zip(table.columns, file.schema_arrow.types, strict=True)
     ]
     return pa.table(columns, names=table.column_names)

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cutline.data.cells import as_text, is_text
-from cutline.data.repeats import spelt_size
+from cutline.data.repeats import decoded_size
 from cutline.errors import InputError
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _FORMULA_START = r"\s*[=+\-@]|[\t\r]"
 
 
-def rearmed(text: Any) -> Any:
+def unescape_formulas(text: Any) -> Any:
     """Texts as they were before `spreadsheet_csv` wrote them."""
     return pc.replace_substring_regex(text, f"^'({_FORMULA_START})", r"\1")
 
@@ -31,18 +31,20 @@ def spreadsheet_csv(table: pa.Table) -> bytes:
     """CSV in which no text can run as a formula, with a BOM so that Excel reads it as UTF-8."""
     import pyarrow.csv
 
-    def disarmed(text: Any) -> Any:
+    def escape_formulas(text: Any) -> Any:
         is_number = pc.match_substring_regex(text, r"^[+-]?(\d+([.,]\d*)*|\.\d+)([eE][+-]?\d+)?%?$")
         return pc.if_else(is_number, text, pc.replace_substring_regex(text, f"^({_FORMULA_START})", r"'\1"))
 
     plain = (pa.types.is_floating, pa.types.is_integer, pa.types.is_boolean, pa.types.is_temporal)
     columns = [
-        values if any(test(values.type) for test in plain) else disarmed(values if is_text(values) else as_text(values))
+        values
+        if any(test(values.type) for test in plain)
+        else escape_formulas(values if is_text(values) else as_text(values))
         for values in table.columns
     ]
     sink = io.BytesIO()
     sink.write(BOM_UTF8)
-    pyarrow.csv.write_csv(pa.table(columns, names=disarmed(pa.array(table.column_names)).to_pylist()), sink)
+    pyarrow.csv.write_csv(pa.table(columns, names=escape_formulas(pa.array(table.column_names)).to_pylist()), sink)
     return sink.getvalue()
 
 
@@ -64,7 +66,7 @@ def parquet_bytes(table: pa.Table, compression: str = "snappy") -> bytes:
     options: dict[str, Any] = {
         "use_dictionary": [one.name for one in table.schema if not pa.types.is_floating(one.type)]
     }
-    if any(map(spelt_size, table.columns)):
+    if any(map(decoded_size, table.columns)):
         # Where a dictionary changes or grows large, the writer would spell out the rest of its texts.
         table, options = table.unify_dictionaries(), {"dictionary_pagesize_limit": 2**30}
     sink = io.BytesIO()

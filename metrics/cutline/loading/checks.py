@@ -28,12 +28,12 @@ _MOST_ORDERED_CLASSES = 2_000
 _MOST_UNSEEN_ANSWERS = 0.2
 
 
-def _lead(flags: Array, values: Array) -> float:
-    """How well the values tell the flags apart, from -1 to 1. It is 0 where chance could do as well."""
+def _gini(flags: Array, values: Array) -> float:
+    """The Gini coefficient of the values as scores for the flags, 2 * AUC - 1, or 0 where chance could do as well."""
     known = ~np.isnan(values)
     sweep = Sweep(flags[known], values[known])
-    lead, pairs = 2 * sweep.roc_auc - 1, sweep.positives.total * sweep.negatives.total
-    return lead if pairs and abs(lead) > _STANDARD_ERRORS * math.sqrt((known.sum() + 1) / (3 * pairs)) else 0
+    gini, pairs = 2 * sweep.roc_auc - 1, sweep.positives.total * sweep.negatives.total
+    return gini if pairs and abs(gini) > _STANDARD_ERRORS * math.sqrt((known.sum() + 1) / (3 * pairs)) else 0
 
 
 class _Sample:
@@ -45,14 +45,14 @@ class _Sample:
         ]
         indices = np.sort(np.concatenate(both))
         self.rows, self.labels, self.scores = model.rows.in_table(indices), model.labels[indices], model.scores[indices]
-        self.lead = _lead(self.labels, self.scores)
+        self.gini = _gini(self.labels, self.scores)
 
-    def lead_as_label(self, column: Column) -> float:
+    def gini_as_label(self, column: Column) -> float:
         column = column.take(self.rows)
-        return abs(_lead(column.holds(main_classes(column)[0]), self.scores)) if is_two_valued(column) else 0
+        return abs(_gini(column.holds(main_classes(column)[0]), self.scores)) if is_two_valued(column) else 0
 
-    def lead_as_score(self, column: Column) -> float:
-        return _lead(self.labels, column.take(self.rows).numbers)
+    def gini_as_score(self, column: Column) -> float:
+        return _gini(self.labels, column.take(self.rows).numbers)
 
 
 def check(proposal: Proposal, predictions: Binary | Multiclass) -> list[Note]:
@@ -68,11 +68,11 @@ def check(proposal: Proposal, predictions: Binary | Multiclass) -> list[Note]:
             model = cast(ClassModel, by_output.get(output, predictions.models[0]))
             _check_unseen_classes(output, model, proposal.schema.label)
             _check_class_order(output, model)
-        _check_all_right(proposal, predictions.models)
+        _check_perfect_answers(proposal, predictions.models)
         return []
     samples = {model: _Sample(model) for model in predictions.models[:: max(1, runs)][:50]}
     for output, sample in zip(proposal.schema.outputs, samples.values(), strict=False):
-        if output in outputs and sample.lead < 0 and not _is_numbered_by_class(output):
+        if output in outputs and sample.gini < 0 and not _is_numbered_by_class(output):
             raise _order_question(output, [output.classes[::-1]])
     _check_row_order(proposal, list(samples.values()))
     doubts = _check_label(proposal, samples)
@@ -135,7 +135,7 @@ def _label_question(cause: str, proposal: Proposal, others: Sequence[Column]) ->
     return InputError(cause, option="label", candidates=[*(one.name for one in others), proposal.schema.label.name])
 
 
-def _check_all_right(proposal: Proposal, models: Sequence[ClassModel]) -> None:
+def _check_perfect_answers(proposal: Proposal, models: Sequence[ClassModel]) -> None:
     rule, label = proposal.rules.get("label"), proposal.schema.label
     long_enough = [model for model in models if len(model.rows) > 2 * _FEW_ROWS and model.predicted is not None]
     is_perfect = any(np.all(model.predicted == model.labels) for model in long_enough)
@@ -160,7 +160,7 @@ def _check_own_label(proposal: Proposal) -> None:
 
 def _check_row_order(proposal: Proposal, samples: Sequence[_Sample]) -> None:
     join = proposal.schema.join
-    is_at_chance = all(sample.lead == 0 and len(sample.labels) >= 10 * _FEW_ROWS for sample in samples)
+    is_at_chance = all(sample.gini == 0 and len(sample.labels) >= 10 * _FEW_ROWS for sample in samples)
     if join and not join.keys and proposal.draft.options.id is None and is_at_chance:
         cause = (
             "With no id, its labels were matched by row order, and the scores then do no better than chance. "
@@ -173,24 +173,25 @@ def _check_label(proposal: Proposal, samples: dict[BinaryModel, _Sample]) -> lis
     rule, name = proposal.rules.get("label"), quoted(proposal.schema.label.name)
     if rule is None or proposal.schema.label.form != "class":
         return []
-    model, sample = max(samples.items(), key=lambda item: (not item[0].hard, abs(item[1].lead)))
+    model, sample = max(samples.items(), key=lambda item: (not item[0].hard, abs(item[1].gini)))
     is_cut = not proposal.schema.join and len(model.rows) >= _FEW_ROWS and any(one.roc_auc in (0, 1) for one in samples)
     is_answer = names.words(proposal.schema.label.name) == ("label",) and not proposal.schema.join
     is_answer = is_answer and not model.hard and model.scale == "unit" and sample.scores.min() >= 0.5
     if rule.firm and not (is_cut or is_answer):
         return []
     others = labels.candidates(proposal.draft, is_two_valued)[:100]
-    leads = {column: sample.lead_as_label(column) for column in others}
-    others.sort(key=lambda column: -leads[column] % 1 * (leads[column] > 0) or 2)
+    ginis = {column: sample.gini_as_label(column) for column in others}
+    # The best fit comes first. A perfect fit is likely a model's own answer, so it goes last, with those at chance.
+    others.sort(key=lambda column: -ginis[column] if 0 < ginis[column] < 1 else 0)
     if is_answer and others:
         cause = (
             f"No score is under 0.5, so {name} may be the model's answer, with its confidence. Which is the true label?"
         )
         raise _label_question(cause, proposal, others)
-    if is_cut and (not rule.firm or any(0 < lead < 1 for lead in leads.values())):
+    if is_cut and (not rule.firm or any(0 < gini < 1 for gini in ginis.values())):
         cause = f"{name} is only a cut of the scores, as the model's own answer would be. Which is the true label?"
         raise _label_question(cause, proposal, others)
-    if not rule.firm and (better := [column for column in others if 2 * abs(sample.lead) < leads[column] < 1]):
+    if not rule.firm and (better := [column for column in others if 2 * abs(sample.gini) < ginis[column] < 1]):
         cause = f"The scores follow {quoted(better[0].name)} far better than {name}. Which is the true label?"
         raise _label_question(cause, proposal, better)
     if is_cut and len(model.rows) > 10 * _FEW_ROWS:
@@ -204,27 +205,29 @@ def _check_scores(proposal: Proposal, samples: dict[BinaryModel, _Sample]) -> No
     if "scores" not in proposal.rules or proposal.schema.is_summary or len(samples) != len(outputs):
         return
     chosen = [name for output in outputs for name in output.used_columns]
-    best = max(samples.values(), key=lambda sample: abs(sample.lead))
+    best = max(samples.values(), key=lambda sample: abs(sample.gini))
     # A name that ends as the best model's does, such as "_prob", is of the same family.
-    family = names.OUTPUT & set(names.words(max(samples, key=lambda model: abs(samples[model].lead)).name))
+    family = names.OUTPUT & set(names.words(max(samples, key=lambda model: abs(samples[model].gini)).name))
     are_letters = all(len(output.name) == 1 for output in outputs)
-    idle = [
+    at_chance = [
         output.name
         for output, sample in zip(outputs, samples.values(), strict=True)
-        if output.form == "score" and abs(best.lead) > 0.3 and sample.lead == 0 and len(sample.labels) >= 10 * _FEW_ROWS
+        if output.form == "score" and abs(best.gini) > 0.3 and sample.gini == 0 and len(sample.labels) >= 10 * _FEW_ROWS
         if not names.says_only(output.name, names.OUTPUT)
         and (not names.is_model_name(output.name) or names.words(output.name) == ("model",))
         if not (names.says(output.name, family) or are_letters)
     ]
-    if idle:
-        cause = f"{listing(idle)} could be a feature, since it does no better than chance. Which columns are models?"
+    if at_chance:
+        cause = (
+            f"{listing(at_chance)} could be a feature, since it does no better than chance. Which columns are models?"
+        )
         raise InputError(
-            cause, option="scores", candidates=chosen, suggested=[one for one in chosen if one not in idle]
+            cause, option="scores", candidates=chosen, suggested=[one for one in chosen if one not in at_chance]
         )
     turned = [
         output.name
         for output, sample in zip(outputs, samples.values(), strict=True)
-        if sample.lead < 0 < max(other.lead for other in samples.values()) and not names.is_model_name(output.name)
+        if sample.gini < 0 < max(other.gini for other in samples.values()) and not names.is_model_name(output.name)
     ]
     if turned:
         cause = (
@@ -234,11 +237,11 @@ def _check_scores(proposal: Proposal, samples: dict[BinaryModel, _Sample]) -> No
         raise InputError(
             cause, option="scores", candidates=chosen, suggested=[one for one in chosen if one not in turned]
         )
-    unread = [column for column in scores.lone_numbers(draft) if column.is_fractional]
+    unread = [column for column in scores.numeric_candidates(draft) if column.is_fractional]
     is_unnamed = not (proposal.rules["scores"].firm or any(names.says(name, names.OUTPUT) for name in chosen))
     if is_unnamed:
-        leads = {one.name: abs(best.lead_as_score(one)) for one in scores.lone_numbers(draft)[:100]}
-        if better := sorted((name for name in leads if leads[name] > 2 * abs(best.lead)), key=lambda one: -leads[one]):
+        ginis = {one.name: abs(best.gini_as_score(one)) for one in scores.numeric_candidates(draft)[:100]}
+        if better := sorted((name for name in ginis if ginis[name] > 2 * abs(best.gini)), key=lambda one: -ginis[one]):
             cause = f"{quoted(better[0])} follows the label far better than {listing(chosen)}. Which is the score?"
             raise InputError(cause, option="scores", candidates=[*better, *chosen])
     plain = [
@@ -247,17 +250,17 @@ def _check_scores(proposal: Proposal, samples: dict[BinaryModel, _Sample]) -> No
         if not scores.is_feature(one) and (names.says(one.name, names.OUTPUT) or is_probability(one))
     ]
     # Among many features, some are bound to follow the label.
-    needed = 0.9 * abs(best.lead) if len(unread) - len(plain) > 2 or len(plain) > 4 else 0.2
+    needed = 0.9 * abs(best.gini) if len(unread) - len(plain) > 2 or len(plain) > 4 else 0.2
     kept = [draft.table[name] for name in chosen if draft.table[name].is_number]
     needs = dict.fromkeys(plain[:100], needed)
     if not proposal.rules["scores"].firm and len(unread) <= 4:
         # Beside a score that is known only by its maker's name, a marker on any scale may be its rival.
         markers = [one for one in unread if not (scores.is_feature(one) or one.name[-1:].isdigit())]
-        needs = dict.fromkeys(markers, max(needed, 0.6 * abs(best.lead))) | needs
+        needs = dict.fromkeys(markers, max(needed, 0.6 * abs(best.gini))) | needs
     missed = [
         column.name
         for column, least in needs.items()
-        if best.lead_as_score(column) > least and not any(scores.restates(column, other) for other in kept)
+        if best.gini_as_score(column) > least and not any(scores.is_monotonic_with(column, other) for other in kept)
     ]
     if all(model.hard for model in samples):
         label = proposal.schema.label
@@ -265,7 +268,7 @@ def _check_scores(proposal: Proposal, samples: dict[BinaryModel, _Sample]) -> No
             one for one in scores.candidates(draft) if one.is_plain and set(real_classes(one)) == set(label.classes)
         ]
         flags = {one.name: one.take(best.rows).holds(label.positive or "").astype(float) for one in alike[:100]}
-        missed += [name for name, values in flags.items() if 0.5 * abs(best.lead) < _lead(best.labels, values) < 1]
+        missed += [name for name, values in flags.items() if 0.5 * abs(best.gini) < _gini(best.labels, values) < 1]
     if missed:
         cause = f"{listing(missed)} could be a model too, beside {listing(chosen)}. Which columns are models?"
         raise InputError(cause, option="scores", candidates=[*chosen, *missed], suggested=[*chosen, *missed])

@@ -51,7 +51,7 @@ def model_names(files: Sequence[tuple[str, Sequence[str], bool]], *, is_split: b
     return found
 
 
-def refuse_unlike(reading: Reading, first: Reading) -> None:
+def refuse_other_positive(reading: Reading, first: Reading) -> None:
     label, other = reading.schema.label, first.schema.label.positive or ""
     known = {name.casefold() for name in label.classes}
     if label.positive and other.casefold() in known - {label.positive.casefold()}:

@@ -18,9 +18,9 @@ from cutline.loading import names
 from cutline.loading.profile import (
     codes_of,
     combined,
-    counts_rows,
     id_candidates,
     is_named_id,
+    is_row_number,
     label_set_codes,
     sample_rows,
 )
@@ -140,7 +140,7 @@ def _best_pair(pairs: list[Pair], *, is_asked: bool) -> tuple[Pair, bool] | None
 
     def merit(pair: Pair) -> tuple[bool, bool, bool, bool, float]:
         share = max(shares[pair], loosely[pair])
-        return share >= 0.5, pair[1].is_unique, not any(map(counts_rows, pair)), names_agree(pair), share
+        return share >= 0.5, pair[1].is_unique, not any(map(is_row_number, pair)), names_agree(pair), share
 
     best = max(found, key=merit, default=None)
     if best is None:
@@ -153,7 +153,7 @@ def _best_pair(pairs: list[Pair], *, is_asked: bool) -> tuple[Pair, bool] | None
 
 def _says_more_than_order(pair: Pair) -> bool:
     """A frame's index that only counts its rows is no id, unless the other file holds some of those rows."""
-    counting = [column for column in pair if counts_rows(column)]
+    counting = [column for column in pair if is_row_number(column)]
     if len(counting) == 2:
         is_same = pair[0].name == pair[1].name != INDEX or len(pair[0]) != len(pair[1])
         return is_same and pair[0].numbers[0] == pair[1].numbers[0] and INDEX not in (pair[0].name, pair[1].name)
@@ -169,7 +169,7 @@ def _refuse_row_order(scores: Table, labels: Table, pairs: list[Pair], shared: l
             raise InputError(cause, option="id", candidates=[left.name for left, _ in pairs])
         pairs = named
     for left, right in [*pairs, *shared]:
-        if left.text.equals(right.text) or (counts_rows(left) and counts_rows(right) and left.name != right.name):
+        if left.text.equals(right.text) or (is_row_number(left) and is_row_number(right) and left.name != right.name):
             continue
         is_shuffled = INDEX in (left.name, right.name) and _overlap((left, right), loose=False) >= 0.9
         are_ids = all(one.name != INDEX and (is_named_id(one) or one.is_unique) for one in (left, right))

@@ -26,7 +26,7 @@ def read_all(files: Sequence[File], read: Read) -> dict[File, Outcome]:
         # Beside a file that is known to be the labels, a file of classes is a model's answers.
         scoring = [file for file in ready if not _is_said_to_be_labels(file) and not _has_measures(file)]
     outcomes: dict[File, Outcome] = {}
-    giving: set[File | None] = set()
+    gives_labels: set[File | None] = set()
     # Most of a join is Arrow's hashing, which runs beside the interpreter.
     tried = side_by_side(
         lambda file: _attempts(file, [one for one in ready if one is not file], scoring, read), scoring
@@ -34,10 +34,10 @@ def read_all(files: Sequence[File], read: Read) -> dict[File, Outcome]:
     for file, attempts in zip(scoring, tried, strict=True):
         outcomes[file] = outcome = _best(file, attempts)
         # While a file is in question, so are all that might give its labels.
-        giving |= {outcome.labels} if isinstance(outcome, Reading) else set(attempts)
-    outcomes |= {file: read(file, None) for file in files if file not in outcomes and file not in giving}
+        gives_labels |= {outcome.labels} if isinstance(outcome, Reading) else set(attempts)
+    outcomes |= {file: read(file, None) for file in files if file not in outcomes and file not in gives_labels}
     for file in scoring:
-        if file in giving and isinstance(outcome := outcomes[file], Reading) and outcome.has_weak_scores:
+        if file in gives_labels and isinstance(outcome := outcomes[file], Reading) and outcome.has_weak_scores:
             outcomes[file] = _feature_question(outcome)
     if not scoring and _are_alike(ready) and not any(isinstance(outcome, Reading) for outcome in outcomes.values()):
         cause = "No file names its scores, or says that it holds the labels. Which holds the labels?"
@@ -104,23 +104,31 @@ def _attempts(file: File, others: Sequence[File], scoring: Sequence[File], read:
     if asked or file.options.labels == "":
         source = asked[0] if asked else None
         return {source: read(file, source)}
-    standing, givers = _label_standing(file), [other for other in others if other not in scoring]
+    standing, label_sources = _label_standing(file), [other for other in others if other not in scoring]
     if standing == "absent":
-        givers = givers or [other for other in others if _label_standing(other) in ("firm", "weak")]
+        label_sources = label_sources or [other for other in others if _label_standing(other) in ("firm", "weak")]
     elif standing == "firm":
         label = file.options.label
-        givers = [giver for giver in givers if _is_plainly_labels(giver) and (not label or giver.table.find(label))]
-    attempts: dict[File | None, Outcome] = {giver: read(file, giver) for giver in givers}
+        label_sources = [
+            label_source
+            for label_source in label_sources
+            if _is_plainly_labels(label_source) and (not label or label_source.table.find(label))
+        ]
+    attempts: dict[File | None, Outcome] = {label_source: read(file, label_source) for label_source in label_sources}
     if standing in ("firm", "weak"):
-        attempts = {giver: outcome for giver, outcome in attempts.items() if giver and _may_overrule(giver, outcome)}
+        attempts = {
+            label_source: outcome
+            for label_source, outcome in attempts.items()
+            if label_source and _may_overrule(label_source, outcome)
+        }
     return attempts or {None: read(file, None)}
 
 
-def _may_overrule(giver: File, outcome: Outcome) -> bool:
+def _may_overrule(label_source: File, outcome: Outcome) -> bool:
     """A file of other cases, or one that only has the same length, leaves a file's own label standing."""
     if isinstance(outcome, InputError):
-        return _is_plainly_labels(giver) and outcome.option != "id"
-    return _is_plainly_labels(giver) or _is_keyed(outcome)
+        return _is_plainly_labels(label_source) and outcome.option != "id"
+    return _is_plainly_labels(label_source) or _is_keyed(outcome)
 
 
 def _is_keyed(reading: Reading) -> bool:
@@ -130,11 +138,13 @@ def _is_keyed(reading: Reading) -> bool:
 def _best(file: File, attempts: dict[File | None, Outcome]) -> Outcome:
     readings = [outcome for outcome in attempts.values() if isinstance(outcome, Reading)]
     if not readings:
-        errors = {giver: outcome for giver, outcome in attempts.items() if isinstance(outcome, InputError)}
+        errors = {
+            label_source: outcome for label_source, outcome in attempts.items() if isinstance(outcome, InputError)
+        }
         # The one whose ids matched has the question that matters.
-        giver, error = max(errors.items(), key=lambda item: item[1].option != "id")
-        if giver and error.option == "labels":
-            return InputError(error.cause, option="labels", candidates=[giver.table.name, ""], file=error.file)
+        label_source, error = max(errors.items(), key=lambda item: item[1].option != "id")
+        if label_source and error.option == "labels":
+            return InputError(error.cause, option="labels", candidates=[label_source.table.name, ""], file=error.file)
         return error
     best = max(map(_merit, readings))
     readings = [reading for reading in readings if _merit(reading) == best]

@@ -11,7 +11,7 @@ from cutline.data.table import Table
 from cutline.errors import blaming
 from cutline.formats.engines import EngineTable, can_scan, scan
 from cutline.formats.folders import files_in, is_folder_or_glob
-from cutline.loading.profile import counts_rows, id_candidates
+from cutline.loading.profile import id_candidates, is_row_number
 from cutline.loading.shards import SAMPLE_ROWS, group_shards, shared_name
 
 # Up to this size, files are read whole, as every other command reads them.
@@ -80,7 +80,7 @@ def sample_of(table: EngineTable) -> Table:
     ids = [
         table.columns[one.name]
         for one in id_candidates(head.columns)
-        if one.is_unique and not counts_rows(one) and one.name in table.columns
+        if one.is_unique and not is_row_number(one) and one.name in table.columns
     ]
     frames = [
         table.frame.filter(*(nw.col(key) == value for key, value in zip(keys, block, strict=True))) for block in blocks

@@ -11,7 +11,7 @@ from cutline.data.options import Options
 from cutline.data.schema import FOLD, HIGHEST_SCORE, SAMPLE_WEIGHT
 from cutline.data.table import Column, Table
 from cutline.formats.geojson import HEADERS
-from cutline.formats.writing import rearmed
+from cutline.formats.writing import unescape_formulas
 from cutline.loading.names import words
 from cutline.loading.profile import is_cut_of
 
@@ -24,9 +24,9 @@ def as_summarized(table: Table) -> Table:
     """A summary's models, slices and groups get back the names that writing it as CSV had guarded."""
     if not is_summary(table):
         return table
-    titles = rearmed(pa.array(table.names)).to_pylist()
+    titles = unescape_formulas(pa.array(table.names)).to_pylist()
     columns = [
-        Column(title, rearmed(one.values) if is_text(one.values) else one.values, one.decimal_comma)
+        Column(title, unescape_formulas(one.values) if is_text(one.values) else one.values, one.decimal_comma)
         for title, one in zip(titles, table.columns, strict=True)
     ]
     return replace(table, columns=columns)

@@ -11,7 +11,7 @@ from cutline.data.table import stem
 from cutline.errors import InputError, blaming
 from cutline.loading import names
 from cutline.loading.box_columns import holds_boxes, is_scored
-from cutline.loading.combine import combine, refuse_unlike
+from cutline.loading.combine import combine, refuse_other_positive
 from cutline.loading.label_files import read_all
 from cutline.loading.layouts import road_column
 from cutline.loading.reading import WHOLE, Reading, read
@@ -83,8 +83,8 @@ def load(files: Sequence[File], task: str | None = None, previous: Loaded | None
             parts, used = _dropping_failures(
                 members, lambda kept: _combined([readings[one.id] for one in kept]), errors
             )
-            givers = {giver.id for file in used if (giver := readings[file.id].labels)}
-            used = [file for file in files if file in used or file.id in givers]
+            label_ids = {labels.id for file in used if (labels := readings[file.id].labels)}
+            used = [file for file in files if file in used or file.id in label_ids]
         if parts:
             return Loaded(parts, used, tasks, readings, errors, attempts)
     return Loaded({}, (), tasks, readings, errors, attempts)
@@ -106,7 +106,7 @@ def _read_tables(files: Sequence[File], attempts: Attempts, errors: dict[str, In
 
 def _combined(readings: Sequence[Reading]) -> dict[str, Predictions[Any]]:
     for reading in readings:
-        refuse_unlike(reading, readings[0])
+        refuse_other_positive(reading, readings[0])
     return combine(readings)
 
 

@@ -270,21 +270,21 @@ def usual_positive(classes: Sequence[str]) -> str | None:
         return name if key in POSITIVE_CLASS else f"not {name}" if key in NEGATIVE_CLASS else None
     if len(folded) != 2:
         return None
-    lean = {name: _lean(key) for key, name in folded.items()}
-    return max(lean, key=lean.__getitem__) if len(set(lean.values())) == 2 else None
+    polarity = {name: _polarity(key) for key, name in folded.items()}
+    return max(polarity, key=polarity.__getitem__) if len(set(polarity.values())) == 2 else None
 
 
 def are_opposites(first: str, second: str) -> bool:
     """Whether each name by itself says which of the two classes it is."""
-    return _lean(" ".join(words(first)) or first) * _lean(" ".join(words(second)) or second) < 0
+    return _polarity(" ".join(words(first)) or first) * _polarity(" ".join(words(second)) or second) < 0
 
 
-def _lean(key: str) -> int:
+def _polarity(key: str) -> int:
     """1 for a class that is usually the one to catch, -1 for the other kind, and 0 where its name doesn't say."""
     if key in POSITIVE_CLASS or key in NEGATIVE_CLASS:
         return 1 if key in POSITIVE_CLASS else -1
     if negated := re.fullmatch(r"(?:no |not ?|non ?)(.+)", key):
-        return -_lean(negated[1])
+        return -_polarity(negated[1])
     # Such as "tested positive", "HER2+" and ">50K".
     is_high = key.endswith((" positive", " pos", "+")) or key.startswith(">")
     return is_high - (key.endswith((" negative", " neg", "-")) or key.startswith("<"))

@@ -45,7 +45,7 @@ def _class_scores(name: str, columns: Sequence[Column], classes: Sequence[str] =
     return Output(name, tuple(one.name for one in columns), "class_scores", tuple(classes), scale=scale)  # type: ignore[arg-type]
 
 
-def is_ranked(columns: Sequence[Column]) -> bool:
+def is_top_k(columns: Sequence[Column]) -> bool:
     """Whether they hold the best score, the second best and so on, and not a score for each class."""
     matrix = sample_matrix(columns) if len(columns) > 2 else np.zeros((0, 0))
     return matrix.shape[1] >= 10 and bool((np.diff(matrix, axis=0) <= 0).all() and np.ptp(matrix, axis=1).any())

@@ -90,7 +90,7 @@ def is_cut_of(flag: Column, score: Column) -> bool:
     return bool(ends[0][1] <= ends[1][0] or ends[1][1] <= ends[0][0])
 
 
-def counts_rows(column: Column) -> bool:
+def is_row_number(column: Column) -> bool:
     """Whether it runs 0, 1, 2 or 1, 2, 3, and so says nothing of which case a row is."""
     if not column.is_number or [str(cell) for cell in column.sample[:2]] not in (["0", "1"], ["1", "2"]):
         return False
@@ -113,7 +113,7 @@ def id_candidates(columns: Iterable[Column]) -> list[Column]:
         return is_code and column.sample_distinct > max(20, len(column.sample) / 10)
 
     found = [column for column in columns if is_named_id(column) or could_be(column)]
-    return sorted(found, key=lambda one: (one.name == INDEX, not is_named_id(one), counts_rows(one), one.name))
+    return sorted(found, key=lambda one: (one.name == INDEX, not is_named_id(one), is_row_number(one), one.name))
 
 
 def combined(codes: Sequence[Array]) -> tuple[Array, int]:

@@ -15,10 +15,10 @@ from cutline.loading.profile import (
     Draft,
     codes_of,
     combined,
-    counts_rows,
     id_candidates,
     is_indicator,
     is_named_id,
+    is_row_number,
     label_set_codes,
 )
 from cutline.wording import listing, quoted
@@ -46,7 +46,7 @@ def tally(draft: Draft) -> list[Column]:
         ):
             rest = [other for other in draft.table.columns if other is not column and other.is_plain]
             is_table_of_counts = len(rest) <= 4 and not any(map(is_named_id, rest)) and column.range[1] > 1
-            is_table_of_counts = is_table_of_counts and not (len(column) > 20 and counts_rows(column))
+            is_table_of_counts = is_table_of_counts and not (len(column) > 20 and is_row_number(column))
             is_table_of_counts = (
                 is_table_of_counts and len(column) <= 1000 and not any(one.is_unique and len(one) > 20 for one in rest)
             )
@@ -200,7 +200,7 @@ def doubtful_runs(draft: Draft) -> list[Column]:
     """Never decides: with no id and no order, settings that each have as many cases of each class may be runs."""
     named = [one for one in _factors(draft) if names.says(one.name, names.RERUN | names.SETTING) or one.is_fractional]
     found = [one for one in named if len(one.keys[1]) > 1 and _holds_same_labels(draft, one, slack=0)]
-    if found and not any(column.is_unique for column in id_candidates(draft.free) if not counts_rows(column)):
+    if found and not any(column.is_unique for column in id_candidates(draft.free) if not is_row_number(column)):
         raise _runs_question(found, "The same number of cases comes for each")
     return []
 

@@ -5,7 +5,7 @@ import numpy as np
 from cutline.data.table import Column
 from cutline.errors import InputError
 from cutline.loading import names
-from cutline.loading.outputs import class_sets, is_answer, is_ranked, sample_matrix, with_confidences
+from cutline.loading.outputs import class_sets, is_answer, is_top_k, sample_matrix, with_confidences
 from cutline.loading.profile import Draft, is_cut_of, is_indicator, is_named_id, is_probability
 
 _FIRM = names.OUTPUT - names.SCORE
@@ -29,7 +29,7 @@ def _is_class(column: Column, draft: Draft) -> bool:
     return any(column.name.endswith(name) for name in draft.classes if not name.isdigit())
 
 
-def lone_numbers(draft: Draft) -> list[Column]:
+def numeric_candidates(draft: Draft) -> list[Column]:
     """Numbers that are no predicted class."""
     found = [one for one in candidates(draft) if one.is_number or (one.is_vector and len(one.vectors) == 1)]
     return [column for column in found if not is_answer(column, draft.classes)]
@@ -62,7 +62,7 @@ def is_standard(column: Column, draft: Draft) -> bool:
     )
 
 
-def _namesakes(draft: Draft, columns: list[Column]) -> list[Column]:
+def _scores_in_label_name(draft: Draft, columns: list[Column]) -> list[Column]:
     """The scores that the label is named after, as "prob1_outcome" is after "prob1"."""
     label = draft.column("label")
     scores = [column for column in columns if names.says(column.name, names.OUTPUT)]
@@ -72,11 +72,11 @@ def _namesakes(draft: Draft, columns: list[Column]) -> list[Column]:
 def class_scores(draft: Draft) -> list[Column]:
     def is_models(output_name: str, columns: list[Column]) -> bool:
         if not columns[0].is_vector:
-            return not is_ranked(columns)
+            return not is_top_k(columns)
         is_named = names.says(output_name, names.OUTPUT | names.ALGORITHM)
         return is_named or (len(columns[0].vectors) == len(draft.classes) and not is_feature(columns[0]))
 
-    if len(draft.classes) <= 2 and _namesakes(draft, lone_numbers(draft)):
+    if len(draft.classes) <= 2 and _scores_in_label_name(draft, numeric_candidates(draft)):
         return []
     sets = {output: [draft.table[name] for name in output.columns] for output in class_sets(draft, candidates(draft))}
     sets = {output: columns for output, columns in sets.items() if is_models(output.name, columns)}
@@ -97,7 +97,7 @@ def class_scores(draft: Draft) -> list[Column]:
     if not found or len(draft.classes) > 2 or draft.is_multilabel:
         return found
     used = {column for columns in sets.values() for column in columns}
-    return found + [column for column in lone_numbers(draft) if column not in used and _names_a_model(column)]
+    return found + [column for column in numeric_candidates(draft) if column not in used and _names_a_model(column)]
 
 
 def named_answers(draft: Draft) -> list[Column]:
@@ -120,10 +120,10 @@ def named_answers(draft: Draft) -> list[Column]:
 
 def confident_answers(draft: Draft) -> list[Column]:
     answers = named_answers(draft)
-    scores = [one for one in lone_numbers(draft) if names.says(one.name, names.OUTPUT) and one.range[0] >= 0]
+    scores = [one for one in numeric_candidates(draft) if names.says(one.name, names.OUTPUT) and one.range[0] >= 0]
     scores = [column for column in scores if column.is_fractional] or scores
     in_order = sorted(scores, key=lambda column: column.name)
-    if answers and is_ranked(in_order):
+    if answers and is_top_k(in_order):
         answers, scores = sorted(answers, key=lambda column: column.name)[:1], in_order[:1]
     if len(answers) == 1:
         scores = [column for column in scores if names.says(column.name, names.CONFIDENCE)] or scores
@@ -132,28 +132,29 @@ def confident_answers(draft: Draft) -> list[Column]:
         return [*answers, *sure.values()]
     # A plain score of the positive class says more than an answer and its confidence do.
     has_plain = any(
-        one not in sure.values() and is_standard(one, draft) and is_probability(one) for one in lone_numbers(draft)
+        one not in sure.values() and is_standard(one, draft) and is_probability(one)
+        for one in numeric_candidates(draft)
     )
     return [] if has_plain else [*sure, *sure.values()]
 
 
-def restates(column: Column, other: Column) -> bool:
+def is_monotonic_with(column: Column, other: Column) -> bool:
     """Whether one only rises with the other, as a logit or a percent does beside its probability."""
     first, second = sample_matrix([column, other])
     return bool((np.diff(second[np.lexsort((second, first))]) >= 0).all())
 
 
-def _without_restatements(columns: list[Column]) -> list[Column]:
+def _without_rescaled_copies(columns: list[Column]) -> list[Column]:
     shares = list(filter(is_probability, columns))
     others = [
         one for one in columns if one not in shares and one.is_number and not names.says(one.name, names.ALGORITHM)
     ]
-    copies = [column for column in others if any(restates(column, share) for share in shares)]
+    copies = [column for column in others if any(is_monotonic_with(column, share) for share in shares)]
     return [column for column in columns if column not in copies]
 
 
 def standard_names(draft: Draft) -> list[Column]:
-    numbers = lone_numbers(draft)
+    numbers = numeric_candidates(draft)
     found = [column for column in numbers if is_standard(column, draft)]
     found = [column for column in found if column.is_fractional or _names_a_model(column)] or found
     # With several outcomes in the file, a score is for the one that it is named after.
@@ -164,7 +165,7 @@ def standard_names(draft: Draft) -> list[Column]:
     if label := draft.column("label"):
         if part := names.part_named(label.name):
             found = [column for column in found if names.part_named(column.name) in (part, None)] or found
-        found = _namesakes(draft, found) or found
+        found = _scores_in_label_name(draft, found) or found
     # Beside a confidence that is only the larger of p and 1 - p, p is the score.
     found = [
         one for one in found if not (names.says(one.name, names.CONFIDENCE | {"max"}) and one.range[0] >= 0.5)
@@ -173,12 +174,12 @@ def standard_names(draft: Draft) -> list[Column]:
     # A name such as "xgboost" says that its neighbours are models too, unless the table also holds features.
     if any(map(_names_a_model, found)) and all(is_probability(one) and not is_feature(one) for one in others):
         found += [column for column in others if not is_standard(column, draft)]
-    return _without_restatements(found)
+    return _without_rescaled_copies(found)
 
 
 def named_scores(draft: Draft) -> list[Column]:
     """Such as "anomaly_score". Beside other numbers, whole ones such as a "credit_score" are features."""
-    numbers = lone_numbers(draft)
+    numbers = numeric_candidates(draft)
     named = [column for column in numbers if names.says(column.name, names.OUTPUT)]
     found = [column for column in named if column.is_fractional or len(numbers) == 1]
     return found if len(found) == 1 else list(filter(is_probability, found))
@@ -186,12 +187,14 @@ def named_scores(draft: Draft) -> list[Column]:
 
 def behind_an_answer(draft: Draft) -> list[Column]:
     answers = named_answers(draft)
-    return [one for one in lone_numbers(draft) if one.is_fractional and any(is_cut_of(flag, one) for flag in answers)]
+    return [
+        one for one in numeric_candidates(draft) if one.is_fractional and any(is_cut_of(flag, one) for flag in answers)
+    ]
 
 
 def only_probabilities(draft: Draft) -> list[Column]:
     """The one column within 0 and 1 that is no feature, or all of them where the table holds no other fractions."""
-    fractions = [column for column in lone_numbers(draft) if column.is_fractional]
+    fractions = [column for column in numeric_candidates(draft) if column.is_fractional]
     found = [column for column in fractions if is_probability(column) and not is_feature(column)]
     is_for_two = len(draft.classes) <= 2 or len(found) == 1
     return found if is_for_two and len(found) in (1, len(fractions)) else []
@@ -202,14 +205,14 @@ def same_classes(draft: Draft) -> list[Column]:
     columns = candidates(draft)
     answers = [column for column in columns if is_answer(column, draft.classes)]
     if draft.table is not draft.scored and len(columns) == 1:
-        return answers or lone_numbers(draft)
+        return answers or numeric_candidates(draft)
     return [
         one for one in answers if not (one.is_number or is_indicator(one)) and set(one.classes) & set(draft.classes)
     ]
 
 
 def only_number(draft: Draft) -> list[Column]:
-    numbers = lone_numbers(draft)
+    numbers = numeric_candidates(draft)
     if len(numbers) != 1 or names.says(numbers[0].name, names.FEATURE - {"value"}):
         return []
     return (

@@ -8,7 +8,7 @@ import numpy as np
 from cutline.core.arrays import Array, Interval, Values, ratio
 from cutline.core.metrics import Counts
 from cutline.core.stats.design import PLAIN, Z_95, Design, EffectiveSize, critical_value
-from cutline.core.stats.significance import middle_95
+from cutline.core.stats.significance import percentile_interval
 from cutline.core.sweep import Sweep, in_precision
 from cutline.core.thresholds import landmarks
 
@@ -58,7 +58,7 @@ def average_precision_interval(sweep: Sweep, size: EffectiveSize = PLAIN) -> Int
     bins = class_bins(sweep, _corner_thresholds(sweep))
     # Binning shifts every resample alike, so the draws are centred on the exact figure again.
     draws = _average_precision(*_resampled(bins, size)) - _average_precision(*bins) + sweep.average_precision
-    return middle_95(np.clip(draws, 0, 1))
+    return percentile_interval(np.clip(draws, 0, 1))
 
 
 def curve_band(sweep: Sweep, x: str, y: str, size: EffectiveSize = PLAIN) -> tuple[Array, Array, Array]:
@@ -116,4 +116,4 @@ def paired_intervals(
     )
     widening = math.sqrt(inflation) * critical_value(freedom) / Z_95
     gaps = (metric(first) - metric(second) for metric in metrics)
-    return [middle_95(np.clip((gap[1:] - gap[0]) * widening + gap[0], -1, 1)) for gap in gaps]
+    return [percentile_interval(np.clip((gap[1:] - gap[0]) * widening + gap[0], -1, 1)) for gap in gaps]

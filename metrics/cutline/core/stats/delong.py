@@ -22,7 +22,7 @@ def placements(sweep: Sweep, size: EffectiveSize) -> tuple[Array, Array]:
     positives, negatives = float(sweep.positives.total), float(sweep.negatives.total)
     _, gained, tp, fp, fp_above = sweep.corners
     of_positives = 1 - (fp + fp_above) / (2 * negatives)
-    of_negatives = np.append(alternating(tp, tp - gained / 2), 0) / positives
+    of_negatives = np.append(interleave(tp, tp - gained / 2), 0) / positives
     unbiased = [math.sqrt(cases / (cases - 1)) for cases in size.cases(sweep)]
     return (
         (of_positives - sweep.roc_auc) * (unbiased[0] / positives),
@@ -30,7 +30,7 @@ def placements(sweep: Sweep, size: EffectiveSize) -> tuple[Array, Array]:
     )
 
 
-def alternating(first: Array, second: Array) -> Array:
+def interleave(first: Array, second: Array) -> Array:
     both = np.empty(2 * len(first), np.result_type(first, second))
     both[::2], both[1::2] = first, second
     return both
@@ -41,7 +41,7 @@ def auc_variance(sweep: Sweep) -> float:
     if not has_variance(sweep, PLAIN):
         return math.nan
     (of_positives, of_negatives), corners = placements(sweep, PLAIN), sweep.corners
-    sizes = -np.diff(alternating(corners.fp, corners.fp_above), prepend=sweep.negatives.total, append=0)
+    sizes = -np.diff(interleave(corners.fp, corners.fp_above), prepend=sweep.negatives.total, append=0)
     return float((corners.gained * of_positives**2).sum() + (sizes * of_negatives**2).sum())
 
 

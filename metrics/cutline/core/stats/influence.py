@@ -8,7 +8,7 @@ import numpy as np
 
 from cutline.core.arrays import Array, run_starts
 from cutline.core.sorting import rows_in_order
-from cutline.core.stats.delong import alternating, has_variance, placements
+from cutline.core.stats.delong import has_variance, interleave, placements
 from cutline.core.stats.design import PLAIN, Design, EffectiveSize
 from cutline.core.sweep import Sweep
 
@@ -16,33 +16,35 @@ _CELLS_AT_ONCE = 2**20
 
 
 class Influences:
-    """A row's part depends only on its class and its place among the corners, so a row holds just that `place`.
+    """The influence of each row on a model's ROC AUC and average precision.
 
-    The positives have a place at each corner. After them, the negatives have those of `placements`.
+    It depends only on the row's class and on where its score falls among the corners (the distinct positive scores).
+    So influences are worked out once for each such bin, and `bins` holds each row's. The positives' bins come first,
+    one for each corner, and then the negatives', in the order of `placements`.
     """
 
     def __init__(self, sweep: Sweep, labels: Array, scores: Array, size: EffectiveSize = PLAIN) -> None:
-        self._sweep, self._size, self.places = sweep, size, np.zeros(len(labels), np.int32)
+        self._sweep, self._size, self.bins = sweep, size, np.zeros(len(labels), np.int32)
         if not has_variance(sweep, size):
             return
         on_corners = (sweep.negatives.ranked.searchsorted(sweep.corners.scores, side) for side in ("left", "right"))
-        starts, used = (run_starts(sweep.positives.ranked), np.append(0, alternating(*on_corners))), 0
+        starts, used = (run_starts(sweep.positives.ranked), np.append(0, interleave(*on_corners))), 0
         for in_class, tally, first in zip((labels, ~labels), (sweep.positives, sweep.negatives), starts, strict=True):
-            places = np.arange(used, used + len(first), dtype=np.int32)
+            bins = np.arange(used, used + len(first), dtype=np.int32)
             used += len(first)
             rows = rows_in_order(scores, in_class, tally.ranked)
-            self.places[rows] = places.repeat(np.diff(first, append=len(rows)))
+            self.bins[rows] = bins.repeat(np.diff(first, append=len(rows)))
 
     @cached_property
     def roc_auc(self) -> Array:
-        """The part of a row in each place, for each unit of its weight."""
+        """The part of a row in each bin, for each unit of its weight."""
         if not has_variance(self._sweep, self._size):
             return np.array([math.nan])
         return np.concatenate(placements(self._sweep, self._size))
 
     @cached_property
     def average_precision(self) -> Array:
-        """What the figure would lose without one case in each place, as in the jackknife."""
+        """What the figure would lose without one case in each bin, as in the jackknife."""
         sweep, size = self._sweep, self._size
         if not has_variance(sweep, size):
             return np.array([math.nan])
@@ -58,7 +60,7 @@ class Influences:
         return np.asarray(np.concatenate([of_positives, of_negatives]) / (sweep.real_cases - one_positive))
 
     def of_rows(self, area: str, rows: slice = slice(None)) -> Array:
-        return np.asarray(getattr(self, area).take(self.places[rows]))
+        return np.asarray(getattr(self, area).take(self.bins[rows]))
 
 
 def gap_variances(models: Sequence[Influences], area: str, design: Design) -> Array:

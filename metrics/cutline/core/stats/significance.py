@@ -22,7 +22,7 @@ def wilson(hits: Values, tries: Values) -> tuple[Values, Values]:
     return low, high
 
 
-def middle_95(draws: Array) -> Interval | None:
+def percentile_interval(draws: Array) -> Interval | None:
     draws = draws[np.isfinite(draws)]
     if not len(draws):
         return None
@@ -55,7 +55,7 @@ def metric_intervals(
 
     def interval_of(metric: Callable[[Counts], Values]) -> Interval | None:
         estimate = float(metric(counts))
-        ends = None if math.isnan(estimate) else middle_95(np.broadcast_to(metric(drawn), DRAWS))
+        ends = None if math.isnan(estimate) else percentile_interval(np.broadcast_to(metric(drawn), DRAWS))
         # With an empty cell the estimate is at the end of its range.
         return ends and (min(ends[0], estimate), max(ends[1], estimate))
 
