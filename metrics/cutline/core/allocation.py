@@ -66,7 +66,10 @@ def _lagrangian_relaxation(groups: Sequence[tuple[Array, Array]], budget: float)
 def _dynamic_program(
     groups: Sequence[tuple[Array, Array]], losses: Sequence[Array], slack: float, budget: float
 ) -> list[int]:
-    """Each state is a cost, a value and a loss against the bound, for the groups so far."""
+    """The exact best option of each group, among those whose summed `losses` against the bound stay within `slack`.
+
+    Each state is a cost, a value and a loss, for the groups so far.
+    """
     states, steps = np.zeros((3, 1)), []
     for (cost, value), loss in zip(groups, losses, strict=True):
         table, near = np.array([cost, value, loss]), np.flatnonzero(loss <= slack)

@@ -30,7 +30,7 @@ class Guarantee:
     production: Production
 
     def precise_enough(self, counts: Counts) -> Values:
-        # A walk is a bound already, so it takes the plain projection.
+        # The tests allow for sampling error themselves, so the counts are only rescaled to production.
         return np.logical_and.reduce([walk.allows(self.production.project(counts)) for walk in self.walks])
 
 
@@ -77,10 +77,11 @@ def min_passing_share(total: float, floor: float, risk: float) -> float | None:
 
 @dataclass(frozen=True)
 class PrecisionWalk:
-    """Walks down the cuts from each start until a test fails. Tests in a fixed order spend the risk only once.
+    """Fixed-sequence testing of a floor on precision: from each start, it tests lower cuts until one fails.
 
-    A walk that reaches the next start hands its share of the risk on (Wiens' fallback procedure).
-    `cases` are the effective positives and negatives, whatever the counts have been scaled to.
+    Tests in a fixed order spend the risk only once. A walk that reaches the next start hands its share of the risk on
+    (Wiens' fallback procedure). `cases` are the effective positives and negatives, whatever the counts have been scaled
+    to, and `drift` is that of `EffectiveSize`.
     """
 
     level: float

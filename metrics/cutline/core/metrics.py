@@ -59,7 +59,7 @@ class Counts:
         return {**parts, "passed": (self.fn, self.tn), "total": (self.positives, self.negatives)}[total]
 
     def pick(self, index: Any) -> Self:
-        """At some of the thresholds."""
+        """The counts at the thresholds that `index` selects."""
         shape = np.shape(self.tp)
         return type(self)(*(np.broadcast_to(cell, shape)[index] for cell in vars(self).values()))
 

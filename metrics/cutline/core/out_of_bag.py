@@ -56,7 +56,7 @@ def split_counts(bins: Bins, size: EffectiveSize, seed: int = 0) -> tuple[Bins, 
 
 
 def split_blocks(by_block: Sequence[Array]) -> tuple[Bins, Bins]:
-    """The same from each block's bins. Models with the same blocks get the same resamples."""
+    """Like `split_counts`, but it resamples whole blocks of rows. Models with the same blocks get the same draws."""
     positives, negatives = by_block
     times = np.random.default_rng(0).poisson(size=(RESAMPLES, len(positives))).astype(float)
     left_out = (times == 0).astype(float)
@@ -72,7 +72,11 @@ def choose_again(
     *,
     has_true_negatives: bool,
 ) -> Rechosen:
-    """`bins` are `class_bins` at the falling `thresholds`, and `amounts` the summed amounts of each bin's positives."""
+    """Runs the search on each resample, and counts what its threshold does to the rows that were left out.
+
+    `bins` are `class_bins` at the falling `thresholds`, and `amounts` the summed amounts of each bin's positives.
+    `split` holds the in-bag and the out-of-bag bins, from `split_counts` or `split_blocks`.
+    """
 
     def at_full_size(positives: Array, negatives: Array) -> Counts:
         counts = accumulate(positives, negatives)

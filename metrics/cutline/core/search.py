@@ -42,9 +42,10 @@ def _as_given(counts: Counts) -> Counts:
 
 @dataclass(frozen=True)
 class Search:
-    """It takes a sample's counts at falling thresholds, in one row or in a row for each resample.
+    """Finds the cuts that best meet a goal.
 
-    `project` gives those counts in the terms that the goal is stated in.
+    Its methods take a sample's counts at falling thresholds, in one row or in a row for each resample. `project`
+    gives those counts in the terms that the goal is stated in, such as production's class balance and volume.
     """
 
     goal: Goal

@@ -14,6 +14,7 @@ _CHUNK = 65_536
 
 
 def compressed(values: Array, mask: Array) -> Array:
+    """The same as `values[mask]`."""
     if len(values) < _LONG:
         return values.compress(mask)
     starts = range(0, len(values), _CHUNK)
@@ -30,7 +31,7 @@ def compressed(values: Array, mask: Array) -> Array:
 
 
 def sort(values: Array) -> None:
-    """In place. Split at the median, the halves need no merge."""
+    """Sorts in place. A long array is partitioned at its median first, so the sorted halves need no merge."""
     if len(values) < _LONG:
         return values.sort()
     values.partition(middle := len(values) // 2)
@@ -38,6 +39,7 @@ def sort(values: Array) -> None:
 
 
 def search(ranked: Array, keys: Array) -> Array:
+    """The same as `ranked.searchsorted(keys)`."""
     if len(keys) < _LONG // 4:
         return ranked.searchsorted(keys)
     return np.concatenate(side_by_side(ranked.searchsorted, np.array_split(keys, 2)))

@@ -38,10 +38,11 @@ class Tally:
 
     @cached_property
     def scores(self) -> Array:
-        """As float64: a search with keys of another type would convert the whole array each time."""
+        """The sorted scores as float64, since a search with keys of another type would convert them each time."""
         return self.ranked.astype(np.float64, copy=False)
 
     def from_rank(self, rank: Values) -> Values:
+        """The weight of the rows from this index of `ranked` upward, or their number if they have no weights."""
         return len(self.ranked) - rank if self._weight_from is None else self._weight_from[rank]
 
     def at_or_above(self, threshold: Values) -> Values:
@@ -61,7 +62,11 @@ class Tally:
 
 
 class Corners(NamedTuple):
-    """The table at each distinct positive score, rising. Areas change only there."""
+    """The counts at each distinct score of a positive, rising. The ROC and precision-recall areas grow only there.
+
+    `gained` is the weight of the positives with exactly that score. `tp` and `fp` count the rows at or above it, and
+    `fp_above` the negatives strictly above it.
+    """
 
     scores: Array
     gained: Array

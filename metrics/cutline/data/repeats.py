@@ -1,4 +1,4 @@
-"""Long texts that repeat, such as a prompt on every row. They stay a dictionary, and are spelt out on demand."""
+"""Long texts that repeat, such as a prompt on every row. They stay dictionary-encoded until they are needed."""
 
 import numpy as np
 import pyarrow as pa
@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from cutline import limits
 from cutline.errors import InputError
 
-# In bytes a cell. Labels, ids and groups are all shorter.
+# A text counts as long above this many bytes a cell. Labels, ids and groups are all shorter.
 LONG = 200
 
 
@@ -32,13 +32,14 @@ def has_bytes(values: pa.Array) -> bool:
 
 
 def decoded_size(values: pa.ChunkedArray) -> int:
-    """The bytes that the texts in its dictionaries would take, once on each row."""
+    """The bytes that its dictionary-encoded texts would take once decoded."""
     packed = (leaf for chunk in values.chunks for leaf in leaves(chunk) if is_packed(leaf))
     sizes = (pc.binary_length(one.dictionary).take(one.indices) for one in packed if has_bytes(one.dictionary))
     return int(np.sum([pc.sum(size, min_count=0).as_py() for size in sizes]))
 
 
 def should_stay_encoded(values: pa.ChunkedArray) -> bool:
+    """Whether its texts are long, and decoding them would take much more memory."""
     size = decoded_size(values)
     return size > max(LONG * (len(values) - values.null_count), 4 * values.nbytes, 2**24)
 

@@ -31,7 +31,7 @@ def is_list(kind: pa.DataType) -> bool:
 
 
 class Column:
-    """Cheap facts come from `sample`. Whatever decides a result is checked on every row."""
+    """A named Arrow column. Cheap facts about it come from `sample`, and whatever decides a result from every row."""
 
     def __init__(self, name: str, values: pa.ChunkedArray, decimal_comma: bool = False) -> None:
         self.name, self.values, self.decimal_comma = name, values, decimal_comma
@@ -287,7 +287,10 @@ class Table:
         return column.days(self.date_order)
 
     def rows_with(self, name: str, value: str) -> Array:
-        """Those with a value, in a period such as 2026-03, or in a range such as 5..10, without its upper end."""
+        """A mask of the rows whose cell in column `name` matches `value`.
+
+        That can be a plain value, a period such as 2026-03, or a range such as 5..10, which excludes its upper end.
+        """
         column = self[name]
         first, is_range, last = value.partition("..")
         if column.is_date and (first or last) and all(dates.period_named(end) for end in (first, last) if end):

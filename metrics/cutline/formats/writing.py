@@ -23,7 +23,7 @@ _FORMULA_START = r"\s*[=+\-@]|[\t\r]"
 
 
 def unescape_formulas(text: Any) -> Any:
-    """Texts as they were before `spreadsheet_csv` wrote them."""
+    """Removes the apostrophe that `spreadsheet_csv` puts before a text that could run as a formula."""
     return pc.replace_substring_regex(text, f"^'({_FORMULA_START})", r"\1")
 
 

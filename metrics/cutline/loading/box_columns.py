@@ -44,7 +44,11 @@ def _numbers(columns: Sequence[Column]) -> Array:
 
 
 def _likely_format(columns: Sequence[Column], *, is_text: bool) -> str:
-    """For unnamed numbers. YOLO's text files hold shares, and among many boxes some width is less than its x."""
+    """Guesses the format of four numbers whose names don't give it.
+
+    Normalized numbers in a text file are YOLO's centre and size. Otherwise, a third or fourth number that is no
+    greater than the first or second must be a size. Among many boxes, some size nearly always is.
+    """
     numbers = _numbers(columns)
     if is_text and np.nanmax(numbers, initial=0) <= MAX_NORMALIZED:
         return "cxcywh"

@@ -30,7 +30,7 @@ def asked_to_ignore(draft: Draft, classes: list[str]) -> list[str]:
 
 
 def _refuse_common_mark(draft: Draft, label: Column) -> None:
-    """Some tools write -1 and 1 for the classes, and 0 for no label."""
+    """Asks which value means no label where -1 outnumbers 0 and 1, since some tools use -1 and 1 as the classes."""
     sizes = [draft.sizes(label.holds(name) - 1, 1)[0] for name in ("-1", "0", "1")]
     is_lone_score = sum(column.is_fractional or column.is_vector for column in draft.scored.columns) == 1
     if sizes[0] > max(sizes[1:]) and is_lone_score and not any(column.is_vector for column in draft.scored.columns):

@@ -31,7 +31,11 @@ def file_parts(files: Sequence[File]) -> list[str]:
 
 
 def model_names(files: Sequence[tuple[str, Sequence[str], bool]], *, is_split: bool) -> list[list[str]]:
-    """Each file is its path, its models' names, and whether a column gave those. A lone model takes its file's."""
+    """A distinct name for each model, in a list for each file.
+
+    Each of `files` is a path, its models' names, and whether a column gave those. Among several files, a lone model
+    takes its file's name.
+    """
     stems = [names.without_part(stem(path)) if is_split else stem(path) for path, _, _ in files]
     titles = [
         title if stems.count(title) == 1 else f"{PurePath(path).parent.name}/{title}".lstrip("/")

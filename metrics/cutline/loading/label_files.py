@@ -63,7 +63,10 @@ def _is_plainly_labels(file: File) -> bool:
 
 
 def _holds_scores(file: File, read: Read) -> bool:
-    """This depends on the file alone, so that adding another never unloads its models."""
+    """Whether the file holds a model's scores, and not only labels.
+
+    The answer depends on this file alone, so that adding another never unloads its models.
+    """
     if file.schema or file.options.scores is not None or file.options.labels:
         return file.options.scores != ()
     title, columns = stem(file.table.name), [column for column in file.table.columns if not is_named_id(column)]

@@ -43,7 +43,7 @@ def _could_be_label(column: Column) -> bool:
 
 
 def _is_id(column: Column) -> bool:
-    """An answer "key" holds two words."""
+    """Whether it is named as an id. A "key" column that holds only two words is an answer key, and so is no id."""
     return is_named_id(column) and (column.is_number or not is_two_valued(column))
 
 

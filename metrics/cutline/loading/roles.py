@@ -37,7 +37,7 @@ def sample_weight(draft: Draft) -> list[Column]:
 
 
 def tally(draft: Draft) -> list[Column]:
-    """Never decides: a column called "count" may as well be a feature."""
+    """Asks whether a column such as "count" holds each row's cases. It never picks one, since it may be a feature."""
     for column in draft.free:
         if (
             names.says_only(column.name, names.COUNT, names.ENTITY | {"of"})
@@ -78,7 +78,10 @@ def _flags_a_part(column: Column) -> bool:
 
 
 def doubtful_split(draft: Draft) -> list[Column]:
-    """Never decides: fastai's "is_valid" marks validation rows, but could be a feature. Codes could be folds."""
+    """Asks whether a flag or a short code marks the training rows. It never picks a column.
+
+    fastai's "is_valid" marks validation rows, but the same name could be a feature's. Codes could be folds.
+    """
     for column in draft.free:
         is_flag = _flags_a_part(column) and is_indicator(column) and len(column.classes) == 2
         is_coded = names.says_only(column.name, names.SPLIT, names.FILLER | {"part", "ind"}) and column.is_plain
@@ -197,7 +200,10 @@ def runs_by_order(draft: Draft) -> list[Column]:
 
 
 def doubtful_runs(draft: Draft) -> list[Column]:
-    """Never decides: with no id and no order, settings that each have as many cases of each class may be runs."""
+    """Asks whether the values of a setting, such as a seed, are separate models. It never picks a column.
+
+    With no id and no shared order, the only sign is that each value has as many cases of each class.
+    """
     named = [one for one in _factors(draft) if names.says(one.name, names.RERUN | names.SETTING) or one.is_fractional]
     found = [one for one in named if len(one.keys[1]) > 1 and _holds_same_labels(draft, one, slack=0)]
     if found and not any(column.is_unique for column in id_candidates(draft.free) if not is_row_number(column)):
@@ -206,7 +212,10 @@ def doubtful_runs(draft: Draft) -> list[Column]:
 
 
 def named_models(draft: Draft) -> list[Column]:
-    """Pooling models and splitting one are both wrong results, and a "model" may be a car's."""
+    """A column such as "model" whose values are models. Where the rows don't confirm that, it asks.
+
+    Pooling several models and splitting one both give wrong results, and a "model" may be a car's.
+    """
     named = [one for one in draft.free if _is_model_name(one) and one.is_plain and not one.is_fractional]
     for column in sorted(named, key=lambda one: (len(one.classes) == 1, one.name)):
         codes, values = column.keys
@@ -297,7 +306,10 @@ def row_labels(draft: Draft) -> list[Column]:
 
 
 def unit_candidates(columns: Iterable[Column]) -> list[Column]:
-    """A "customer" with a few values is a kind of customer, where a "customer_id" is not."""
+    """The columns that are named as a unit, such as a patient, and have enough values to be one.
+
+    A "customer" with a few values is a kind of customer, where a "customer_id" is not.
+    """
 
     def fewest(name: str) -> int:
         if names.says(name, frozenset(["group", "groups"])):

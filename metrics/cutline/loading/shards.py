@@ -49,6 +49,7 @@ def _plain_folders(path: str) -> tuple[str, ...]:
 
 
 def _continues(first: Table, second: Table) -> bool:
+    """Whether the second table holds more rows of the first, and not another model's scores for the same cases."""
     if set(first.names) != set(second.names) or first.images is not None or "geojson" in first.names:
         return False
     if len(first) != len(second):

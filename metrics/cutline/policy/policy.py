@@ -105,12 +105,12 @@ class Policy:
 
     @property
     def classes(self) -> list[str]:
-        """Those that it flags."""
+        """The classes that it flags."""
         return [label.name for label in self.rule.labels] or [self.positive or ""]
 
     @property
     def columns(self) -> list[str]:
-        """Those that a row needs for a decision."""
+        """The columns that a row needs for a decision."""
         scores = [name for one in self.classes for name in score_columns(self.output, self.schema.task, one)]
         return list(dict.fromkeys([*scores, *self.rule.by]))
 

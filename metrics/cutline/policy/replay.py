@@ -10,14 +10,20 @@ from cutline.policy.policy import Policy
 
 
 def read_by(policy: Policy, file: File) -> File:
-    """A file of labels stays one, and a summary names its columns' roles itself."""
+    """The file, set to be read with the policy's stored Schema.
+
+    Two kinds keep their own reading: a file that holds only labels, and a summary, whose columns have fixed roles.
+    """
     if file.options.scores == () or is_summary(file.table):
         return replace(file, options=replace(file.options, scores=() if file.options.scores == () else None))
     return replace(file, schema=policy.schema, options=replace(file.options, box=()))
 
 
 def its_model(policy: Policy, predictions: Predictions[Any]) -> Predictions[Any]:
-    """What the rule is for: each file's model, or a summary's model of that name, on the class that it flags."""
+    """The predictions that the policy's rule is checked on, with the class that it flags as the positive one.
+
+    A summary can hold several models. If one has the policy's model's name, the summary's others are left out.
+    """
     summarized = [model for model in predictions.models if getattr(model, "is_summary", False)]
     named = [model for model in summarized if model.name in (policy.model, policy.output.name)]
     found = replace(

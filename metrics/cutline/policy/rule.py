@@ -48,7 +48,10 @@ class GroupCutoff(Cutoff, _Named):
 
 
 def as_float32(edge: float, sign: int) -> float | None:
-    """The float32 that prints as this edge, if it falls just short of it as that of 0.7 does. It is on the edge."""
+    """The float32 that prints as `edge` but falls just short of it, or None if there is none.
+
+    A float32 score of 0.7 is really 0.69999999, and must still reach a threshold of 0.7.
+    """
     single = in_precision(edge, np.dtype(np.float32))[()]
     return float(single) if float(str(single)) == edge and sign * float(single) < sign * edge else None
 

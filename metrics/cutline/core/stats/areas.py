@@ -38,6 +38,7 @@ def newcombe_interval(auc: float, positives: float, negatives: float) -> Interva
 
 
 def _hull(base: Interval, score: Interval, cases: float, usual_width: float) -> Interval:
+    """Widens `base` to cover `score`: fully with few `cases`, and with many only up to `_WIDEST` times the usual."""
     below, above = max(0.0, base[0] - score[0]), max(0.0, score[1] - base[1])
     allowed = (_WIDEST * usual_width - (base[1] - base[0])) / (below + above or 1)
     faded = np.interp(cases, [_FEW_CASES, _ENOUGH_CASES], [1, 0]) if usual_width > 1e-12 else 1

@@ -99,7 +99,10 @@ def paired_intervals(
     inflation: float = 1,
     freedom: float = math.inf,
 ) -> list[Interval | None]:
-    """Of each metric, for a first model's flags less a second's. `inflation` multiplies the variance."""
+    """The 95% interval of the difference in each metric: the first model's `flags` less the second's.
+
+    `inflation` multiplies the variance, and `freedom` is its degrees of freedom.
+    """
     codes, generator = labels.view(np.uint8) * 4 + flags[0].view(np.uint8) * 2 + flags[1], np.random.default_rng(0)
     if design.groups is not None:
         blocks, length = design.blocks()

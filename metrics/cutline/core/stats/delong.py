@@ -37,7 +37,7 @@ def interleave(first: Array, second: Array) -> Array:
 
 
 def auc_variance(sweep: Sweep) -> float:
-    """Where each unit of weight is an independent case. Otherwise it comes from `Influences`."""
+    """DeLong's variance, for rows in which each unit of weight is an independent case. Others need `Influences`."""
     if not has_variance(sweep, PLAIN):
         return math.nan
     (of_positives, of_negatives), corners = placements(sweep, PLAIN), sweep.corners
