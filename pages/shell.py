@@ -11,9 +11,10 @@ from pages.state.visitors import workspace
 from pages.widgets.browser_link import browser_link, is_waiting_for_browser
 from pages.widgets.context import top_bar
 from pages.widgets.controls import PageEnd, button, start_run
+from pages.widgets.progress import cancellable
 from pages.widgets.saving import save_button
 from pages.widgets.text import link, problem, say
-from pages.widgets.uploader import cancellable, upload_and_show
+from pages.widgets.uploader import upload_and_show
 
 st.set_page_config(page_title="Cutline", page_icon="🎚️", layout="wide")
 st.logo(Path(__file__).with_name("logo.svg"), size="large")
@@ -21,7 +22,7 @@ st.html(f"<style>{stylesheet()}</style>")
 
 space = workspace()
 if space.reading.locked():
-    with cancellable("Still reading your files…"), space.reading:
+    with cancellable("Still reading your files…"):
         pass
 space.forget_removed_files()
 is_waiting = is_waiting_for_browser()

@@ -5,7 +5,6 @@ from dataclasses import replace
 from cutline.data.files import File
 from cutline.data.options import Options
 from cutline.data.table import base_name
-from cutline.formats.tables import read_table
 from cutline.project.manifest import Manifest, SavedFile, restored
 from cutline.project.project import Project
 
@@ -54,7 +53,7 @@ def recalled(manifest: Manifest, project: Project) -> Project:
         if file.id in project.workbooks:
             workbooks[saved.id] = project.workbooks[file.id]
             if saved.sheet != file.table.sheet and saved.sheet in file.table.sheets:
-                tables[saved.id] = read_table(workbooks[saved.id], saved.sheet, digest=True)
+                tables[saved.id] = workbooks[saved.id].sheet(saved.sheet)
     # Only the same rows must be read exactly as they were.
     files = tuple(
         one if one.id in tables and one.is_same(tables[one.id]) else replace(one, reading=None)

@@ -3,14 +3,14 @@
 import os
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import psutil
 import streamlit as st
 
 from cutline import limits
-from cutline.data.table import stem
+from cutline.data.table import Table, stem
 from cutline.errors import InputError
 from cutline.formats.sources import Source
 from cutline.project.uploads import parse
@@ -56,13 +56,15 @@ class Visitors:
             workspace.cancelled.clear()
             if not (self._estimated() or WORKERS.data_bytes):
                 self._resting_bytes = _SERVER.memory_info().rss - sum(len(source.data) for source in sources)
+            dropped, workspace.turned_away = workspace.turned_away, []
             try:
-                workspace.refusals = self._admit(workspace, sources)
+                workspace.refusals = self._admit(workspace, sources) if sources else []
             except NoRoom:
                 workspace.refusals = [self._full(source.name) for source in sources]
             except InputError as error:
                 error.file = error.file or ", ".join(source.name for source in sources[:3]) + "…" * bool(sources[3:])
                 workspace.refusals = [error.detached()]
+            workspace.refusals += map(self._full, dropped)
             if workspace.refusals:
                 give_memory_back()
             workspace.tab.sample = None
@@ -73,16 +75,14 @@ class Visitors:
         if limits.WORKING_FACTOR * sum(len(source.data) for source in sources) > self.room():
             raise NoRoom
         saved, opened = WORKERS.run(partial(parse, sources), self.room, workspace.cancelled)
-        # The loader works in this process, so what it is given must fit first.
-        tables = [*opened.tables, *(saved.tables.values() if saved else ())]
-        if 2 * sum(table.nbytes for table in tables) > self.cap_bytes - self._estimated():
-            raise NoRoom
+        self._require_room([*opened.tables, *(saved.tables.values() if saved else ())])
+        run_parser = partial(self._read_sheet, workspace)
         base = before = workspace.uploaded.project
         try:
-            base = saved.project() if saved else before
+            base = saved.project(run_parser) if saved else before
         except InputError as error:
             opened.refusals.insert(0, error.detached())
-        after = base.add(opened) if opened.tables or opened.pictures or opened.policies else base
+        after = base.add(opened, run_parser=run_parser) if opened.tables or opened.pictures or opened.policies else base
         refuse_if(workspace.cancelled)
         with self._admitting:
             held = before.sizes()
@@ -97,7 +97,22 @@ class Visitors:
                 workspace.uploaded.project = after
         return opened.refusals
 
-    def _full(self, name: str) -> InputError:
+    def _require_room(self, tables: Sequence[Table]) -> None:
+        """The loader works in this process, so what it is given must fit first."""
+        if 2 * sum(table.nbytes for table in tables) > self.cap_bytes - self._estimated():
+            raise NoRoom
+
+    def _read_sheet(self, workspace: Workspace, parser: Callable[[], Table]) -> Table:
+        with workspace.reading:
+            workspace.cancelled.clear()
+            try:
+                table = WORKERS.run(parser, self.room, workspace.cancelled)
+                self._require_room([table])
+            except NoRoom:
+                raise self._full(None) from None
+        return table
+
+    def _full(self, name: str | None) -> InputError:
         return InputError(
             f"There is no room for it: this server holds at most {self.cap_bytes / limits.GB:,.3g} GB of visitors’ "
             "data. Remove a file, or reduce this one with `cutline summarize`.",

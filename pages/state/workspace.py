@@ -34,7 +34,9 @@ class Workspace:
         self.has_asked_browser = False
         # Why the last upload, or a part of it, was turned down.
         self.refusals: list[InputError] = []
-        self.reading, self.cancelled = threading.Lock(), threading.Event()
+        # The names of uploads that were dropped as they arrived, for lack of room.
+        self.turned_away: list[str] = []
+        self.reading, self.cancelled = threading.RLock(), threading.Event()
         self.last_seen = time.monotonic()
         self.tabs: dict[str, Tab] = {}
         self._held: list[int] = []

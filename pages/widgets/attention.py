@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from cutline.data.notes import Note, Question
+from cutline.data.notes import Answer, Note, Question
 from cutline.data.predictions import Predictions
 from cutline.project.project import Project
 from cutline.wording import listing
@@ -14,6 +14,7 @@ from pages.state.dataset import Dataset
 from pages.state.visitors import workspace
 from pages.widgets.controls import button
 from pages.widgets.option_controls import OptionControls
+from pages.widgets.progress import changing
 from pages.widgets.saving import earlier_work
 from pages.widgets.text import literal, problem, say
 
@@ -67,7 +68,7 @@ def _question(dataset: Dataset, alike: list[Question]) -> None:
         with st.container(horizontal=True):
             for index, answer in enumerate(question.answers):
                 with st.container(width="content", gap="xxsmall"):
-                    settle = dataset.editing(Project.answer_questions, alike, answer)
+                    settle = partial(_answer, dataset, alike, answer)
                     kind = "secondary" if index else "primary"
                     button(
                         literal(answer.text), settle, f"answer {question.file_id} {question.option} {index}", type=kind
@@ -85,6 +86,11 @@ def _question(dataset: Dataset, alike: list[Question]) -> None:
             elif not is_kept and question.option != "truth":
                 label = literal(f"Remove {names}") if len(keys) == 1 else "Remove these files"
                 button(label, partial(_remove, dataset, keys), f"drop {question.file_id}", type="tertiary")
+
+
+def _answer(dataset: Dataset, questions: list[Question], answer: Answer) -> None:
+    with changing(answer.option):
+        dataset.project = dataset.project.answer_questions(questions, answer)
 
 
 def _to_data(label: str, key: str) -> None:

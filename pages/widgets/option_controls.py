@@ -16,6 +16,7 @@ from cutline.typed import typed_number
 from cutline.wording import stated
 from pages.state.dataset import Dataset
 from pages.widgets.controls import bound
+from pages.widgets.progress import changing
 
 _MOST_CHIPS, _MOST_VALUES = 40, 50
 
@@ -133,7 +134,8 @@ class OptionControls:
             value = typed_number(value) if value.strip() else None
         elif option == "classes":
             value = value.strip() or None
-        self.dataset.project = self.dataset.project.change([self.file.id], {option: value})
+        with changing(option):
+            self.dataset.project = self.dataset.project.change([self.file.id], {option: value})
 
     def show(self, option: str, **settings: Any) -> None:
         control, value = CONTROLS[option], self.values[option]

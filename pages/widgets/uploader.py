@@ -1,8 +1,6 @@
 """The way in for files."""
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -13,6 +11,7 @@ from cutline.project.project import Project
 from cutline.wording import plural
 from pages.state.visitors import VISITORS, workspace
 from pages.widgets.controls import button, kept
+from pages.widgets.progress import cancellable
 
 _PASTED = "pasted"
 WHAT_A_FILE_HOLDS = """A CSV, Excel or Parquet file with a row for each case. The columns can have any names.
@@ -35,17 +34,6 @@ def results_page(project: Project) -> str:
     return "check.py" if project.policy else "roads.py" if project.task == "roads" else "explore.py"
 
 
-@contextmanager
-def cancellable(text: str) -> Iterator[None]:
-    """A click starts another run beside the one that is reading, and that one tells it to stop."""
-    place = st.empty()
-    with place.container(horizontal=True, vertical_alignment="center"):
-        st.button("Cancel", key=f"cancel {text}", on_click=lambda: workspace().cancelled.set())
-        with st.spinner(text, show_time=True):
-            yield
-    place.empty()
-
-
 def uploader(label: str, **options: object) -> bool:
     """Returns whether files were just read. The caller then runs a page again, to show them."""
     turn = st.session_state.get("upload turn", 0)
@@ -53,7 +41,8 @@ def uploader(label: str, **options: object) -> bool:
     most = min(st.get_option("server.maxUploadSize"), math.ceil(VISITORS.cap_bytes / limits.WORKING_FACTOR / 2**20))
     options |= {"accept_multiple_files": True, "max_upload_size": most}
     files = st.file_uploader(label, key=f"upload {turn}", **options)  # type: ignore[call-overload]
-    if not files:
+    space = workspace()
+    if not (files or space.turned_away):
         return False
     with cancellable(f"Reading {plural(len(files), 'file')}…"):
         # A new key empties the control, so that a click during the reading doesn't start it again.
@@ -63,7 +52,7 @@ def uploader(label: str, **options: object) -> bool:
         if context := get_script_run_ctx():
             for file in files:
                 context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
-        VISITORS.add(workspace(), sources)
+        VISITORS.add(space, sources)
     return True
 
 

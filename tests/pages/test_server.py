@@ -12,7 +12,9 @@ from urllib.parse import urlsplit
 import psutil
 import pytest
 
+from pages.server.arrivals import Arrivals
 from pages.server.guards import Visits
+from pages.state.visitors import VISITORS
 from tests.browser.driving import serving
 from tests.browser.light_visitor import LightVisitor
 from tests.made_up import ROOT, predictions
@@ -49,6 +51,25 @@ def test_another_sites_socket_never_reaches_streamlit(origin, reaches):
     with ThreadPoolExecutor() as apart:
         apart.submit(asyncio.run, Visits(streamlit)(scope, mock.AsyncMock(), mock.AsyncMock())).result()
     assert streamlit.called == reaches
+
+
+def test_uploads_that_arrive_together_share_the_room(monkeypatch):
+    monkeypatch.setattr(VISITORS, "room", lambda: 500e6)
+    scope = {"type": "http", "method": "PUT", "headers": [(b"content-length", b"100000000")]}
+    body, let_in = mock.AsyncMock(return_value={"type": "http.request", "body": b""}), []
+
+    async def streamlit(*_):
+        let_in.append(True)
+        await asyncio.sleep(0)
+
+    async def arrive(guard):
+        await asyncio.gather(*(guard(scope, body, mock.AsyncMock()) for _ in range(5)))
+        assert len(let_in) == 2
+        await guard(scope, body, mock.AsyncMock())
+        assert len(let_in) == 3
+
+    with ThreadPoolExecutor() as apart:
+        apart.submit(asyncio.run, arrive(Arrivals(streamlit))).result()
 
 
 def test_visitors_at_once_each_see_their_own_numbers(server):

@@ -1,6 +1,7 @@
 """All that a person chose about their files. It is a value: each change gives a new Project."""
 
 import itertools
+import operator
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,8 +13,7 @@ from cutline.data.options import Options
 from cutline.data.predictions import Model, Predictions, TableModel
 from cutline.data.table import free_name
 from cutline.errors import InputError, blaming
-from cutline.formats.sources import Pictures, Source
-from cutline.formats.tables import read_table
+from cutline.formats.sources import Pictures
 from cutline.loading.inputs import Opened
 from cutline.loading.loader import Loaded, load
 from cutline.loading.questions import question_from
@@ -21,6 +21,7 @@ from cutline.loading.replay import OVERRULING
 from cutline.policy.policy import POLICY_FORMAT, Policy
 from cutline.policy.replay import read_by
 from cutline.project.choices import Choices
+from cutline.project.workbook import RunParser, Workbook
 from cutline.tasks.classes import ClassModel
 from cutline.wording import quoted
 
@@ -49,8 +50,8 @@ class Project:
 
     files: tuple[File, ...] = ()
     pictures: tuple[Pictures, ...] = ()
-    # The bytes of each file that has other sheets to change to, by file id.
-    workbooks: Mapping[str, Source] = field(default_factory=dict)
+    # By file id.
+    workbooks: Mapping[str, Workbook] = field(default_factory=dict)
     # The parts of the rows to show, and to choose thresholds on. Looking at test rows never tunes on them.
     on: str | None = None
     choose_on: str | None = None
@@ -71,8 +72,8 @@ class Project:
             loaded = load(files, None, self.loaded)
         ids = {model.id: None for part in loaded.parts.values() for model in part.models}
         workbooks = {
-            key: source
-            for key, source in changes.pop("workbooks", self.workbooks).items()
+            key: workbook
+            for key, workbook in changes.pop("workbooks", self.workbooks).items()
             if any(file.id == key for file in files)
         }
         removed = frozenset() if self.removed.issuperset(ids) else self.removed & ids.keys()
@@ -169,10 +170,13 @@ class Project:
             parts = reading.parts.values() if (reading := self.loaded.readings.get(file.id)) else []
             worked = sum(_working_bytes(model) for part in parts for model in part.models)
             held = 2000 * len(file.table) if self.loaded.tasks.get(file.id) == "roads" else 2 * file.table.nbytes
-            sizes[file.table] = held + worked + (len(self.workbooks[file.id].data) if file.id in self.workbooks else 0)
+            workbook = len(self.workbooks[file.id].source.data) if file.id in self.workbooks else 0
+            sizes[file.table] = held + worked + workbook
         return sizes
 
-    def add(self, opened: Opened, files: Sequence[File] | None = None) -> Project:
+    def add(
+        self, opened: Opened, files: Sequence[File] | None = None, run_parser: RunParser = operator.call
+    ) -> Project:
         """The same file twice counts once. A new version of a file of labels replaces the old one."""
         held = {(file.table.origins, file.table.sheet) for file in self.files if file.table.origins}
         added = [one for one in files or map(File, opened.tables) if (one.table.origins, one.table.sheet) not in held]
@@ -183,7 +187,9 @@ class Project:
         kept = [replace(file, table=replaced[file.id].table) if file.id in replaced else file for file in self.files]
         added = [_for_policy(file, self.policy) for file in added if file not in replaced.values()]
         workbooks = {
-            file.id: opened.workbooks[file.table] for file in (*kept, *added) if file.table in opened.workbooks
+            file.id: Workbook(opened.workbooks[file.table], run_parser)
+            for file in (*kept, *added)
+            if file.table in opened.workbooks
         }
         project = self.with_files(
             [*kept, *added], pictures=(*self.pictures, *opened.pictures), workbooks={**self.workbooks, **workbooks}
@@ -229,9 +235,7 @@ class Project:
             options = file.options
             file = file if changes.keys() <= OVERRULING else replace(file, schema=None)
             if "sheet" in changes:
-                return replace(
-                    file, table=read_table(self.workbooks[file.id], changes["sheet"], digest=True), options=Options()
-                )
+                return replace(file, table=self.workbooks[file.id].sheet(changes["sheet"]), options=Options())
             if "label" in changes or "labels" in changes:
                 scores = options.scores and (
                     tuple(name for name in options.scores if name != changes.get("label")) or None

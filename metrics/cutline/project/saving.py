@@ -1,5 +1,6 @@
 """A project as one file, and back."""
 
+import operator
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
@@ -16,6 +17,7 @@ from cutline.policy.policy import POLICY_FORMAT
 from cutline.project.manifest import PROJECT_FORMAT, Manifest, files_in_use, manifest_of, restored
 from cutline.project.project import Project
 from cutline.project.standing import policy_of
+from cutline.project.workbook import RunParser, Workbook
 from cutline.wording import listing, printable
 
 
@@ -54,7 +56,7 @@ def _members(project: Project) -> Iterator[tuple[str, bytes]]:
     for number, (file, (data, _)) in enumerate(zip(files, tables, strict=True)):
         yield f"data/{number}.parquet", data
         if file.id in project.workbooks:
-            yield f"data/{number}.workbook", project.workbooks[file.id].data
+            yield f"data/{number}.workbook", project.workbooks[file.id].source.data
     for number, archive in enumerate(project.pictures):
         yield f"images/{number}.zip", zipped(archive)
 
@@ -78,9 +80,10 @@ class Unpacked:
     workbooks: dict[str, Source]
     pictures: tuple[Pictures, ...]
 
-    def project(self) -> Project:
+    def project(self, run_parser: RunParser = operator.call) -> Project:
+        workbooks = {key: Workbook(source, run_parser) for key, source in self.workbooks.items()}
         with blaming(self.name):
-            project = restored(self.manifest, self.tables, Project(pictures=self.pictures, workbooks=self.workbooks))
+            project = restored(self.manifest, self.tables, Project(pictures=self.pictures, workbooks=workbooks))
             loaded = project.loaded
             if unread := [one.id for one in self.manifest.files if one.reading and one.id not in loaded.readings]:
                 cause = loaded.errors[unread[0]].cause if unread[0] in loaded.errors else ""
