@@ -1,6 +1,8 @@
 """One file to send after the meeting."""
 
 from dataclasses import replace
+from datetime import date
+from functools import partial
 
 import streamlit as st
 
@@ -95,6 +97,6 @@ with actions:
     if brief.goal is None and not brief.whole:
         link("decide.py", "Set the threshold from a goal on Decide")
 with preview.container(key="preview"), st.spinner("Writing the report…"):
-    st.iframe(
-        build_report(comparison, brief, choices, dataset.memo, PLOTLY_ADDRESS), height=900, alt="Preview of the report"
-    )
+    write = partial(build_report, comparison, brief, choices, dataset.memo, PLOTLY_ADDRESS)
+    text = dataset.memo("report preview", (comparison, brief, choices, date.today()), write)
+    st.iframe(text, height=900, alt="Preview of the report")

@@ -16,19 +16,22 @@ function newLive() {
 }
 
 function showPanel({ data, setStateValue, setTriggerValue }) {
+  const decoder = new TextDecoder();
+  const lineEnd = data.indexOf(10);
+  const revision = decoder.decode(data.subarray(0, lineEnd));
   const server = {
     commit: (view) => {
       live.isAsking = true;
-      setStateValue("view", { ...view, revision: data.revision, time: Date.now() });
+      setStateValue("view", { ...view, revision, time: Date.now() });
     },
     open: (cell) => setTriggerValue("cell", cell),
     moved: live.showStale,
   };
-  if (live.revision !== data.revision) {
+  if (live.revision !== revision) {
     live.focused = live.panel?.root.contains(document.activeElement) && document.activeElement.name;
     live.panel?.close();
-    live.panel = new Panel(JSON.parse(data.payload), server);
-    live.revision = data.revision;
+    live.panel = new Panel(JSON.parse(decoder.decode(data.subarray(lineEnd))), server);
+    live.revision = revision;
   }
   live.panel.server = server;
 }
@@ -36,8 +39,8 @@ function showPanel({ data, setStateValue, setTriggerValue }) {
 // It is called for the panel itself, and for the place of its body, in either order.
 export default function (component) {
   const { parentElement, data } = component;
-  live[data.payload ? "root" : "body"] = parentElement;
-  if (data.payload) showPanel(component);
+  live[data ? "root" : "body"] = parentElement;
+  if (data) showPanel(component);
   if (!live.panel) return;
   for (const part of ["root", "body"]) {
     if (live[part] && live.panel[part].parentElement !== live[part]) live[part].append(live.panel[part]);

@@ -33,7 +33,9 @@ class _Shown:
     """What the browser has. While that is still right, the same data is sent again, which costs nothing."""
 
     state: object
-    data: dict[str, str]
+    revision: str
+    # The revision, a line end and the payload. Streamlit would encode a text as JSON twice in every run.
+    data: bytes
     # Weak, so that this doesn't keep cleared data alive.
     panel: weakref.ref[Panel]
 
@@ -90,7 +92,7 @@ def live_panel(
     def follow() -> None:
         view: dict[str, Any] = st.session_state[_KEY].get("view") or {}
         shown: _Shown = st.session_state["shown panel"]
-        if view.get("revision") != shown.data["revision"]:
+        if view.get("revision") != shown.revision:
             return
         drawn, is_current = Drawn(panel, everyone, thresholds, reviews), shown.state == state()
         dataset.view.settings["model"], dataset.settings["beta"] = (
@@ -107,8 +109,9 @@ def live_panel(
         draw = partial(panel.payload, thresholds, focus, look, reviews, everyone=everyone, plotly=PLOTLY_ADDRESS)
         # Coming back to a page then costs no drawing.
         payload = dataset.memo(f"{look.layout} payload", (panel, tuple(everyone), state()), draw)
-        data = {"payload": payload, "revision": secrets.token_hex(8)}
-        shown = st.session_state["shown panel"] = _Shown(state(), data, weakref.ref(panel))
+        revision = secrets.token_hex(8)
+        data = f"{revision}\n{payload}".encode(errors="replace")
+        shown = st.session_state["shown panel"] = _Shown(state(), revision, data, weakref.ref(panel))
     script = assets(*PANEL_SCRIPTS, Path(__file__).with_suffix(".js"))
     component = st.components.v2.component("live_panel", js=script, isolate_styles=False)
     clicked = as_callback("cell", lambda: on_cell(str(st.session_state[_KEY].get("cell"))))
@@ -116,6 +119,6 @@ def live_panel(
         component(key=_KEY, data=shown.data, on_view_change=as_callback("view", follow), on_cell_change=clicked)
         refusal("view")
     if head and look.layout != "strip":
-        component(key="live body", data={})
+        component(key="live body")
     if not head and len(panel.models) < len(everyone):
         say(f"This shows {len(panel.models)} of the {len(everyone)} models. Compare lists them all.", "quiet")

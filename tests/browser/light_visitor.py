@@ -90,5 +90,5 @@ class LightVisitor:
 
     def positives(self):
         """The number of real cases in the live panel."""
-        payload = json.loads(json.loads(self.found("bidi_component")[0].json)["payload"])
+        payload = json.loads(self.found("bidi_component")[0].bytes.partition(b"\n")[2])
         return np.frombuffer(base64.b64decode(payload["models"][0]["series"]["positives"]))[0]

@@ -95,13 +95,12 @@ def build_report(
         script=assets(*PANEL_SCRIPTS),
         address=plotly,
     )
-    library = plotly_script().read_text(encoding="utf-8")
-    taken = len(page(payload="", shown=0, plotly=library).encode(errors="replace"))
+    taken = len(page(payload="", shown=0, plotly="").encode(errors="replace")) + plotly_script().stat().st_size
     # In steps, so that a word more in the remarks leaves the panel as it was.
     room = max(200_000, min(_PANEL_BYTES, (MOST_BYTES - taken) // 100_000 * 100_000 - 100_000))
     payload, shown = memo(
         f"report panel {plotly}", (evidence, room), partial(_payload, comparison, brief, plotly, room)
     )
-    text = page(payload=payload, shown=shown, plotly="" if plotly else library)
+    text = page(payload=payload, shown=shown, plotly="" if plotly else plotly_script().read_text(encoding="utf-8"))
     # A name from a badly encoded command line can hold half a character, which UTF-8 can't.
     return text.encode(errors="replace").decode()
