@@ -7,7 +7,7 @@ import streamlit as st
 from cutline.analysis.answers import catches_nothing
 from cutline.analysis.choosing import Choice
 from cutline.analysis.decision import Decision
-from cutline.analysis.evidence import evidence_table
+from cutline.analysis.evidence import evidence_table, which_to_trust
 from cutline.analysis.probabilities import calibration_table, calibrations, verdict_on_calibration, why_no_probabilities
 from cutline.analysis.trial_sentences import confirmation_table
 from cutline.tasks.binary import BinaryModel
@@ -35,12 +35,8 @@ def will_it_hold(dataset: Dataset, decision: Decision, choice: Choice) -> None:
         table(evidence_table(choice, evidence))
         if len(decision.predictions.models) > 1:
             say(dataset.words.applied(decision.verdict()))
-        say(
-            "The range is how far each figure could move with another sample of this size. A model and a threshold "
-            "look best on the rows that chose them, so “on unseen rows” chooses again many times, each time judging "
-            "on rows that were left out. Expect that figure in production.",
-            "quiet",
-        )
+        trust = which_to_trust(fit.part, test.part if test else None)
+        say(f"The range is how far each figure could move with another sample of this size. {trust}", "quiet")
 
 
 def _drawn(decision: Decision, choice: Choice) -> tuple[BinaryModel, ...]:

@@ -62,3 +62,17 @@ def evidence_table(choice: Choice, found: Evidence) -> TextTable:
         rows[""] = ["Threshold", wording.exact(choice.file_threshold), ends, ""]
     seen = "In production" if choice.production.prevalence else "On these rows"
     return TextTable([choice.model.name, seen, "95% range", "On unseen rows"], list(rows.values()), lists_metrics=True)
+
+
+def which_to_trust(chosen_on: str | None, tested_on: str | None) -> str:
+    """What to expect of new rows. The arguments name the parts of the data, if it has any."""
+    caution = "A model and a threshold look best on the rows that chose them."
+    if tested_on:
+        return (
+            f"{caution} The {tested_on} rows had no say, so expect their figures in production. “On unseen rows” is "
+            f"a second estimate, from resampling the {chosen_on} rows alone."
+        )
+    return (
+        f"{caution} “On unseen rows” chooses again many times, each time judging on rows that were left out. "
+        "Expect that figure in production."
+    )
