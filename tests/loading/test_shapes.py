@@ -241,3 +241,12 @@ def test_a_toss_up_is_asked_about(columns, option, candidates):
 def test_the_data_check_says_what_matters(changes, said):
     assert said in " ".join(cutline.evaluate(WIDE.assign(**changes)).notes)
     assert said not in " ".join(cutline.evaluate(WIDE).notes)
+
+
+def test_pieces_that_spell_a_header_differently_share_one_column(tmp_path):
+    frame = pd.DataFrame({"label": LABEL, "score": A})
+    frame[:50].to_csv(tmp_path / "part-0.csv", index=False)
+    frame[50:120].to_csv(tmp_path / "part-1.csv", index=False)
+    frame[120:].rename(columns={"score": "Score"}).to_csv(tmp_path / "part-2.csv", index=False)
+    [model] = cutline.evaluate(tmp_path).models
+    assert model.rows == len(frame)

@@ -320,9 +320,13 @@ def _loose(name: str) -> str:
 
 
 def stacked(name: str, tables: Sequence[Table]) -> Table:
-    """The rows of all the tables, with their columns matched by name."""
+    """The rows of all the tables, with their columns matched by name, whatever its spacing and letter case."""
+    headers: list[str] = []
+    for table in tables:
+        matched = set(map(table.find, headers))
+        headers += [column.name for column in table.columns if column not in matched]
     columns = []
-    for header in dict.fromkeys(header for table in tables for header in table.names):
+    for header in headers:
         parts = [table.find(header) for table in tables]
         kinds = {part.values.type for part in parts if part}
         arrays = [
