@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cutline.views import palette
-from cutline.views.names import telling_parts
+from cutline.views.names import abbreviate
 from cutline.views.words import Words, plural_of
 
 
@@ -27,7 +27,7 @@ def test_a_vocabulary_leaves_names_and_standard_terms_alone():
 )
 def test_shortened_names_stay_apart(parts):
     names = list(dict.fromkeys(map("".join, parts)))
-    assert len(set(telling_parts(names))) == len(names)
+    assert len(set(abbreviate(names))) == len(names)
 
 
 def test_no_model_has_an_outcomes_colour():

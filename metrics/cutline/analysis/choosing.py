@@ -94,15 +94,15 @@ class Choice:
                 f"Its answers are yes or no, so there is no threshold to move, and they don't give "
                 f"{phrase(missed[0], self.production)}. The figure is {figure}."
             )
-        is_stretched = self.projector.is_stretched and not goal.review
-        if is_stretched and (lacking := self.projector.negatives_lacking(goal, self.cuts.thresholds)):
+        is_extrapolated = self.projector.is_extrapolated and not goal.review
+        if is_extrapolated and (lacking := self.projector.negatives_lacking(goal, self.cuts.thresholds)):
             return (
                 "That takes a false alarm rate lower than "
                 f"{wording.plural(self.model.sweep.negatives.total, 'negative')} "
                 f"can show. At least {lacking:,} more cases that should pass are needed."
             )
         bound = " Where the file has few false alarms, these figures take their upper bound."
-        return shortfall(goal, counts, self.production) + bound * self.projector.is_stretched
+        return shortfall(goal, counts, self.production) + bound * self.projector.is_extrapolated
 
     @cached_property
     def near_best(self) -> Interval:

@@ -88,13 +88,13 @@ class Comparison:
         self.judged = dict(zip(self.models, self.shared.models, strict=True))
         self._aligned = Aligned(self.shared.models) if self.shared.is_paired else None
         self.by_auc = not np.isnan(side_by_side(lambda model: model.roc_auc, self.shared.models)).all()
-        by_area = sorted(self.models, key=lambda model: -np.nan_to_num(self._standing(self.judged[model]), nan=-1))
+        by_area = sorted(self.models, key=lambda model: -np.nan_to_num(self._ranking_score(self.judged[model]), nan=-1))
         named = {model.name: model for model in self.models}
         by_goal = [named[one.model.name] for one in (decision.choices if decision else ()) if one.model.name in named]
         self.ranked = list(dict.fromkeys([*by_goal, *by_area]))
         self._intervals: dict[BinaryModel, Interval | None] = {}
 
-    def _standing(self, model: BinaryModel) -> float:
+    def _ranking_score(self, model: BinaryModel) -> float:
         if all(other.hard for other in self.models):
             return float(model.sweep.at(model.starting_threshold).accuracy)
         return model.roc_auc if self.by_auc else model.average_precision

@@ -9,10 +9,10 @@ from operator import attrgetter
 from cutline import wording
 from cutline.analysis.answers import band_table, catches_nothing, instruction, outcome_of, savings, why_nothing
 from cutline.analysis.choosing import Choice
-from cutline.analysis.contest import Contest
 from cutline.analysis.evaluation import evaluation_at
 from cutline.analysis.evidence import Evidence, evidence_for, evidence_table
 from cutline.analysis.goal_sentences import describe, on_scaling
+from cutline.analysis.model_selection import ModelSelection
 from cutline.analysis.pairing import SharedRows, why_no_winner
 from cutline.analysis.records import ChosenModel, ModelResult
 from cutline.analysis.results import ChoiceResult
@@ -31,7 +31,7 @@ from cutline.tasks.binary import Binary, BinaryModel
 _MOST_REFUSALS = 5
 
 
-def picked[Picked](ranked: Mapping[str, Picked], name: str | None) -> Picked:
+def named_or_best[Picked](ranked: Mapping[str, Picked], name: str | None) -> Picked:
     if name is not None and name not in ranked:
         raise InputError(
             f"No model called {wording.quoted(name)} meets the goal.", option="model", candidates=list(ranked)
@@ -58,7 +58,7 @@ class Decision:
             is_alike = len({error.cause for error in refusals.values()}) == 1
             raise first if is_alike else InputError(" ".join(self.unmet[:_MOST_REFUSALS]))
         self.shared = SharedRows([choice.model for choice in choices])
-        self._judged = self._on_shared_rows(choices)
+        self._shared_choices = self._on_shared_rows(choices)
         self.choices = sorted(choices, key=self._rank)
         self._trials: dict[Choice, tuple[Trial, Trial | None]] = {}
 
@@ -84,19 +84,19 @@ class Decision:
         judged = {own: one for own, one in zip(choices, again, strict=True) if isinstance(one, Choice)}
         return judged or dict(zip(choices, choices, strict=True))
 
-    def _standing(self, choice: Choice) -> float:
+    def _ranked_objective(self, choice: Choice) -> float:
         """The objective on the shared rows. With none, an amount such as a cost is scaled to the largest file."""
-        if (judged := self._judged.get(choice)) is None:
+        if (judged := self._shared_choices.get(choice)) is None:
             return math.nan
-        largest = max(other.counts.total for other in self._judged.values())
+        largest = max(other.counts.total for other in self._shared_choices.values())
         is_total = self.goal.objective.is_total and judged.counts.total < largest
         return float(judged.value * largest / judged.counts.total) if is_total else judged.value
 
     def _rank(self, choice: Choice) -> tuple[float, float]:
-        if choice not in self._judged:
+        if choice not in self._shared_choices:
             return math.inf, 0
         sign = -1 if self.goal.objective.higher_is_better else 1
-        return sign * self._standing(choice), self._judged[choice].counts.fp
+        return sign * self._ranked_objective(choice), self._shared_choices[choice].counts.fp
 
     def choice_for(self, model: BinaryModel) -> Choice | None:
         return next((choice for choice in self.choices if choice.model.name == model.name), None)
@@ -107,14 +107,14 @@ class Decision:
         return [choice for choice in self.choices if self._rank(choice) == self._rank(self.choices[0])]
 
     @cached_property
-    def _contest(self) -> Contest:
-        judged = [self._judged[choice] for choice in self.choices if choice in self._judged]
+    def _selection(self) -> ModelSelection:
+        judged = [self._shared_choices[choice] for choice in self.choices if choice in self._shared_choices]
         is_paired = self.shared.is_paired and all(choice.model in self.shared.models for choice in judged)
-        return Contest(judged, is_paired=is_paired, models=len(self.predictions.models))
+        return ModelSelection(judged, is_paired=is_paired, models=len(self.predictions.models))
 
     def evidence(self, choice: Choice) -> Evidence:
         was_picked = choice is self.choices[0] and len(self.choices) > 1
-        return evidence_for(choice, self._contest.luck() if was_picked else None)
+        return evidence_for(choice, self._selection.selection_bias() if was_picked else None)
 
     def trials(self, choice: Choice) -> tuple[Trial, Trial | None]:
         """The choice on the rows that made it, and on the test rows."""
@@ -167,19 +167,19 @@ class Decision:
     def verdict(self) -> str:
         """Whether the best model's lead is more than chance."""
         best, goal = wording.quoted(self.choices[0].model.name), describe(self.goal, self.production)
-        if len(self._judged) == 1:
+        if len(self._shared_choices) == 1:
             return f"Only {best} can {goal}."
         if len(self.tied) > 1:
             return f"No winner. To {goal}, {wording.listing(one.model.name for one in self.tied)} do equally well."
-        first, second = (self.goal.objective.write(self._standing(choice)) for choice in self.choices[:2])
+        first, second = (self.goal.objective.write(self._ranked_objective(choice)) for choice in self.choices[:2])
         figures = (
             f"{self.goal.objective.name} {'are' if self.goal.objective.key == 'reviewed' else 'is'} {first} for "
             f"{best} and {second} for "
             f"{wording.quoted(self.choices[1].model.name)}"
         )
-        if why := why_no_winner([choice.model for choice in self._judged.values()]):
+        if why := why_no_winner([choice.model for choice in self._shared_choices.values()]):
             return f"No winner can be named, because {why}. {figures}."
-        if close := [choice.model.name for choice in self._contest.unbeaten()]:
+        if close := [choice.model.name for choice in self._selection.within_chance_of_best()]:
             return (
                 f"Too close to call for the goal, which is to {goal}. {figures}, but the lead over "
                 f"{wording.listing(close)} could be chance."
@@ -200,7 +200,7 @@ class Decision:
             {key: self.production.written(attrgetter(key)(choice.counts)) for key in figures.values()}
             | {"precision": choice.counts.precision, "recall": choice.counts.kept.recall}
             | {"name": choice.model.name, **vars(choice.cutoff), "objective": choice.value}
-            | {"rows": len(choice.model.rows), "standing": self._standing(choice)}
+            | {"rows": len(choice.model.rows), "standing": self._ranked_objective(choice)}
             | ({"threshold": None} if choice.model.hard else {})
             for choice in self.choices
         ]
@@ -213,7 +213,7 @@ class Decision:
             columns.append((objective.name + day, "objective", partial(wording.money, currency=costs.currency)))
         elif objective.key not in ("precision", "recall", "reviewed"):
             columns.append((objective.name, "objective", objective.write))
-        if any(self._standing(choice) != choice.value for choice in self.choices):
+        if any(self._ranked_objective(choice) != choice.value for choice in self.choices):
             basis = "on shared rows" if self.shared.is_paired else "at equal size"
             columns += [("Rows", "rows", wording.count), (f"{objective.name} {basis}", "standing", objective.write)]
         return TextTable.of(records, columns)
@@ -222,7 +222,7 @@ class Decision:
         return ChosenModel(
             **vars(figures),
             objective=choice.value,
-            ranked_objective=self._standing(choice),
+            ranked_objective=self._ranked_objective(choice),
             near_best_thresholds=None if self.goal.review else choice.model.span_in_file_units(choice.near_best),
             precision_interval=found.precision,
             recall_interval=found.recall,
@@ -237,7 +237,7 @@ class Decision:
     def result(self, name: str | None = None) -> ChoiceResult[ChosenModel]:
         """The sentences and the policy are those of the model with this `name`, or else of the best."""
         by_model = {choice.model: choice for choice in self.choices}
-        best = picked({choice.model.name: choice for choice in self.choices}, name)
+        best = named_or_best({choice.model.name: choice for choice in self.choices}, name)
         met = [by_model[model] for model in self.predictions.models if model in by_model]
         shown = replace(self.predictions, models=[choice.model for choice in met])
         base = evaluation_at(shown, [choice.threshold for choice in met])

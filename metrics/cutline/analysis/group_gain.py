@@ -20,16 +20,16 @@ from cutline.tasks.binary import BinaryModel
 _FOLDS = 3
 
 
-def _with_one(rule: Rule, cutoff: Cutoff) -> Rule:
+def _with_single_cutoff(rule: Rule, cutoff: Cutoff) -> Rule:
     return replace(rule, overall=cutoff, groups=tuple(replace(group, **vars(cutoff)) for group in rule.groups))
 
 
-def _rivals(fit: Trial, test: Trial | None, models: int) -> Iterator[tuple[Trial, Trial]]:
+def _held_out_trials(fit: Trial, test: Trial | None, models: int) -> Iterator[tuple[Trial, Trial]]:
     """On the test rows, or else on each third of the rows, with both rules chosen again on the rest."""
     model, goal, production = fit.model, fit.goal, fit.production
     assert isinstance(model, BinaryModel) and goal
     if test:
-        yield test, replace(test, rule=_with_one(fit.rule, Choice(model, goal, production, models).cutoff))
+        yield test, replace(test, rule=_with_single_cutoff(fit.rule, Choice(model, goal, production, models).cutoff))
         return
     if goal.budget and goal.budget >= 1 and not production.volume:
         goal = replace(goal, budget=min(goal.budget / fit.counts.total, 1 - 1e-9))
@@ -38,18 +38,20 @@ def _rivals(fit: Trial, test: Trial | None, models: int) -> Iterator[tuple[Trial
     for fold in range(_FOLDS):
         rest, held_out = (model.take(np.flatnonzero(rows)) for rows in (folds != fold, folds == fold))
         trial = replace(fit, model=held_out, rule=rule_by_group(rest, fit.rule.by, goal, production, models)[0])
-        yield trial, replace(trial, rule=_with_one(trial.rule, Choice(rest, goal, production, models).cutoff))
+        yield trial, replace(trial, rule=_with_single_cutoff(trial.rule, Choice(rest, goal, production, models).cutoff))
 
 
 def group_gain(fit: Trial, test: Trial | None, models: int) -> GroupGain | None:
     """None where one threshold can't meet the goal, or where there are no rows to hold out."""
     assert fit.goal
     try:
-        rivals = [] if fit.model.rows.design.counts is not None and not test else list(_rivals(fit, test, models))
+        trial_pairs = (
+            [] if fit.model.rows.design.counts is not None and not test else list(_held_out_trials(fit, test, models))
+        )
     except InputError:
         return None
     figures, tuned = [], {group.name for group in fit.rule.groups if not group.is_small}
-    for trials in zip(*rivals, strict=True):
+    for trials in zip(*trial_pairs, strict=True):
         by_group: dict[str | None, list[Counts]] = defaultdict(list)
         for segment in (segment for trial in trials for segment in trial.segments):
             by_group[segment.name].append(segment.counts)

@@ -53,13 +53,13 @@ class Groups:
     def __init__(self, model: BinaryModel, slicing: Slicing) -> None:
         self.model, self.slicing = model, slicing
         members = in_groups(model, slicing.codes, len(slicing.names))[1:]
-        self.indices = [index for index, one in enumerate(members) if len(one.rows) or self._waiting[1][index]]
+        self.indices = [index for index, one in enumerate(members) if len(one.rows) or self._unlabelled[1][index]]
         self.members = [members[index] for index in self.indices]
         self.names = [slicing.names[index] for index in self.indices]
         self.areas = side_by_side(lambda one: one.roc_auc, self.members)
 
     @cached_property
-    def _waiting(self) -> tuple[tuple[Array, Array, Array], Array]:
+    def _unlabelled(self) -> tuple[tuple[Array, Array, Array], Array]:
         """The group, the score and the weight of each row that has no label yet, and their weight in each group."""
         rows, schema, size = self.model.rows, self.model.rows.schema, len(self.slicing.names)
         index = scores = np.array([], dtype=np.intp)
@@ -77,10 +77,10 @@ class Groups:
 
     def workload(self, threshold: float) -> tuple[Array, Array]:
         """Each group's cases and flags, with the rows that have no label yet."""
-        (codes, scores, weights), waiting = self._waiting
-        flags = np.bincount(codes, weights * (scores >= in_precision(threshold, scores.dtype)), len(waiting))
+        (codes, scores, weights), unlabelled = self._unlabelled
+        flags = np.bincount(codes, weights * (scores >= in_precision(threshold, scores.dtype)), len(unlabelled))
         counts = self.at(np.array([threshold]))
-        return counts.total[:, 0] + waiting[self.indices], counts.flagged[:, 0] + flags[self.indices]
+        return counts.total[:, 0] + unlabelled[self.indices], counts.flagged[:, 0] + flags[self.indices]
 
     def at(self, thresholds: Array) -> Counts:
         each = [vars(member.sweep.at(thresholds)).values() for member in self.members]
@@ -130,8 +130,8 @@ class Groups:
             for value, index in ((gap.high_value, gap.high), (gap.low_value, gap.low))
         )
         return (
-            f"The {WHICH[int(gap.is_widest[0])]} gap is in {METRICS[GAPS[gap.rate[0]]].name.lower()}: {high}, "
-            f"against {low}. That {CHANCE[int(gap.is_real[0])]}."
+            f"The {GAP_ADJECTIVES[int(gap.is_widest[0])]} gap is in {METRICS[GAPS[gap.rate[0]]].name.lower()}: {high}, "
+            f"against {low}. That {SIGNIFICANCE_PHRASES[int(gap.is_real[0])]}."
         )
 
     def records(self, threshold: float) -> list[GroupResult]:
@@ -159,8 +159,8 @@ class Groups:
         return Gaps(**{key: float(values[0]) for key, values in gaps_of(self.at(np.array([threshold]))).items()})
 
 
-WHICH = ("clearest", "largest")
-CHANCE = ("could be chance", "is unlikely to be chance")
+GAP_ADJECTIVES = ("clearest", "largest")
+SIGNIFICANCE_PHRASES = ("could be chance", "is unlikely to be chance")
 
 
 def gaps_of(counts: Counts) -> dict[str, Values]:

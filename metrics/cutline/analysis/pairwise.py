@@ -100,7 +100,7 @@ class Pairwise:
         return delong.two_sided_p(self.auc_difference, *self._delong)
 
     @cached_property
-    def fold_allowance(self) -> tuple[float, float]:
+    def refit_correction(self) -> tuple[float, float]:
         """What refitting multiplies the variance of any gap by, and the degrees of freedom of the result."""
         factor = max(self.a.rows.refit_factor, self.b.rows.refit_factor)
         gaps = [area - self.b.fold_areas[fold] for fold, area in self.a.fold_areas.items() if fold in self.b.fold_areas]
@@ -113,12 +113,12 @@ class Pairwise:
     @cached_property
     def auc_test(self) -> tuple[float, Interval | None]:
         """The p-value and the 95% interval of the difference."""
-        spread = self._delong[0] * self.fold_allowance[0], min(self._delong[1], self.fold_allowance[1])
+        spread = self._delong[0] * self.refit_correction[0], min(self._delong[1], self.refit_correction[1])
         return delong.two_sided_p(self.auc_difference, *spread), delong.interval(self.auc_difference, *spread, -1)
 
     @cached_property
     def average_precision_interval(self) -> Interval | None:
-        a, b, (inflation, freedom) = self.a, self.b, self.fold_allowance
+        a, b, (inflation, freedom) = self.a, self.b, self.refit_correction
         if not self.paired or math.isnan(gap := a.average_precision - b.average_precision):
             return None
         # A few positives give a rough variance, and may show none at all, so half a case's worth is added.
@@ -137,7 +137,7 @@ class Pairwise:
         intervals: list[Interval | None] = [None] * len(metrics)
         if self.paired:
             flags = a.flags(thresholds[0]), b.flags(thresholds[1])
-            intervals = paired_intervals(a.labels, flags, metrics, self._design, *self.fold_allowance)
+            intervals = paired_intervals(a.labels, flags, metrics, self._design, *self.refit_correction)
         for key, metric, interval in zip(COMPARED, metrics, intervals, strict=True):
             figures[f"{key}_difference"] = float(metric(a.sweep.at(thresholds[0])) - metric(b.sweep.at(thresholds[1])))
             figures[f"{key}_difference_interval"] = interval
@@ -167,7 +167,7 @@ class Pairwise:
         masks, weights = (right_b & ~right_a, right_a & ~right_b), self.a.rows.weights
         fixed, broken = (mask.sum().item() if weights is None else weights[mask].sum().item() for mask in masks)
         in_a, in_b = self.pairing.indices
-        p_value = paired_p(right_a.astype(np.int8) - right_b, self._design, self.fold_allowance[0])
+        p_value = paired_p(right_a.astype(np.int8) - right_b, self._design, self.refit_correction[0])
         return Changes((in_a[masks[0]], in_b[masks[0]]), (in_a[masks[1]], in_b[masks[1]]), fixed, broken, p_value)
 
     def crossing(self) -> str | None:

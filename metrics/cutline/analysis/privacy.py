@@ -36,9 +36,9 @@ def could_identify(column: Column) -> bool:
         return True
     values = column.keys[1].to_pylist()
     are_names = 2 * sum(map(_is_full_name, values)) >= len(values) and not names.says(column.name, names.NOT_PEOPLE)
-    is_a_roll = len(names.COMMON_NAMES.intersection(value.casefold() for value in values)) >= min(2, len(values))
+    has_common_names = len(names.COMMON_NAMES.intersection(value.casefold() for value in values)) >= min(2, len(values))
     return (
         are_names
-        or (is_a_roll and not names.says(column.name, names.NOT_PEOPLE))
+        or (has_common_names and not names.says(column.name, names.NOT_PEOPLE))
         or any(map(_IDENTIFIER.search, values))
     )

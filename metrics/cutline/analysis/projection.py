@@ -23,12 +23,12 @@ from cutline.tasks.binary import BinaryModel
 # Fewer false alarms than this don't pin their rate down.
 FEW_ALARMS = 20
 # Production may hold this many times the file's negatives before that matters.
-_STRETCH = 1.5
+_MOST_EXTRAPOLATION = 1.5
 _RANGED = {"flagged": "alerts", "tp": "caught", "fn": "missed", "fp": "false alarms"}
 _RANGED_WITH_BANDS = {"flagged": "alerts", "reviewed.flagged": "reviews", "kept.fn": "missed", "fp": "false alarms"}
 
 
-def _bounded(alarms: Values, negatives: float) -> Values:
+def _upper_bound(alarms: Values, negatives: float) -> Values:
     """Few false alarms become their one-sided 95% bound, but no more than `FEW_ALARMS`."""
     from scipy.special import betaincinv
 
@@ -47,23 +47,23 @@ class Projector:
         if production.prevalence and not (sweep.real_cases and sweep.negatives.total):
             raise InputError("The rows are all of one class, so another share of positives can't be worked out.")
         here = sweep.at(np.inf)
-        there, self.is_stretched = production.project(here), False
+        there, self.is_extrapolated = production.project(here), False
         # A volume alone changes no rate, so it must not decide whether a precision can be had.
         is_about_rates = goal and not production.prevalence and any(one.key == "precision" for one in goal.limits)
         if production and here.positives and here.negatives and not is_about_rates:
-            self.is_stretched = bool(
-                there.negatives / here.negatives > _STRETCH * min(there.positives / here.positives, 1)
+            self.is_extrapolated = bool(
+                there.negatives / here.negatives > _MOST_EXTRAPOLATION * min(there.positives / here.positives, 1)
             )
 
     def __call__(self, counts: Counts, times: float = 1) -> Counts:
         """`times` asks what a file with that many times the negatives, at the same rates, would show."""
-        if self.is_stretched:
+        if self.is_extrapolated:
             share = self.model.effective_size.per_negative * times
             negatives, reviewed = self.model.sweep.negatives.total * share, counts.reviewed.fp
-            alarms = _bounded(counts.fp * share, negatives) / share
+            alarms = _upper_bound(counts.fp * share, negatives) / share
             if isinstance(counts, PolicyCounts) and np.any(reviewed):
                 counts = replace(
-                    counts, reviewed_negatives=_bounded(counts.kept.fp * share, negatives) / share - alarms
+                    counts, reviewed_negatives=_upper_bound(counts.kept.fp * share, negatives) / share - alarms
                 )
             counts = replace(counts, fp=alarms, tn=counts.negatives - alarms)
         return self.production.project(counts)

@@ -10,7 +10,7 @@ import numpy as np
 from cutline import wording
 from cutline.analysis.answers import outcome
 from cutline.analysis.data_check import data_check
-from cutline.analysis.decision import picked
+from cutline.analysis.decision import named_or_best
 from cutline.analysis.evaluation import model_result
 from cutline.analysis.goal_sentences import describe, in_sentence, on_scaling
 from cutline.analysis.group_gain import group_gain, on_gain
@@ -166,7 +166,7 @@ class SegmentDecision:
             )
 
     def result(self, name: str | None = None) -> ChoiceResult[Any]:
-        best, predictions = picked({plan.fit.model.name: plan for plan in self.plans}, name), self.predictions
+        best, predictions = named_or_best({plan.fit.model.name: plan for plan in self.plans}, name), self.predictions
         self.refuse_unmet(best)
         whole = {plan.fit.model: plan for plan in self.plans if not plan.unmet}
         notes = data_check(predictions) if isinstance(predictions, Binary) else predictions.notes

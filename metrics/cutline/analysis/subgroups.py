@@ -39,7 +39,7 @@ class Subgroup:
         return np.asarray(np.logical_and.reduce([slicing.codes[among] == code for slicing, code in self.parts]))
 
 
-def _strengths(cases: Array, mistakes: Array) -> tuple[Array, Array]:
+def _g_statistics(cases: Array, mistakes: Array) -> tuple[Array, Array]:
     """Each group's likelihood ratio statistic against the rest (0 if the gap is slight), and whether it is worse."""
     from scipy.special import xlogy
 
@@ -56,10 +56,10 @@ def _strengths(cases: Array, mistakes: Array) -> tuple[Array, Array]:
 
 
 class _Rows:
-    """Some of a class's rows. Those of a group that has been found are no longer `free`."""
+    """Some of a class's rows. Once a group has been found, its rows are no longer `unexplained`."""
 
     def __init__(self, index: Array, wrong: Array, design: Design) -> None:
-        self.index, self.wrong, self.design, self.free = index, wrong, design, np.ones(len(index), dtype=bool)
+        self.index, self.wrong, self.design, self.unexplained = index, wrong, design, np.ones(len(index), dtype=bool)
         self.tests = 0
         self._codes: dict[Slicing, Array] = {}
 
@@ -87,7 +87,7 @@ class _Rows:
         """It counts them among the tests, but for those with too few cases, whose strength is 0."""
         is_testable = np.minimum(cases, cases.sum(axis=-1, keepdims=True) - cases) >= FEWEST_CASES
         self.tests += int(is_testable.sum())
-        strengths, is_worse = _strengths(cases, mistakes)
+        strengths, is_worse = _g_statistics(cases, mistakes)
         return strengths * is_testable, is_worse
 
     def promising(self, doubled: Array, size: int) -> Iterator[tuple[int, float, bool]]:
@@ -95,7 +95,7 @@ class _Rows:
         for code in np.flatnonzero(strengths > _PROMISING):
             yield int(code), float(strengths[code]), bool(is_worse[code])
 
-    def spread_of(self, units: Slicing) -> float:
+    def overdispersion(self, units: Slicing) -> float:
         """How much more the units differ than chance would have it, without the tenth that differ most."""
         cases, mistakes = self.tally(2 * self.codes(units) + self.wrong, len(units.names))
         rate = mistakes.sum() / cases.sum()
@@ -104,17 +104,17 @@ class _Rows:
         kept = terms[: int(0.9 * len(terms))]
         return max(1.0, float(kept.mean()) / _TRIMMED_CHI_SQUARE) if len(kept) else 1.0
 
-    def p_value(self, group: Subgroup, bar: float, units: Slicing | None) -> float:
-        """On the free rows. A group that is one of the `units` must stand out among them."""
-        free = slice(None) if self.free.all() else self.free
-        sides, wrong = self.holds(group)[free], self.wrong[free]
-        design = self.design if isinstance(free, slice) else self.design.take(self.free)
+    def p_value(self, group: Subgroup, alpha: float, units: Slicing | None) -> float:
+        """On the unexplained rows. A group that is one of the `units` must stand out among them."""
+        unexplained = slice(None) if self.unexplained.all() else self.unexplained
+        sides, wrong = self.holds(group)[unexplained], self.wrong[unexplained]
+        design = self.design if isinstance(unexplained, slice) else self.design.take(self.unexplained)
         cells = np.bincount(2 * sides.view(np.int8) + wrong, design.weights, 4).reshape(2, 2)
         cases = cells.sum(axis=1) if design.weights is design.counts else np.bincount(sides, design.counts, 2)
         rates = ratio(cells[:, 1], cells.sum(axis=1))
-        strengths, is_worse = _strengths(cases, cases * np.nan_to_num(rates))
+        strengths, is_worse = _g_statistics(cases, cases * np.nan_to_num(rates))
         # The statistic bounds the exact test from below, to within this margin.
-        if cases.min() < FEWEST_CASES or is_worse[1] != group.is_worse or strengths[1] < -np.log(bar):
+        if cases.min() < FEWEST_CASES or is_worse[1] != group.is_worse or strengths[1] < -np.log(alpha):
             return 1.0
         design = replace(design, groups=None) if units else design
         if (
@@ -122,7 +122,7 @@ class _Rows:
             and min(len(np.unique(design.groups[side])) for side in (sides, ~sides)) < FEWEST_CASES
         ):
             return 1.0
-        sizes = design.sizes_within(wrong, sides.astype(np.intp), 2) / (self.spread_of(units) if units else 1)
+        sizes = design.sizes_within(wrong, sides.astype(np.intp), 2) / (self.overdispersion(units) if units else 1)
         return float(fisher_p(rates[1], sizes[1], rates[0], sizes[0]))
 
 
@@ -196,11 +196,11 @@ def subgroups(
     ):
         rows = every if len(group.parts) == 1 else some
         units = next((slicing for slicing, _ in group.parts if slicing.columns == (unit,)), None)
-        bar = risk / rows.tests
-        if group.strength > -np.log(bar) and (p_value := rows.p_value(group, bar, units)) < bar:
-            found.append(replace(group, p_value=p_value * LEVEL / bar))
+        alpha = risk / rows.tests
+        if group.strength > -np.log(alpha) and (p_value := rows.p_value(group, alpha, units)) < alpha:
+            found.append(replace(group, p_value=p_value * LEVEL / alpha))
             for one in (every, some):
-                one.free &= ~one.holds(group)
+                one.unexplained &= ~one.holds(group)
             if len(found) == _MOST_FOUND:
                 break
     return found

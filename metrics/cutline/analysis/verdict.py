@@ -27,9 +27,12 @@ def on_areas(ranked: Sequence[BinaryModel], pairs: Sequence[Pair], among: Aligne
             f"{figure(first.roc_auc)} for {quoted(first.name)} and {figure(second.roc_auc)} for {quoted(second.name)}"
         )
         return [f"No winner can be named, because {why}. ROC AUC is {areas}."]
-    rival = max(ranked, key=lambda model: np.nan_to_num(model.average_precision))
-    if rival.average_precision > first.average_precision + 1e-12:
-        return [*_split(Pairwise(first, rival, among), against[rival.name], len(pairs)), unranked or None]
+    best_by_ap = max(ranked, key=lambda model: np.nan_to_num(model.average_precision))
+    if best_by_ap.average_precision > first.average_precision + 1e-12:
+        return [
+            *_when_areas_disagree(Pairwise(first, best_by_ap, among), against[best_by_ap.name], len(pairs)),
+            unranked or None,
+        ]
     return [_on_auc(pairwise, against, len(pairs)), pairwise.crossing(), unranked or None]
 
 
@@ -38,7 +41,7 @@ def _evidence(pairwise: Pairwise, pair: Pair, pairs: int) -> str:
     return f"95% interval {span(pairwise.auc_test[1])}; {p_value(pair.p_value_adjusted)}{adjustment}"
 
 
-def _split(pairwise: Pairwise, pair: Pair, pairs: int) -> list[str | None]:
+def _when_areas_disagree(pairwise: Pairwise, pair: Pair, pairs: int) -> list[str | None]:
     a, b = pairwise.a, pairwise.b
     headline = (
         f"It depends on the goal. {quoted(a.name)} leads on ROC AUC, {figure(a.roc_auc)} against {figure(b.roc_auc)}. "

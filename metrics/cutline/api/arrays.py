@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cutline.api.keywords import refuse_wrong_types
-from cutline.api.two_columns import are_probabilities, is_pair, matrix_of, refuse_two_models
+from cutline.api.two_columns import are_probabilities, as_matrix, has_two_columns, refuse_two_models
 from cutline.core.arrays import Array
 from cutline.data.cells import NO_CODES, Categories, class_name, is_text, natural_order
 from cutline.data.table import Column, Table, free_name
@@ -150,7 +150,7 @@ class _Arrays:
 
     @property
     def pairs(self) -> list[str]:
-        return [name for name in self.scores if is_pair(self.columns[name])]
+        return [name for name in self.scores if has_two_columns(self.columns[name])]
 
     def pair_order(self) -> list[str]:
         """The two classes of a pair of columns, where their names or scikit-learn's order settle that."""
@@ -164,7 +164,7 @@ class _Arrays:
         if (index := Categories(NO_CODES, order).find(wanted)) is not None:
             for name in filter(lambda name: are_probabilities(self.columns[name]), self.pairs):
                 own = index if self.classes is None else list(map(class_name, self.classes)).index(order[index])
-                self.columns[name] = pa.chunked_array([matrix_of(self.columns[name])[:, own]])
+                self.columns[name] = pa.chunked_array([as_matrix(self.columns[name])[:, own]])
 
     def refuse_unpaired(self) -> None:
         refuse_unaligned(self.given)

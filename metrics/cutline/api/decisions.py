@@ -55,7 +55,7 @@ def _logo(path: Path) -> str:
         raise InputError(f"It can't be read: {(error.strerror or '').lower()}.", file=str(path)) from None
 
 
-def _as_stated(given: Mapping[str, Any], project: Project) -> tuple[Goal | None, Production]:
+def _goal_and_production(given: Mapping[str, Any], project: Project) -> tuple[Goal | None, Production]:
     """The goal and the production that the keywords give. Either is otherwise the project's own."""
     choices, cut = project.choices, project.choices.cut(project.task, class_in_focus(project, project.rows()))
     stated = {name: given[name] for name in ("prevalence", "volume") if given[name] is not None}
@@ -63,14 +63,14 @@ def _as_stated(given: Mapping[str, Any], project: Project) -> tuple[Goal | None,
     return goal_from(given) or choices.goal or cut.goal, replace(saved, **stated)
 
 
-def _as_told(given: Mapping[str, Any], project: Project) -> Project:
+def _with_keywords(given: Mapping[str, Any], project: Project) -> Project:
     """With the words, and the goal or the threshold, that the keywords give."""
     texts = {name: given[name] for name in _TEXTS if given[name]}
     if given["sections"] is not None:
         texts["sections"] = tuple(filter(None, as_list(given["sections"])))
     if given["logo"] is not None:
         texts["logo"] = _logo(given["logo"])
-    goal, production = _as_stated(given, project)
+    goal, production = _goal_and_production(given, project)
     project = replace(project, choices=replace(project.choices, production=production, **texts))
     if goal_from(given) and given["threshold"] is not None:
         raise InputError("Give a threshold or a goal, not both.")
@@ -160,7 +160,7 @@ def choose(
     if output is not None:
         refuse_overwriting(output, _inputs(given))
     project = load_data(given, digest=True, choosing=True)
-    goal, production = _as_stated(given, project)
+    goal, production = _goal_and_production(given, project)
     if goal is None:
         raise InputError(_NO_GOAL)
     if output is not None and (why := why_no_policy(project.rows().models[0])):
@@ -264,7 +264,7 @@ def report(
 
     if output is not None:
         refuse_overwriting(output, _inputs(given))
-    project = _as_told(given, load_data(given, digest=True, choosing=goal_from(given) is not None))
+    project = _with_keywords(given, load_data(given, digest=True, choosing=goal_from(given) is not None))
     name = class_in_focus(project, project.rows())
     cut = project.choices.cut(project.task, name)
     subject, decision = project.rows(choosing=cut.goal is not None).binary(name, project.choices.iou), None
@@ -363,6 +363,6 @@ def save(
         raise InputError("A project needs a file to go in.", option="output")
     # Saving a project over itself is how it is changed.
     refuse_overwriting(output, [path for path in _inputs(given) if not is_project(path)])
-    project = _as_told(given, as_asked(settled_project(given), given, choosing=goal_from(given) is not None))
+    project = _with_keywords(given, as_asked(settled_project(given), given, choosing=goal_from(given) is not None))
     write(output, content := project_bytes(project))
     return Saved(str(output), len(content), [model.name for model in project.rows().models])

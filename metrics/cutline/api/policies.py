@@ -29,7 +29,7 @@ from cutline.tasks.classes import Multiclass
 from cutline.wording import listing
 
 
-def _opened(policy: Policy | Path, scores: Names) -> Policy:
+def _load_policy(policy: Policy | Path, scores: Names) -> Policy:
     columns = as_list(scores)
     if columns[1:]:
         raise InputError("A policy is for one model, and so takes one column of scores.")
@@ -55,7 +55,7 @@ def apply(
     >>> apply(policy, {"new": [0.3, 0.5]}, scores="new").to_frame()["decision"].tolist()
     ['pass', 'flag']
     """
-    opened = _opened(policy, scores)
+    opened = _load_policy(policy, scores)
     if output is not None:
         refuse_overwriting(output, paths_in(policy, data))
         if PurePath(output).suffix.lower() not in ("", ".csv", ".txt", ".parquet", ".pq"):
@@ -81,12 +81,12 @@ def export(
     >>> print(export(policy, "python", scores="risk"))  # doctest: +ELLIPSIS
     def decide(row):...
     """
-    return exported(_opened(policy, scores), language, as_class(positive))
+    return exported(_load_policy(policy, scores), language, as_class(positive))
 
 
 def _for_file(policy: Policy, file: File, scores: Names) -> Policy:
     """A baseline may still have its scores under their old name."""
-    renamed = _opened(policy, scores)
+    renamed = _load_policy(policy, scores)
     return policy if policy.has_scores_in(file.table) and not renamed.has_scores_in(file.table) else renamed
 
 
@@ -106,7 +106,7 @@ def _from_project(given: Mapping[str, Any], policy: Policy | None) -> Prediction
     return its_model(policy, replace(rows, models=named))
 
 
-def _checked(given: Mapping[str, Any], policy: Policy | None) -> Predictions[Any]:
+def _predictions_to_check(given: Mapping[str, Any], policy: Policy | None) -> Predictions[Any]:
     if names_a_project(given["data"]):
         return _from_project(given, policy)
     files = files_from(given)
@@ -171,13 +171,13 @@ def check(
     keywords = dict(locals())
     own = next(filter(is_project, as_list(data)), None) if threshold is None and y_score is None else None
     named = policy or own
-    opened = None if named is None else _opened(named, None)
+    opened = None if named is None else _load_policy(named, None)
     given = with_arrays(keywords, opened)
     if opened and any(keywords[name] is not None for name in ("threshold", "lower", "classes", "model_column")):
         raise InputError("A policy has its own thresholds, direction, classes and model. Leave those options out.")
     if opened and opened.schema.task != "binary" and positive is not None:
         raise InputError("A policy says itself which classes it flags. Leave the class out.")
-    limits, predictions = limits_from(given), _checked(given, opened)
+    limits, predictions = limits_from(given), _predictions_to_check(given, opened)
     before = {**given, "data": baseline} if y_score is None else {**keywords, "y_score": baseline}
-    earlier = None if baseline is None else _checked(with_arrays({**before, "test": None}, opened), opened)
+    earlier = None if baseline is None else _predictions_to_check(with_arrays({**before, "test": None}, opened), opened)
     return with_plots(Gate(opened, limits, threshold, earlier).result(predictions), predictions)

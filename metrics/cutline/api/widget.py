@@ -50,8 +50,8 @@ class Explorer(anywidget.AnyWidget):
         self._cut = project.choices.cut(project.task, self._class).copy()
         self._focus, self._panel = project.choices.focus(self._models), self._new_panel(self._models[0])
         self._draw()
-        self._tell()
-        self.observe(self._set, ["threshold", "model"])
+        self._sync_traits()
+        self.observe(self._on_assignment, ["threshold", "model"])
         self.on_msg(self._receive)
 
     def _new_panel(self, focus: BinaryModel) -> Panel:
@@ -70,12 +70,12 @@ class Explorer(anywidget.AnyWidget):
         self._shown = {"payload": payload, "notes": self._notes, "revision": secrets.token_hex(8)}
 
     @property
-    def _standing(self) -> float:
+    def _current_threshold(self) -> float:
         return float(self._focus.to_file_units(self._cut.thresholds(self._models)[self._focus]))
 
-    def _tell(self) -> None:
+    def _sync_traits(self) -> None:
         with self.hold_trait_notifications():
-            self.model, self.threshold = self._focus.name, self._standing
+            self.model, self.threshold = self._focus.name, self._current_threshold
 
     @traitlets.validate("threshold", "model")
     def _checked(self, proposal: Any) -> Any:
@@ -86,16 +86,16 @@ class Explorer(anywidget.AnyWidget):
             raise InputError("The threshold must be a number.")
         return value
 
-    def _set(self, change: Any) -> None:
+    def _on_assignment(self, change: Any) -> None:
         """Follows an assignment in Python. One that only repeats what the browser did changes nothing."""
-        if (self.model, self.threshold) == (self._focus.name, self._standing):
+        if (self.model, self.threshold) == (self._focus.name, self._current_threshold):
             return
         if change.name == "model":
             self._focus = next(model for model in self._models if model.name == self.model)
         elif not self._focus.hard:
             self._cut.move(self._models, self._focus, self._focus.from_file_units(self.threshold))
         self._draw()
-        self._tell()
+        self._sync_traits()
 
     def _receive(self, _: object, message: dict[str, Any], _buffers: object) -> None:
         if message.get("wants") == "plotly":
@@ -109,7 +109,7 @@ class Explorer(anywidget.AnyWidget):
                 drawn.move(view, cut)
             if not drawn.is_painted(view):
                 self._draw()
-            self._tell()
+            self._sync_traits()
 
     def _snapshot(self) -> Project:
         choices = self._project.choices

@@ -15,7 +15,7 @@ from cutline.project.settled import settled_options
 from cutline.wording import exact
 
 
-def _words(keywords: Mapping[str, Any]) -> Iterator[str]:
+def _arguments(keywords: Mapping[str, Any]) -> Iterator[str]:
     for keyword, value in keywords.items():
         for item in (value or [""]) if isinstance(value, list | tuple) else [] if value is None else [value]:
             text = exact(item) if isinstance(item, float) else str(item)
@@ -33,12 +33,14 @@ def choose_command(
 ) -> str:
     """To run in the folder of the files. Models that were removed or renamed on the page are as the files have them."""
     loaded, data = project.loaded, list[str]()
-    givers = {reading.labels for reading in loaded.readings.values()} - {one.file for one in loaded.readings.values()}
+    label_files = {reading.labels for reading in loaded.readings.values()} - {
+        one.file for one in loaded.readings.values()
+    }
     keywords: dict[str, Any] = {}
     for file in loaded.used:
         names = [origin.name for origin in file.table.origins] or [file.name]
-        if file in givers or (project.task == "detection" and file is loaded.used[0]):
-            keywords["labels" if file in givers else "truth"] = names[0]
+        if file in label_files or (project.task == "detection" and file is loaded.used[0]):
+            keywords["labels" if file in label_files else "truth"] = names[0]
             continue
         (keywords.setdefault("test", []) if file.options.part == TEST else data).extend(names)
         # What was left to the loader comes out the same again, unless a policy settled it.
@@ -59,5 +61,5 @@ def choose_command(
     keywords |= {name: value for name, value in (goal_keywords(goal) | vars(production)).items() if value != []}
     paths = [f"./{name}" if name.startswith("-") else name for name in data]
     return shlex.join(
-        ["cutline", "choose", *paths, *_words(keywords), *["-o", "policy.json"] * (project.task != "detection")]
+        ["cutline", "choose", *paths, *_arguments(keywords), *["-o", "policy.json"] * (project.task != "detection")]
     )

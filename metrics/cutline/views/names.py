@@ -9,13 +9,13 @@ from os.path import commonprefix
 _SHORT, _ROOM = 20, 32
 
 
-def telling_parts(names: Sequence[str]) -> tuple[str, ...]:
+def abbreviate(names: Sequence[str]) -> tuple[str, ...]:
     """Names that differ still do."""
-    return _telling_parts(tuple(names))
+    return _abbreviate(tuple(names))
 
 
 @lru_cache(maxsize=64)
-def _telling_parts(names: tuple[str, ...]) -> tuple[str, ...]:
+def _abbreviate(names: tuple[str, ...]) -> tuple[str, ...]:
     if max(map(len, names), default=0) <= _SHORT:
         return names
     # A number stays with the word before it, as in depth_6, and a very long word counts as several.
@@ -25,11 +25,11 @@ def _telling_parts(names: tuple[str, ...]) -> tuple[str, ...]:
     return short if len(set(short)) == len(set(names)) else names
 
 
-def _cut_down(words: list[str], everyone: list[list[str]], shared: set[str]) -> str:
+def _cut_down(words: list[str], all_names: list[list[str]], shared: set[str]) -> str:
     """It keeps each word at which it parts from another name, and then as many of its own words as fit."""
     if len("".join(words)) <= _SHORT:
         return "".join(words)
-    forks = (len(commonprefix([words, other])) for other in everyone if other != words)  # noqa: RUF071
+    forks = (len(commonprefix([words, other])) for other in all_names if other != words)  # noqa: RUF071
     kept = {min(fork, len(words) - 1) for fork in forks}
     is_tight = len("".join(words)) > _ROOM or (shared and words[0] in shared)
     for index, word in enumerate(words):

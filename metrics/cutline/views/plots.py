@@ -18,7 +18,7 @@ from cutline.errors import InputError
 from cutline.tasks.binary import Binary, BinaryModel
 from cutline.tasks.classes import ClassModel
 from cutline.views import palette
-from cutline.views.charts.cards import on_paper
+from cutline.views.charts.cards import for_export
 from cutline.views.charts.common import Figure, axis, figure, line, plain, share_axis, upright
 from cutline.views.charts.curves import NO_GAINS, gain_and_lift_charts, marked_curve
 from cutline.views.charts.decision import decision_chart, reliability_chart
@@ -125,7 +125,7 @@ def plot(result: Result[Any], source: Any, kind: Plot, model: str | None, focus:
         if value not in known:
             raise InputError(f"There is no {option} {wording.quoted(value)} to draw.", option=option, candidates=known)
     words = Words(models=names)
-    traces, layout = on_paper(_chart(result, source, kind, model, focus, words), words)
+    traces, layout = for_export(_chart(result, source, kind, model, focus, words), words)
     if result.part:
         subtitle = layout["title"]["subtitle"]
         subtitle["text"] = ". ".join(

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from cutline.core.metrics import OUTCOMES, Measure
 from cutline.project.choices import Vocabulary
-from cutline.views.names import telling_parts
+from cutline.views.names import abbreviate
 
 _STANDARD = {
     "Caught": "True positive",
@@ -89,7 +89,7 @@ class Words:
 
     @cached_property
     def _short_names(self) -> dict[str, str]:
-        return dict(zip(self.models, telling_parts(self.models), strict=True))
+        return dict(zip(self.models, abbreviate(self.models), strict=True))
 
     def short(self, name: str) -> str:
         """A model's name in a tight space. Other text stays as it is."""

@@ -13,7 +13,7 @@ from cutline.views.words import Words
 
 _CONFIG = {"displayModeBar": False, "showSendToCloud": False, "scrollZoom": False}
 _SIZE = {"width": 1000, "height": 625}
-_PAPER = {
+_EXPORT_STYLE = {
     "font": {"color": "#1f2630", "family": "Helvetica, Arial, sans-serif", "size": 16},
     "paper_bgcolor": "white",
     "plot_bgcolor": "white",
@@ -66,20 +66,20 @@ def _in_words(figure: Figure, words: Words) -> tuple[list[Trace], dict[str, Any]
     return traces, layout | {side: _axis(layout[side], words) for side in ("xaxis", "yaxis")} | {"showlegend": False}
 
 
-def _paper_layout(figure: Figure, words: Words) -> dict[str, Any]:
+def _export_layout(figure: Figure, words: Words) -> dict[str, Any]:
     layout, caption = figure["layout"], figure.get("caption", plain(figure["note"], 120))
     heading = {"text": plain(words.term(figure["title"]), 90), "x": 0.04, "subtitle": {"text": caption}}
     axes = {side: _axis(layout[side], words, size=18) for side in ("xaxis", "yaxis")}
-    return _PAPER | axes | {"title": heading, "shapes": [*layout.get("shapes", ()), *figure.get("lines", ())]}
+    return _EXPORT_STYLE | axes | {"title": heading, "shapes": [*layout.get("shapes", ()), *figure.get("lines", ())]}
 
 
-def on_paper(figure: Figure, words: Words) -> tuple[list[Trace], dict[str, Any]]:
+def for_export(figure: Figure, words: Words) -> tuple[list[Trace], dict[str, Any]]:
     """The traces and the layout of its picture. That adds the figure's `marks`, `lines` and `caption`."""
     traces, layout = _in_words(figure, words)
-    return [*traces, *figure.get("marks", ())], layout | _paper_layout(figure, words)
+    return [*traces, *figure.get("marks", ())], layout | _export_layout(figure, words)
 
 
-def finished(figure: Figure, words: Words) -> dict[str, Any]:
+def chart_payload(figure: Figure, words: Words) -> dict[str, Any]:
     """What the picture adds is apart, since in a live figure it has blanks for the panel to fill."""
     import msgspec
 
@@ -89,7 +89,7 @@ def finished(figure: Figure, words: Words) -> dict[str, Any]:
         "layout": layout,
         "config": _CONFIG,
         "file": "-".join(re.findall(r"\w+", words.term(figure["title"]).lower()))[:60] or "chart",
-        "picture": {"marks": figure.get("marks", []), "layout": _paper_layout(figure, words), "size": _SIZE},
+        "picture": {"marks": figure.get("marks", []), "layout": _export_layout(figure, words), "size": _SIZE},
     }
     # Through JSON, which turns each NaN into the null that plotly takes for a gap.
     return dict(json.loads(msgspec.json.encode(result, enc_hook=_for_plotly)))
@@ -97,4 +97,4 @@ def finished(figure: Figure, words: Words) -> dict[str, Any]:
 
 def card(figure: Figure, words: Words, content: str | None = None) -> str:
     """With `content`, that HTML is what shows, and the figure is only for saving."""
-    return piece("card", figure, legend_of(figure, words), script_json(finished(figure, words)), words, content)
+    return piece("card", figure, legend_of(figure, words), script_json(chart_payload(figure, words)), words, content)

@@ -11,7 +11,7 @@ from cutline.views import palette
 from cutline.views.charts.cards import card
 from cutline.views.charts.common import Figure, axis, blank, figure, plain
 from cutline.views.markup import piece
-from cutline.views.names import telling_parts
+from cutline.views.names import abbreviate
 from cutline.views.words import Words
 
 RATES_OF_CELLS = {"tp": "recall", "fn": "miss_rate", "fp": "false_positive_rate", "tn": "specificity"}
@@ -62,7 +62,7 @@ def live_matrix(words: Words, *, has_negatives: bool) -> Figure:
 
 def class_grid(classes: Sequence[str], values: Array, *, as_shares: bool) -> tuple[Figure, list[_Cell], dict[str, str]]:
     """With its cells, and the top of each scale. Mistakes have a scale of their own, so that they don't fade."""
-    names, write = telling_parts(classes), wording.percent if as_shares else wording.count
+    names, write = abbreviate(classes), wording.percent if as_shares else wording.count
     is_right, values = np.eye(len(classes), dtype=bool), np.nan_to_num(values)
     most = {key: values[where].max(initial=0) for key, where in (("tp", is_right), ("fn", ~is_right))}
     cells = []
@@ -81,5 +81,5 @@ def class_matrix(classes: Sequence[str], values: Array, note: str, *, as_shares:
         [name, *(by_place.get((row, at), ("", "0"))[1] for at in range(len(classes)))]
         for row, name in enumerate(classes)
     ]
-    content = piece("class_matrix", classes, telling_parts(classes), by_place, most, rows, opens)
+    content = piece("class_matrix", classes, abbreviate(classes), by_place, most, rows, opens)
     return card(grid | {"note": note}, Words(), content)

@@ -18,7 +18,7 @@ from cutline.views.panel.track import Track
 from cutline.views.words import Words
 
 # The models that are drawn, by their places among all the panel's.
-Drawn = Mapping[int, BinaryModel]
+DrawnModels = Mapping[int, BinaryModel]
 AT_THRESHOLD = f"{blank('name')}, at a threshold of {blank('threshold')}"
 # Not the outcomes' colours, since a class has two outcomes.
 _CLASS_COLOURS = ("#39434f", palette.OUTCOMES["tn"])
@@ -31,19 +31,19 @@ MARKED_AT = {
 }
 
 
-def _marks(part: str, drawn: Drawn) -> Marks:
+def _marks(part: str, drawn: DrawnModels) -> Marks:
     x, y = MARKED_AT[part]
     return {model: (blank("threshold", at), blank(x, at), blank(y or "", at)) for at, model in drawn.items()}
 
 
-def curve(part: str, drawn: Drawn, look: Look) -> Figure:
+def curve(part: str, drawn: DrawnModels, look: Look) -> Figure:
     (x, y), models = MARKED_AT[part], list(drawn.values())
     resampled = [one for one in models if look.confidence_bands and one.sweep.real_cases and not one.hard]
     bands = {model: curve_band(model.sweep, x, y or "", model.effective_size) for model in resampled}
     return marked_curve(part, models, _marks(part, drawn), look.words, bands)
 
 
-def coverage(drawn: Drawn, words: Words) -> Figure:
+def coverage(drawn: DrawnModels, words: Words) -> Figure:
     """A trace whose `meta` names series is filled from them, for its own model or else the one in focus."""
     series = dict(zip("xy", MARKED_AT["coverage"], strict=True))
     traces = [model_line(model, [], [], meta=series | {"model": place}) for place, model in drawn.items()]

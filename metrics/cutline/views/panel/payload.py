@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from cutline.analysis.groups import CHANCE, GAPS, RATES, WHICH
+from cutline.analysis.groups import GAP_ADJECTIVES, GAPS, RATES, SIGNIFICANCE_PHRASES
 from cutline.analysis.operating_points import matched
 from cutline.core.arrays import Array
 from cutline.core.metrics import HEADLINE, MAIN_AREAS, METRICS, Counts
 from cutline.core.parallel import side_by_side
 from cutline.tasks.binary import BinaryModel
 from cutline.views import palette
-from cutline.views.charts.cards import finished, packed, script_json
+from cutline.views.charts.cards import chart_payload, packed, script_json
 from cutline.views.charts.common import Figure, plain
 from cutline.views.charts.matrices import RATES_OF_CELLS, live_matrix
 from cutline.views.markup import render
@@ -118,10 +118,10 @@ class Panel:
         return found
 
     def _charts(self, look: Look, others: dict[str, Figure]) -> dict[str, dict[str, Any]]:
-        charts = {name: finished(figure, look.words) for name, figure in others.items()}
+        charts = {name: chart_payload(figure, look.words) for name, figure in others.items()}
         for part in {"pr", "roc"}.intersection(look.parts(self.models)):
             if (key := (part, look.words, look.confidence_bands)) not in self._curves:
-                self._curves[key] = finished(figures.curve(part, self.drawn, look), look.words)
+                self._curves[key] = chart_payload(figures.curve(part, self.drawn, look), look.words)
             charts[part] = self._curves[key]
         return {
             name: one | dict(zip("xy", figures.MARKED_AT.get(name, ()), strict=False)) for name, one in charts.items()
@@ -188,8 +188,8 @@ class Panel:
         about_groups = {
             "group_rates": RATES,
             "gap_names": [METRICS[key].name.lower() for key in GAPS],
-            "chance": CHANCE,
-            "which": WHICH,
+            "chance": SIGNIFICANCE_PHRASES,
+            "which": GAP_ADJECTIVES,
         }
         data = {
             "html": render("strip.html" if has_strip else "panel.html", **values),

@@ -34,12 +34,12 @@ class FirstPage:
     price: list[str]
     held: str
     # The kind of paragraph that `held` stands in.
-    standing: Literal["done", "problem", "aside", "note"]
+    held_style: Literal["done", "problem", "aside", "note"]
     bars: list[Bar]
     words: Words
 
 
-def _standing(test: Trial | None) -> Literal["done", "problem", "aside", "note"]:
+def _held_style(test: Trial | None) -> Literal["done", "problem", "aside", "note"]:
     return "aside" if test is None else "note" if not test.checks else "done" if test.held else "problem"
 
 
@@ -53,7 +53,7 @@ def _price(counts: Counts, production: Production, words: Words) -> str:
     return f"The price is {joined(parts)}{' a day' * bool(production.volume)}."
 
 
-def _for_all(brief: Brief, fit: Trial, test: Trial | None) -> FirstPage:
+def _for_segments(brief: Brief, fit: Trial, test: Trial | None) -> FirstPage:
     """Where each label or group has a threshold."""
     counts, is_by_label = all_counts(fit), bool(fit.rule.labels)
     words = of_labels(brief.words) if is_by_label else brief.words
@@ -67,7 +67,7 @@ def _for_all(brief: Brief, fit: Trial, test: Trial | None) -> FirstPage:
         big_figures(counts, fit.production, costs, words),
         list(filter(None, [_price(counts, fit.production, words), on_scaling(fit.production)])),
         confirmation(test) if test and test.goal else _NO_TEST + _FLATTERED * bool(fit.goal),
-        _standing(test),
+        _held_style(test),
         outcome_bars(counts, fit.production, words),
         words,
     )
@@ -133,7 +133,7 @@ def first_page(brief: Brief, comparison: Comparison) -> FirstPage:
 
 def _page(brief: Brief, decision: Decision | None) -> FirstPage:
     if brief.whole:
-        return _for_all(brief, *brief.whole)
+        return _for_segments(brief, *brief.whole)
     if brief.all_classes:
         return _for_classes(brief.all_classes, brief.words)
     model, goal = brief.focus, brief.goal
@@ -158,7 +158,7 @@ def _page(brief: Brief, decision: Decision | None) -> FirstPage:
         big_figures(expected, production, brief.costs, brief.words),
         price,
         (decision and choice and decision.confirmation(choice)) or _unconfirmed(brief, decision, choice, counts),
-        _standing(test),
+        _held_style(test),
         outcome_bars(expected, production, brief.words),
         brief.words,
     )

@@ -17,42 +17,41 @@ from cutline.core.stats.delong import two_sided_p
 _OUT_OF_REACH = 1e-4
 
 
-def _spread(values: Array) -> float:
+def _standard_error(values: Array) -> float:
     known = values[~np.isnan(values)]
     # A goal that is often unmet leaves the figure unknown.
     return float(known.std()) if 2 * len(known) > len(values) else math.inf
 
 
-class Contest:
+class ModelSelection:
     """`choices` come best first. If `is_paired`, they are of the same cases, in the same order."""
 
     def __init__(self, choices: Sequence[Choice], *, is_paired: bool, models: int) -> None:
         self.best, self._pairs = choices[0], models * (models - 1) / 2
-        spreads = side_by_side(lambda choice: _spread(choice.rechosen.values), choices)
-        allowances = side_by_side(self._allowance, choices)
+        errors = side_by_side(lambda choice: _standard_error(choice.rechosen.values), choices)
+        corrections = side_by_side(self._correction, choices)
         # For each model: the factor on the standard error of its gap, and its degrees of freedom.
-        self._allowed = {
-            one: (math.sqrt(factor), free) for one, (factor, free) in zip(choices, allowances, strict=True)
+        self._corrections = {
+            one: (math.sqrt(factor), freedom) for one, (factor, freedom) in zip(choices, corrections, strict=True)
         }
         self.contenders = [
             choice
-            for choice, spread in zip(choices, spreads, strict=True)
-            if choice is self.best
-            or self._p_value(choice, math.hypot(spread, spreads[0])) * self._pairs > _OUT_OF_REACH
+            for choice, error in zip(choices, errors, strict=True)
+            if choice is self.best or self._p_value(choice, math.hypot(error, errors[0])) * self._pairs > _OUT_OF_REACH
         ]
         self._rechosen = self._resampled(is_paired) if len(self.contenders) > 1 else [self.best.rechosen]
 
-    def _allowance(self, choice: Choice) -> tuple[float, float]:
+    def _correction(self, choice: Choice) -> tuple[float, float]:
         best, model = self.best.model, choice.model
         if best.rows.folds is None and model.rows.folds is None:
             return 1.0, min(best.effective_size.freedom, model.effective_size.freedom)
-        return Pairwise(best, model).fold_allowance
+        return Pairwise(best, model).refit_correction
 
     def _gap(self, choice: Choice) -> float:
         return abs(self.best.value - choice.value)
 
     def _p_value(self, choice: Choice, error: float) -> float:
-        widening, freedom = self._allowed[choice]
+        widening, freedom = self._corrections[choice]
         return two_sided_p(self._gap(choice), (widening * error) ** 2, freedom)
 
     def _resampled(self, is_paired: bool) -> list[Rechosen]:
@@ -64,7 +63,7 @@ class Contest:
         blocks = model.rows.design.blocks(order[model.labels[order].argsort(kind="stable")])
         return side_by_side(lambda choice: choice.choose_again(blocks), self.contenders)
 
-    def luck(self) -> dict[str, float]:
+    def selection_bias(self) -> dict[str, float]:
         """On rows left out: the best model's figures, less those of whichever model each resample picks."""
         sign = 1 if self.best.goal.objective.higher_is_better else -1
         picked = np.nan_to_num([sign * one.values for one in self._rechosen], nan=-np.inf).argmax(axis=0)
@@ -74,10 +73,11 @@ class Contest:
         )
         return {part: float(np.nan_to_num(own[part] - fair[part])) for part in own}
 
-    def unbeaten(self) -> list[Choice]:
+    def within_chance_of_best(self) -> list[Choice]:
         """The others whose gap to the best could be chance, allowing for every pair of models."""
         return [
             choice
             for choice, rechosen in zip(self.contenders[1:], self._rechosen[1:], strict=True)
-            if not self._p_value(choice, _spread(self._rechosen[0].values - rechosen.values)) * self._pairs < LEVEL
+            if not self._p_value(choice, _standard_error(self._rechosen[0].values - rechosen.values)) * self._pairs
+            < LEVEL
         ]
