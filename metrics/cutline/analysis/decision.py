@@ -39,6 +39,18 @@ def named_or_best[Picked](ranked: Mapping[str, Picked], name: str | None) -> Pic
     return next(iter(ranked.values())) if name is None else ranked[name]
 
 
+def refusal_sentences(refusals: Mapping[str, InputError]) -> list[str]:
+    """Why each model, given by its name, can't meet the goal."""
+    return [f"{wording.quoted(name)}: {error.cause}" for name, error in refusals.items()]
+
+
+def combined_refusal(refusals: Mapping[str, InputError], most: int) -> InputError:
+    """The error to raise when no model meets the goal: their common cause, or else the first `most` causes."""
+    if len({error.cause for error in refusals.values()}) == 1:
+        return next(iter(refusals.values()))
+    return InputError(" ".join(refusal_sentences(refusals)[:most]))
+
+
 class Decision:
     """Every model's choice on all its rows, best first. `unmet` says how close each of the others can get.
 
@@ -50,13 +62,11 @@ class Decision:
         self.predictions, self.goal, self.production = predictions, goal, production
         self.test = named_alike(test, predictions)
         outcomes = dict(zip(predictions.models, self._attempts(predictions.models), strict=True))
-        refusals = {model: error for model, error in outcomes.items() if isinstance(error, InputError)}
-        self.unmet = [f"{wording.quoted(model.name)}: {error.cause}" for model, error in refusals.items()]
+        refusals = {model.name: error for model, error in outcomes.items() if isinstance(error, InputError)}
+        self.unmet = refusal_sentences(refusals)
         choices = [choice for choice in outcomes.values() if isinstance(choice, Choice)]
         if not choices:
-            first = next(iter(refusals.values()))
-            is_alike = len({error.cause for error in refusals.values()}) == 1
-            raise first if is_alike else InputError(" ".join(self.unmet[:_MOST_REFUSALS]))
+            raise combined_refusal(refusals, _MOST_REFUSALS)
         self.shared = SharedRows([choice.model for choice in choices])
         self._shared_choices = self._on_shared_rows(choices)
         self.choices = sorted(choices, key=self._rank)
@@ -188,14 +198,9 @@ class Decision:
 
     def outcome_table(self) -> TextTable:
         objective, day = self.goal.objective, " a day" if self.production.volume else ""
-        figures = {"Alerts": "flagged", "Reviews": "reviewed.flagged", "Caught": "kept.tp", "Missed": "kept.fn"}
-        figures = {name: key for name, key in figures.items() if self.goal.review or name != "Reviews"} | {
-            "False alarms": "fp"
-        }
-        figures = {
-            "Caught or reviewed" if self.goal.review and name == "Caught" else name: key
-            for name, key in figures.items()
-        }
+        with_reviews = {"Reviews": "reviewed.flagged", "Caught or reviewed": "kept.tp"}
+        caught = with_reviews if self.goal.review else {"Caught": "kept.tp"}
+        figures = {"Alerts": "flagged", **caught, "Missed": "kept.fn", "False alarms": "fp"}
         records = [
             {key: self.production.written(attrgetter(key)(choice.counts)) for key in figures.values()}
             | {"precision": choice.counts.precision, "recall": choice.counts.kept.recall}

@@ -190,6 +190,28 @@ class Gate:
         rule = Rule(direction=model.direction, overall=cutoff_of(model, at))
         return Trial(model, rule, Goal(limits=self.limits), Production(), part)
 
+    def _checked(self, model: Checked, trial: Trial | None, among: int) -> CheckedModel:
+        """One model against the limits and the baseline. `among` is the number of models that are checked."""
+        if trial:
+            checks = trial.checks
+        else:
+            assert isinstance(model, ClassModel)
+            checks = _class_checks(model, self.limits, self.threshold)
+        most = _MOST_UNSCORED + (self.policy.expected[0].unscored_share if self.policy else 0)
+        if model.rows.unscored_share > most:
+            checks = [limit_result(Limit(UNSCORED, "<=", most), model.rows.unscored_share, None), *checks]
+        against = _baseline_checks(model, self.baseline, among) if self.baseline else []
+        overall = trial.rule.overall if trial else None
+        return CheckedModel(
+            name=model.name,
+            passed=all(check.met for check in checks) and not any(one.is_worse for one in against),
+            rows=model.row_count,
+            threshold=overall.threshold if overall else None,
+            limits=checks,
+            baseline=against,
+            figures=trial.record() if trial else None,
+        )
+
     def result(self, predictions: Predictions[Any]) -> CheckResult:
         if not (self.limits or self.baseline or self.policy):
             raise InputError(
@@ -198,30 +220,14 @@ class Gate:
         models, sentences, tables = [], [], list[TextTable]()
         for model in predictions.models:
             trial = self._trial(model, predictions.part)
-            checks = trial.checks if trial else _class_checks(model, self.limits, self.threshold)
-            most = _MOST_UNSCORED + (self.policy.expected[0].unscored_share if self.policy else 0)
-            if model.rows.unscored_share > most:
-                checks = [limit_result(Limit(UNSCORED, "<=", most), model.rows.unscored_share, None), *checks]
-            against = _baseline_checks(model, self.baseline, len(predictions.models)) if self.baseline else []
-            passed = all(check.met for check in checks) and not any(one.is_worse for one in against)
-            overall = trial.rule.overall if trial else None
-            models.append(
-                CheckedModel(
-                    name=model.name,
-                    passed=passed,
-                    rows=model.row_count,
-                    threshold=overall.threshold if overall else None,
-                    limits=checks,
-                    baseline=against,
-                    figures=trial.record() if trial else None,
-                )
-            )
-            sentences.append(_verdict(models[-1], trial, predictions.part))
-            sentences[-1] += " Rows with no score count as passed, since they would not be flagged." * _counts_unscored(
-                self.policy, model
-            )
-            tables += [limits_table(checks, model.name if predictions.models[1:] else "Limit")] if checks else []
-            tables += [_baseline_table(against)] if against else []
+            checked = self._checked(model, trial, len(predictions.models))
+            models.append(checked)
+            sentences.append(_verdict(checked, trial, predictions.part))
+            if _counts_unscored(self.policy, model):
+                sentences[-1] += " Rows with no score count as passed, since they would not be flagged."
+            heading = model.name if predictions.models[1:] else "Limit"
+            tables += [limits_table(checked.limits, heading)] if checked.limits else []
+            tables += [_baseline_table(checked.baseline)] if checked.baseline else []
             tables += [segment_table(trial)] if trial and (trial.rule.by or trial.rule.labels) else []
         return CheckResult(
             task=predictions.task,

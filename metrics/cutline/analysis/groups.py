@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from cutline import wording
-from cutline.analysis.pairwise import LEVEL
+from cutline.analysis.pairwise import LEVEL, SIGNIFICANCE_PHRASES
 from cutline.analysis.records import Gaps, GroupResult, count_figures
 from cutline.analysis.slices import Slicing
 from cutline.analysis.text_table import TableColumn, TextTable
@@ -29,6 +29,8 @@ RATES = {
     "false_positive_rate": "negatives",
 }
 GAPS = ("recall", "false_positive_rate", "flagged_share")
+# What a gap is called, indexed by `LargestGap.is_widest`.
+GAP_ADJECTIVES = ("clearest", "largest")
 # A rate over fewer cases is too rough to be called the highest or the lowest.
 _FEWEST = 10
 
@@ -157,10 +159,6 @@ class Groups:
 
     def gaps(self, threshold: float) -> Gaps:
         return Gaps(**{key: float(values[0]) for key, values in gaps_of(self.at(np.array([threshold]))).items()})
-
-
-GAP_ADJECTIVES = ("clearest", "largest")
-SIGNIFICANCE_PHRASES = ("could be chance", "is unlikely to be chance")
 
 
 def gaps_of(counts: Counts) -> dict[str, Values]:

@@ -23,6 +23,7 @@ from cutline.tasks.classes import Multiclass
 # For each model, by name: the thresholds that were set for its labels.
 ByLabel = Mapping[str, Mapping[str, float]]
 
+_MOST_CLASSES = 30
 _OVERALL: list[TableColumn] = [
     ("Macro F1", "macro_f1", wording.percent),
     ("Micro F1", "micro_f1", wording.percent),
@@ -133,9 +134,9 @@ def _evaluation(
                 f"{wording.percent(counts.precision)} of those."
             )
     if len(overviews) == 1:
-        tables.append(TextTable.of(overviews[0].classes[:30], CLASS_COLUMNS))
-        if len(overviews[0].classes) > 30:
-            notes.append("The table shows the 30 worst classes. The JSON holds them all.")
+        tables.append(TextTable.of(overviews[0].classes[:_MOST_CLASSES], CLASS_COLUMNS))
+        if len(overviews[0].classes) > _MOST_CLASSES:
+            notes.append(f"The table shows the {_MOST_CLASSES} worst classes. The JSON holds them all.")
     return Result(
         task=predictions.task, label=predictions.label, part=predictions.part, notes=notes, models=models, tables=tables
     )

@@ -22,8 +22,15 @@ from cutline.core.stats.influence import gap_variances
 from cutline.core.stats.significance import paired_p
 from cutline.tasks.binary import BinaryModel
 
+# The significance level of every test.
 LEVEL = 0.05
 COMPARED = ("f1", "precision", "recall")
+# How a sentence ends on a difference that is not significant, and on one that is.
+SIGNIFICANCE_PHRASES = ("could be chance", "is unlikely to be chance")
+
+
+def significance_phrase(p_value: float) -> str:
+    return SIGNIFICANCE_PHRASES[int(p_value < LEVEL)]
 
 
 @dataclass(frozen=True)
@@ -41,8 +48,8 @@ class Changes:
             f"{wording.quoted(b)} fixes {wording.plural(self.fixed_count, 'mistake')} of {wording.quoted(a)}, and "
             f"makes {wording.plural(self.broken_count, 'new one')}."
         )
-        chance = "is unlikely to be" if self.p_value < LEVEL else "could be"
-        return f"{counts} The difference {chance} chance (McNemar’s test, {wording.p_value(self.p_value)})."
+        chance = significance_phrase(self.p_value)
+        return f"{counts} The difference {chance} (McNemar’s test, {wording.p_value(self.p_value)})."
 
 
 class Aligned:

@@ -10,7 +10,7 @@ import numpy as np
 from cutline import wording
 from cutline.analysis.answers import outcome
 from cutline.analysis.data_check import data_check
-from cutline.analysis.decision import named_or_best
+from cutline.analysis.decision import combined_refusal, named_or_best, refusal_sentences
 from cutline.analysis.evaluation import model_result
 from cutline.analysis.goal_sentences import describe, in_sentence, on_scaling
 from cutline.analysis.group_gain import group_gain, on_gain
@@ -63,10 +63,9 @@ class SegmentDecision:
                 plans.append(self._plan(model))
             except InputError as error:
                 refusals[model.name] = error
-        self.unmet = [f"{wording.quoted(name)}: {error.cause}" for name, error in refusals.items()]
+        self.unmet = refusal_sentences(refusals)
         if not plans:
-            is_alike = len({error.cause for error in refusals.values()}) == 1
-            raise next(iter(refusals.values())) if is_alike else InputError(" ".join(self.unmet[:_MOST_REFUSALS]))
+            raise combined_refusal(refusals, _MOST_REFUSALS)
         self.plans, self._gains = sorted(plans, key=self._rank), dict[Plan, GroupGain | None]()
 
     def _plan(self, model: BinaryModel | ClassModel) -> Plan:

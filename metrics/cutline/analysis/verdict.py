@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from cutline.analysis.pairing import why_no_winner
-from cutline.analysis.pairwise import LEVEL, Aligned, Pairwise
+from cutline.analysis.pairwise import LEVEL, Aligned, Pairwise, significance_phrase
 from cutline.analysis.records import Pair
 from cutline.tasks.binary import BinaryModel
 from cutline.wording import count, figure, listing, p_value, plural, quoted, span
@@ -52,8 +52,7 @@ def _when_areas_disagree(pairwise: Pairwise, pair: Pair, pairs: int) -> list[str
         "ROC AUC rewards ranking nearly every real case high. Average precision rewards being right at the top of the "
         "list, which matters more when real cases are rare."
     )
-    chance = "is unlikely to be" if pair.p_value_adjusted < LEVEL else "could be"
-    tested = f"The gap in ROC AUC {chance} chance ({_evidence(pairwise, pair, pairs)})."
+    tested = f"The gap in ROC AUC {significance_phrase(pair.p_value_adjusted)} ({_evidence(pairwise, pair, pairs)})."
     return [headline, pairwise.crossing(), meaning, tested]
 
 

@@ -21,7 +21,7 @@ from cutline.views.markup import PANEL_SCRIPTS, assets, piece, plotly_script, st
 from cutline.views.panel.look import Look
 from cutline.views.panel.moves import Drawn
 from cutline.views.panel.payload import Panel, shown_models
-from cutline.views.words import words_for
+from cutline.views.words import chosen_words
 from cutline.wording import exact, quoted
 
 # A notebook may be saved with its widgets, so each stays small.
@@ -62,8 +62,7 @@ class Explorer(anywidget.AnyWidget):
         if self._focus not in self._panel.models:
             self._panel = self._new_panel(self._focus)
         choices, cut, models = self._project.choices, self._cut, self._models
-        names = tuple(model.name for model in models)
-        words = words_for(choices.item, choices.items, choices.event, choices.vocabulary, self._class, names)
+        words = chosen_words(choices, self._class, models)
         terms: dict[str, Any] = {"costs": cut.goal.costs if cut.goal else None, "production": cut.production}
         look = Look("notebook", words, formulas=tuple(map(formula_metric, choices.formulas)), editable=True, **terms)
         payload = self._panel.payload(cut.thresholds(models), self._focus, look, cut.reviews(models), everyone=models)

@@ -17,15 +17,18 @@ from cutline.wording import exact
 
 def _arguments(keywords: Mapping[str, Any]) -> Iterator[str]:
     for keyword, value in keywords.items():
-        for item in (value or [""]) if isinstance(value, list | tuple) else [] if value is None else [value]:
+        if value is None:
+            continue
+        # An empty list becomes an empty value, which is how the command line says "none".
+        for item in (value or [""]) if isinstance(value, list | tuple) else [value]:
             text = exact(item) if isinstance(item, float) else str(item)
-            yield from (
-                [flag(keyword)]
-                if item is True
-                else [f"{flag(keyword)}={text}"]
-                if text.startswith("-")
-                else [flag(keyword), text]
-            )
+            if item is True:
+                yield flag(keyword)
+            elif text.startswith("-"):
+                # As a word of its own, it would be taken for an option.
+                yield f"{flag(keyword)}={text}"
+            else:
+                yield from (flag(keyword), text)
 
 
 def choose_command(

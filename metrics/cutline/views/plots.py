@@ -20,7 +20,7 @@ from cutline.tasks.classes import ClassModel
 from cutline.views import palette
 from cutline.views.charts.cards import for_export
 from cutline.views.charts.common import Figure, axis, figure, line, plain, share_axis, upright
-from cutline.views.charts.curves import NO_GAINS, gain_and_lift_charts, marked_curve
+from cutline.views.charts.curves import CURVE_AXES, NO_GAINS, gain_and_lift_charts, marked_curve
 from cutline.views.charts.decision import decision_chart, reliability_chart
 from cutline.views.charts.matrices import class_grid, matrix_of
 from cutline.views.words import Words
@@ -35,9 +35,9 @@ def _point(model: BinaryModel, record: Any) -> tuple[float, Counts] | None:
     if threshold is None or np.isnan(threshold):
         return None
     at = model.exact_threshold(model.from_file_units(threshold))
-    return at, Counts(*(figures[key] for key in ("tp", "fp", "fn", "tn"))) if hasattr(
-        figures, "tp"
-    ) else model.sweep.at(at)
+    if not hasattr(figures, "tp"):
+        return at, model.sweep.at(at)
+    return at, Counts(*(figures[key] for key in ("tp", "fp", "fn", "tn")))
 
 
 def _by_class(model: ClassModel, record: Any) -> Points:
@@ -70,8 +70,8 @@ def _of_thresholds(kind: Plot, points: Points, words: Words) -> Figure:
         raise InputError("Answers with no scores have a matrix, and no curves.")
     if kind == "roc" and not lead.sweep.has_roc:
         raise InputError("A ROC curve needs true negatives, and rows of both classes.")
-    if kind in ("roc", "pr"):
-        x, y = ("false_positive_rate", "recall") if kind == "roc" else ("recall", "precision")
+    if kind in CURVE_AXES:
+        x, y = CURVE_AXES[kind]
         marks = {
             model: (wording.exact(model.to_file_units(at[0])), getattr(at[1], x), getattr(at[1], y))
             for model, at in points.items()

@@ -1,11 +1,13 @@
 """The client's own words: what is looked at, what is looked for, and which vocabulary names the outcomes."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 from cutline.core.metrics import OUTCOMES, Measure
-from cutline.project.choices import Vocabulary
+from cutline.data.predictions import Model
+from cutline.project.choices import Choices, Vocabulary
 from cutline.views.names import abbreviate
 
 _STANDARD = {
@@ -123,6 +125,12 @@ class Words:
             return phrase[0].upper() + phrase[1:] if found[0][0].isupper() else phrase
 
         return _IN_SENTENCE.sub(replaced, sentence)
+
+
+def chosen_words(choices: Choices, class_name: str | None, models: Iterable[Model]) -> Words:
+    """The words that a project's choices state, for sentences about these models."""
+    names = tuple(model.name for model in models)
+    return words_for(choices.item, choices.items, choices.event, choices.vocabulary, class_name, names)
 
 
 def words_for(

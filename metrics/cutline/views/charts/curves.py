@@ -16,6 +16,8 @@ from cutline.views.words import Words
 Bands = Mapping[BinaryModel, tuple[Array, Array, Array]]
 # Each model's threshold as text, and its place on the two axes.
 Marks = Mapping[BinaryModel, tuple[str, Values, Values]]
+# The metrics on the x axis and the y axis of each curve.
+CURVE_AXES = {"pr": ("recall", "precision"), "roc": ("false_positive_rate", "recall")}
 NO_GAINS = "Gain and lift need scores, real cases, and a total number of cases."
 
 
@@ -98,6 +100,9 @@ def gain_and_lift_charts(
     return figures
 
 
+def threshold_label(model: BinaryModel, threshold: float) -> str:
+    return f"Threshold {wording.exact(model.to_file_units(threshold))}"
+
+
 def threshold_dot(model: BinaryModel, threshold: float, x: Values, y: Values) -> Trace:
-    name = f"Threshold {wording.exact(model.to_file_units(threshold))}"
-    return dots(name, palette.colour(model.colour), x, y, size=13)
+    return dots(threshold_label(model, threshold), palette.colour(model.colour), x, y, size=13)

@@ -24,7 +24,7 @@ from cutline.views.charts.common import (
     upright,
     whiskers,
 )
-from cutline.views.charts.curves import threshold_dot
+from cutline.views.charts.curves import threshold_dot, threshold_label
 
 
 def goal_chart(choice: Choice) -> Figure:
@@ -69,7 +69,7 @@ def goal_chart(choice: Choice) -> Figure:
 
 
 def _threshold_line(model: BinaryModel, threshold: float, low: float, high: float) -> Trace:
-    at, name = as_probability(model, threshold), f"Threshold {wording.exact(model.to_file_units(threshold))}"
+    at, name = as_probability(model, threshold), threshold_label(model, threshold)
     return line(name, palette.GUIDE, [at, at], [low, high], hoverinfo="name")
 
 

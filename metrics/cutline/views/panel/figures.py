@@ -11,7 +11,7 @@ from cutline.core.stats.bootstrap import curve_band
 from cutline.tasks.binary import BinaryModel
 from cutline.views import palette
 from cutline.views.charts.common import Figure, axis, blank, figure, line, model_line, share_axis, upright
-from cutline.views.charts.curves import Marks, marked_curve, with_marks
+from cutline.views.charts.curves import CURVE_AXES, Marks, marked_curve, with_marks
 from cutline.views.markup import csv_of
 from cutline.views.panel.look import Look
 from cutline.views.panel.track import Track
@@ -23,9 +23,8 @@ AT_THRESHOLD = f"{blank('name')}, at a threshold of {blank('threshold')}"
 # Not the outcomes' colours, since a class has two outcomes.
 _CLASS_COLOURS = ("#39434f", palette.OUTCOMES["tn"])
 # The series that place the markers of each chart. With no second one, the marker is an upright line.
-MARKED_AT = {
-    "pr": ("recall", "precision"),
-    "roc": ("false_positive_rate", "recall"),
+MARKED_AT: dict[str, tuple[str, str | None]] = {
+    **CURVE_AXES,
     "coverage": ("flagged_share", "precision"),
     "tradeoff": ("threshold", None),
 }

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from cutline.analysis.groups import GAP_ADJECTIVES, GAPS, RATES, SIGNIFICANCE_PHRASES
+from cutline.analysis.groups import GAP_ADJECTIVES, GAPS, RATES
 from cutline.analysis.operating_points import matched
+from cutline.analysis.pairwise import SIGNIFICANCE_PHRASES
 from cutline.core.arrays import Array
 from cutline.core.metrics import HEADLINE, MAIN_AREAS, METRICS, Counts
 from cutline.core.parallel import side_by_side

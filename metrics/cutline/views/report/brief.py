@@ -16,7 +16,7 @@ from cutline.data.predictions import Predictions
 from cutline.project.project import Project
 from cutline.project.standing import class_in_focus, whole_rule
 from cutline.tasks.binary import BinaryModel
-from cutline.views.words import Words, words_for
+from cutline.views.words import Words, chosen_words
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,9 +75,7 @@ def brief_of(project: Project, comparison: Comparison) -> Brief:
         production=cut.production if is_its_own else choices.production,
         costs=priced.costs if priced else None,
         whole=whole_rule(project, focus.name),
-        words=words_for(
-            choices.item, choices.items, choices.event, choices.vocabulary, name, tuple(model.name for model in models)
-        ),
+        words=chosen_words(choices, name, models),
         formulas=tuple(map(formula_metric, choices.formulas)),
         source=source,
         all_classes=all_classes,
