@@ -30,7 +30,7 @@ def instruction(model: BinaryModel, cutoff: Cutoff) -> str:
 
 
 def outcome(counts: Counts, goal: Goal | None, production: Production, *, is_bound: bool = False) -> str:
-    """To follow "It". The counts are in production's terms."""
+    """A clause such as "catches 9 of 10 real cases", from counts that are already projected to production."""
     kept, day = counts.kept, " a day" if production.volume else ""
     caught, alarms, positives, reviews = map(
         production.written, (kept.tp, counts.fp, counts.positives, counts.reviewed.flagged)
@@ -53,7 +53,7 @@ def catches_nothing(choice: Choice) -> bool:
 
 
 def why_nothing(choice: Choice) -> str:
-    """What stands in the way of the first catch."""
+    """Explains why it is best to flag nothing, from what the strictest threshold that catches anything would flag."""
     model, sweep = choice.model, choice.model.sweep
     top = float(sweep.positives.scores[-1])
     counts, tied = choice.counts_at(top), sweep.at(top).flagged - sweep.at(sweep.just_above(top)).flagged
@@ -82,7 +82,7 @@ def savings(choice: Choice, part: str | None) -> Iterator[str]:
 
 
 def band_table(model: BinaryModel, cutoff: Cutoff, counts: Counts, production: Production) -> TextTable:
-    """The counts are in production's terms."""
+    """A row each for flag, review and pass, from counts that are already projected to production."""
     assert cutoff.review_from is not None
     day, reviewed, kept = " a day" if production.volume else "", counts.reviewed, counts.kept
     upper, lower = exact(cutoff.threshold), exact(cutoff.review_from)

@@ -65,7 +65,7 @@ class Choice:
                 )
 
     def _cuts(self) -> Cuts:
-        """Those to search. Yes-or-no answers have only the one that takes them as they are."""
+        """The candidate thresholds, with their counts. A model of yes-or-no answers has only one."""
         model, sweep = self.model, self.model.sweep
         if model.hard:
             cuts = Cuts(thresholds := np.array([model.starting_threshold]), sweep.at(thresholds))
@@ -141,7 +141,7 @@ class Choice:
         return self.projector.ranges(self.sample_counts, self.unseen) if self.production else None
 
     def _resampled_thresholds(self) -> Array:
-        """Falling, and finest around the choice, where the resamples will choose too."""
+        """The grid that each resample searches, highest first. It is finest around the chosen threshold."""
         every = self.cuts.thresholds
         marks = [every[:1]] if self.model.hard else [every[:1], landmarks([self.model.sweep], 200)]
         for edge in {self.threshold, self.review_from} - {None}:
@@ -151,7 +151,7 @@ class Choice:
         return np.unique(np.concatenate(marks))[::-1]
 
     def choose_again(self, blocks: tuple[Array, int] | None = None, seed: int = 0) -> Rechosen:
-        """On resamples of the counts, or of these blocks of rows."""
+        """Repeats the search on bootstrap resamples of the counts, or of `blocks` of rows if those are given."""
         model, sweep, thresholds = self.model, self.model.sweep, self._resampled_thresholds()
         bins, amounts = class_bins(sweep, thresholds), None
         if tally := self.counter.amounts:
@@ -165,6 +165,6 @@ class Choice:
 
 
 def cutoff_of(model: BinaryModel, threshold: float, review_from: float | None = None) -> Cutoff:
-    """From the model's own thresholds to the file's units."""
+    """Converts a model's thresholds, which are negated where low scores mean positive, to the file's units."""
     lower = None if review_from is None else float(model.to_file_units(review_from))
     return Cutoff(threshold=float(model.to_file_units(threshold)), review_from=lower)

@@ -23,7 +23,7 @@ def metrics_for(model: BinaryModel) -> dict[str, Metric]:
 
 
 def areas_for(model: BinaryModel, max_fpr: float = MAX_FPR) -> dict[str, Measure]:
-    """The same for the figures over all thresholds. The partial one says where it ends."""
+    """The threshold-free metrics that mean something for this model. Partial ROC AUC has `max_fpr` in its name."""
     partial, end = AREA_METRICS["partial_roc_auc"], wording.stated(max_fpr, as_percent=True)
     areas = AREA_METRICS | {partial.key: replace(partial, name=f"{partial.name}, to {end} FPR")}
     return {key: area for key, area in areas.items() if model.sweep.has_true_negatives or not area.needs_true_negatives}

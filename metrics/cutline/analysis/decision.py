@@ -82,7 +82,10 @@ class Decision:
         return side_by_side(attempt, models)
 
     def _on_shared_rows(self, choices: list[Choice]) -> dict[Choice, Choice]:
-        """What each choice is ranked by. One that misses the goal on the shared rows has no entry."""
+        """Maps each choice to the same model's choice on the rows that all models share, which is what ranks it.
+
+        A model that misses the goal on those rows has no entry.
+        """
         models = [choice.model for choice in choices]
         if self.shared.is_paired and all(new is old for new, old in zip(self.shared.models, models, strict=True)):
             return dict(zip(choices, choices, strict=True))
@@ -95,7 +98,7 @@ class Decision:
         return judged or dict(zip(choices, choices, strict=True))
 
     def _ranked_objective(self, choice: Choice) -> float:
-        """The objective on the shared rows. With none, an amount such as a cost is scaled to the largest file."""
+        """The objective on the shared rows. If no rows are shared, a total is scaled to the largest file."""
         if (judged := self._shared_choices.get(choice)) is None:
             return math.nan
         largest = max(other.counts.total for other in self._shared_choices.values())

@@ -35,7 +35,10 @@ _MOST_UNSCORED = 0.2
 
 
 def _as_applied(model: BinaryModel, rule: Rule) -> BinaryModel:
-    """With scores that meet each edge just as they do in `apply`, in whatever precision they were saved."""
+    """The model, with each score that equals a threshold rounded to float32 moved onto that threshold.
+
+    `apply` counts such a score as reaching the threshold, and a check must make the same decisions.
+    """
     scores = model.scores.astype(np.float64)
     for edge in {edge for cutoff in rule.cutoffs for _, edge in cutoff.edges}:
         if single := as_float32(edge, rule.sign):

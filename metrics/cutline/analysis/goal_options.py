@@ -53,7 +53,7 @@ def goal_from(given: Mapping[str, Any]) -> Goal | None:
 
 
 def goal_keywords(goal: Goal) -> dict[str, Any]:
-    """Those that give this goal again."""
+    """The keywords from which `goal_from` builds this goal again."""
     given: dict[str, Any] = {"maximize": goal.maximize, "require": []}
     if costs := goal.costs:
         given |= {"cost_fp": costs.fp, "cost_fn": costs.fn, "cost_tp": costs.tp or None, "cost_tn": costs.tn or None}

@@ -60,7 +60,7 @@ def _on_costs(costs: Costs, *, has_bands: bool) -> str:
 
 
 def describe(goal: Goal, production: Production) -> str:
-    """To follow "The goal is to". With a daily volume, a budget is a day's."""
+    """The goal as words that complete "The goal is to". With a daily volume, a budget is stated per day."""
     limits, objective = goal.all_limits, goal.objective
     sure = "" if goal.confidence is None else f"{stated(goal.confidence, as_percent=True)} confidence"
     if len(limits) == 1 and goal.maximize is None and not goal.costs:

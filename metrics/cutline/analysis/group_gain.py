@@ -25,7 +25,10 @@ def _with_single_cutoff(rule: Rule, cutoff: Cutoff) -> Rule:
 
 
 def _held_out_trials(fit: Trial, test: Trial | None, models: int) -> Iterator[tuple[Trial, Trial]]:
-    """On the test rows, or else on each third of the rows, with both rules chosen again on the rest."""
+    """Pairs of trials on held-out rows: the rule with a threshold for each group, and the rule with one for all.
+
+    With test rows there is one pair. Otherwise both rules are cross-validated, which gives a pair for each fold.
+    """
     model, goal, production = fit.model, fit.goal, fit.production
     assert isinstance(model, BinaryModel) and goal
     if test:

@@ -37,7 +37,11 @@ _FEWEST = 10
 
 @dataclass(frozen=True)
 class LargestGap:
-    """For each threshold: an index in GAPS, those of the two groups, their rates, and whether it is beyond chance."""
+    """The largest gap between two groups. Each field has a value for each threshold.
+
+    `rate` is an index into GAPS, `high` and `low` are the indices of the two groups, and `is_real` says whether the
+    gap is statistically significant.
+    """
 
     rate: Array
     high: Array
@@ -45,7 +49,7 @@ class LargestGap:
     high_value: Array
     low_value: Array
     is_real: Array
-    # Otherwise a wider gap could be chance, and this is the clearest one.
+    # False where the widest gap could be chance, and a narrower one that is significant is given in its place.
     is_widest: Array
 
 
@@ -162,7 +166,7 @@ class Groups:
 
 
 def gaps_of(counts: Counts) -> dict[str, Values]:
-    """The least over the greatest, or the greatest less the least, among the groups where the rate is defined."""
+    """Fairness measures over the groups where each rate is defined: min / max of shares, and max - min of rates."""
     shares = {"flagged": counts.flagged_share, "passed": 1 - counts.flagged_share}
     found = {f"{name}_share_ratio": ratio(np.fmin.reduce(one), np.fmax.reduce(one)) for name, one in shares.items()}
     rates = {key: getattr(counts, key) for key in ("recall", "false_positive_rate")}

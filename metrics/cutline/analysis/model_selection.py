@@ -1,4 +1,4 @@
-"""Picking the best model for a goal, again in each resample: how much of its lead is luck, and whom it surely beats."""
+"""Bootstraps the choice of the best model, to measure its selection bias and test its lead over the others."""
 
 import math
 from collections.abc import Sequence
@@ -13,7 +13,8 @@ from cutline.core.out_of_bag import Rechosen
 from cutline.core.parallel import side_by_side
 from cutline.core.stats.delong import two_sided_p
 
-# A model this surely behind, even unpaired, never wins a resample, so its rows need no closer look.
+# A model that trails with an adjusted p-value under this, in the unpaired test, would never win a resample.
+# It is left out of the paired bootstrap, which is slow.
 _OUT_OF_REACH = 1e-4
 
 
@@ -64,7 +65,10 @@ class ModelSelection:
         return side_by_side(lambda choice: choice.choose_again(blocks), self.contenders)
 
     def selection_bias(self) -> dict[str, float]:
-        """On rows left out: the best model's figures, less those of whichever model each resample picks."""
+        """How much the winner's figures are flattered by its having been picked among several models.
+
+        That is its out-of-bag figures, less those of whichever model wins each resample.
+        """
         sign = 1 if self.best.goal.objective.higher_is_better else -1
         picked = np.nan_to_num([sign * one.values for one in self._rechosen], nan=-np.inf).argmax(axis=0)
         left_out = np.array([one.left_out for one in self._rechosen])

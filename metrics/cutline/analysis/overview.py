@@ -198,7 +198,10 @@ class Overview:
         ]
 
     def most_troubled(self, most: int) -> Array:
-        """All classes in order if they are few. Otherwise the worst first, each with its usual mix-up."""
+        """The indices of at most `most` classes, for a confusion matrix.
+
+        If not all fit, those with the worst F1 come first, each followed by the class it is most often taken for.
+        """
         if len(self.model.classes) <= most:
             return np.arange(len(self.model.classes))
         truth, predicted, _ = self.confusions
@@ -266,7 +269,10 @@ class Overview:
         )
 
     def answering(self) -> BinaryModel | None:
-        """Answering only when sure, as a yes-or-no model: flagged is answered, and positive is right."""
+        """Selective prediction as a binary model: the score is the confidence, and the label is whether it is right.
+
+        Its share flagged is then the coverage, and its precision is the accuracy of the answers that are given.
+        """
         model = self.model
         if model.confidence is None:
             return None

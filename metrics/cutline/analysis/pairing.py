@@ -134,7 +134,7 @@ def _keys(rows: Rows, *, with_fold: bool) -> pa.ChunkedArray:
 
 
 def why_no_winner(models: Sequence[BinaryModel]) -> str | None:
-    """Where a test can't be trusted, whatever its p-value."""
+    """The reason why a test between these models can't be trusted whatever its p-value, or None if it can."""
     counts = [model.sweep.at(np.inf) for model in models]
     sizes = np.array([(one.positives, one.negatives) for one in counts])
     if any(model.is_summary for model in models) and not np.allclose(sizes, sizes[0], rtol=_NEGLIGIBLE):

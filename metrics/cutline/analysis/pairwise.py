@@ -178,7 +178,7 @@ class Pairwise:
         return Changes((in_a[masks[0]], in_b[masks[0]]), (in_a[masks[1]], in_b[masks[1]]), fixed, broken, p_value)
 
     def crossing(self) -> str | None:
-        """Where each model needs clearly fewer false alarms for the same recall, if both do somewhere."""
+        """A sentence on where each model leads, if their curves cross by more than noise. Otherwise None."""
         recalls = np.arange(1, 21) / 20
         rates, noise = [], []
         for model in (self.a, self.b):

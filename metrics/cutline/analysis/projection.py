@@ -22,7 +22,7 @@ from cutline.tasks.binary import BinaryModel
 
 # Fewer false alarms than this don't pin their rate down.
 FEW_ALARMS = 20
-# Production may hold this many times the file's negatives before that matters.
+# Once production has more than this many times the file's negatives, a small count of false alarms takes its bound.
 _MOST_EXTRAPOLATION = 1.5
 _RANGED = {"flagged": "alerts", "tp": "caught", "fn": "missed", "fp": "false alarms"}
 _RANGED_WITH_BANDS = {"flagged": "alerts", "reviewed.flagged": "reviews", "kept.fn": "missed", "fp": "false alarms"}
@@ -38,7 +38,11 @@ def _upper_bound(alarms: Values, negatives: float) -> Values:
 
 
 class Projector:
-    """The bound is used where production has far more negatives than the file, in all or for each positive."""
+    """Scales a file's counts to production's volume and prevalence.
+
+    It `is_extrapolated` where production has far more negatives than the file, in all or for each positive. A small
+    count of false alarms is then replaced by its upper confidence bound.
+    """
 
     def __init__(self, model: BinaryModel, production: Production, goal: Goal | None = None) -> None:
         self.model, self.production, sweep = model, production, model.sweep
@@ -72,7 +76,10 @@ class Projector:
         return bool(self(counts).fp > self.production.project(counts).fp * (1 + 1e-9))
 
     def negatives_lacking(self, goal: Goal, thresholds: Array) -> int:
-        """How many more it takes to show a goal that these rates meet. It is 0 where that is not the obstacle."""
+        """How many more negatives the file needs for the bound on false alarms to meet the goal, at the same rates.
+
+        It is 0 where no number of them would be enough.
+        """
         sweep = self.model.sweep
         limits = goal.limits_at_threshold
         plain = allowed_by(limits, self.production.project(sweep.at(thresholds)))

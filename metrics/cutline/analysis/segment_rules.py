@@ -61,7 +61,7 @@ def rule_by_label(model: ClassModel, goal: Goal, production: Production, models:
 def rule_by_group(
     model: BinaryModel, by: Sequence[str], goal: Goal, production: Production, models: int
 ) -> tuple[Rule, bool]:
-    """With whether its overall threshold meets the goal."""
+    """A rule with a threshold for each group, and whether its overall threshold meets the goal too."""
     table = model.rows.table
     columns = tuple(dict.fromkeys(table.column(name, "by").name for name in by))
     if model.missed is not None or model.hard or not model.rows.roles.isdisjoint(columns):
@@ -83,6 +83,7 @@ def rule_by_group(
     tuned = {key: member for key, member in members.items() if not is_small(member)}
     # Rows with no group are judged together, so if they are many they choose the overall threshold.
     tuned |= {(): rest} if len(rest.rows) and not is_small(rest) else {}
+    # The key of the rows with no group is the empty tuple, which `any` passes over.
     if not any(tuned):
         raise InputError(
             f"No group has the {FEWEST_IN_GROUP} cases of each class that a threshold of its own needs.", option="by"

@@ -47,7 +47,7 @@ def policy_for(fit: Trial, positive: str | None, test: Trial | None = None) -> P
 
 
 def _schema_of(fit: Trial) -> Schema:
-    """That of this model alone. A summary's is of the rows that it stands for."""
+    """The Schema for reading this one model from new data. For a summary, it describes the original rows."""
     rows, schema = fit.model.rows, fit.model.rows.schema
     assert schema
     first = int(rows.in_table(np.array([0]))[0])

@@ -21,7 +21,7 @@ _PROMISING = 6.0
 _PAIRED_ROWS, _PAIRED_GROUPS, _PAIRED_COLUMNS = 20_000, 12, 50
 # The mean of a chi-square with one degree of freedom, without its top tenth.
 _TRIMMED_CHI_SQUARE = 0.623
-# A pair, or a cut that was fitted, must beat a plain group clearly.
+# The strength of a pair of groups, or of a fitted cut, is multiplied by this, so that a simpler group wins a near tie.
 _FITTED = 0.9
 _MOST_TESTED, _MOST_FOUND = 1500, 30
 
@@ -84,7 +84,10 @@ class _Rows:
         return counted.sum(axis=1), counted.sum(axis=1) * np.nan_to_num(ratio(mass[:, 1], mass.sum(axis=1)))
 
     def strengths(self, cases: Array, mistakes: Array) -> tuple[Array, Array]:
-        """It counts them among the tests, but for those with too few cases, whose strength is 0."""
+        """Each group's G statistic, and whether it is worse than the rest.
+
+        It adds the groups to `tests`, for the Bonferroni correction. One with too few cases gets 0, and is no test.
+        """
         is_testable = np.minimum(cases, cases.sum(axis=-1, keepdims=True) - cases) >= FEWEST_CASES
         self.tests += int(is_testable.sum())
         strengths, is_worse = _g_statistics(cases, mistakes)
@@ -174,8 +177,9 @@ def _pairs(rows: _Rows, slicings: Sequence[Slicing], scale: float) -> Iterator[S
 def subgroups(
     in_class: Array, wrong: Array, design: Design, slicings: Sequence[Sequence[Slicing]], unit: str | None
 ) -> list[Subgroup]:
-    """The strongest first. One counts only if it still stands out without the rows of those before it.
+    """The groups whose rate of mistakes differs significantly from the rest of the class, strongest first.
 
+    A group counts only if it still stands out without the rows of those before it.
     Single groups and pairs share the class's half of the 5% risk, by Bonferroni's rule.
     """
     every = _Rows(np.flatnonzero(in_class), wrong[in_class], design.take(in_class))

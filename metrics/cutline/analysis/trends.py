@@ -59,7 +59,7 @@ class Trend:
         return Series(values, *wilson(values * tries, tries), tries)
 
     def first_failure(self, limits: list[Limit]) -> str:
-        """The exact binomial test allows for every period and every limit."""
+        """A sentence on the first period that fails a limit, by an exact binomial test with Bonferroni's correction."""
         from scipy.special import betainc
 
         failures = []
@@ -85,7 +85,7 @@ class Trend:
 
 
 def limits_over_time(goal: Goal, production: Production, cases: float) -> list[Limit]:
-    """Those that a period's own rows can show. A budget for `cases` becomes a share."""
+    """The goal's limits that can be tested on one period's rows. A budget of flags becomes a share of `cases`."""
     found = []
     for limit in goal.limits_at_threshold:
         share = Limit("flagged_share", limit.relation, min(1, limit.level / (production.volume or cases)))

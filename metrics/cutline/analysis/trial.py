@@ -36,7 +36,10 @@ def is_small(model: BinaryModel) -> bool:
 
 
 def in_groups(model: BinaryModel, codes: Array, count: int) -> list[BinaryModel]:
-    """The model on the rows with each code from -1 on. `codes` is for the rows of its table."""
+    """Splits a model by `codes`, which give each row of its table a group, or -1 for none.
+
+    The first of the `count + 1` results has the rows with no group.
+    """
     codes = model.rows.of(codes)
     order = codes.astype(np.int16).argsort(kind="stable")
     return list(map(model.take, np.split(order, codes[order].searchsorted(np.arange(count)))))
@@ -85,7 +88,11 @@ def band_of(counts: Counts) -> Band:
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """`cases` is the number that the goal was stated for. A budget of 200 in 10,000 is one of 100 in 5,000."""
+    """A rule evaluated on one model's labelled rows.
+
+    `cases` is the number of cases that the goal was stated for. Totals are scaled to it, so that a budget of 200 in
+    10,000 cases allows 100 in 5,000.
+    """
 
     model: BinaryModel | ClassModel
     rule: Rule

@@ -87,7 +87,7 @@ def _without_auc(pairwise: Pairwise, pairs: int) -> str:
 
 
 def paired_verdict(first: str, second: str, only_first: float, only_second: float, p: float) -> str:
-    """From the rows that only one of two models gets right."""
+    """A sentence on McNemar's test, from the number of cases that only the first or only the second gets right."""
     if only_second > only_first:
         return paired_verdict(second, first, only_second, only_first, p)
     opening = f"{quoted(first)} wins." if p < LEVEL else "Too close to call."

@@ -24,12 +24,13 @@ def as_matrix(scores: pa.ChunkedArray) -> Array:
 
 
 def are_probabilities(scores: pa.ChunkedArray) -> bool:
-    """Those of the two classes, so that either says it all."""
+    """Whether the two columns are probabilities that add up to 1, so that one of them is enough."""
     pairs = evenly(as_matrix(scores), _ROWS)
     return not ((pairs < 0).any() or (np.abs(pairs[:, 0] + pairs[:, 1] - 1) > 0.011).any())
 
 
 def refuse_two_models(name: str, scores: pa.ChunkedArray, label: Column) -> None:
+    """The scores of two classes rank the rows in opposite ways. Two columns that rank them alike are two models."""
     rows = evenly(np.arange(len(scores)), _ROWS)
     pairs = as_matrix(scores)[rows]
     known = ~np.isnan(pairs).any(axis=1)

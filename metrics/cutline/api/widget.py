@@ -35,7 +35,7 @@ class Explorer(anywidget.AnyWidget):
     _css = stylesheet()
     _shown = traitlets.Dict().tag(sync=True)
     _stops = traitlets.Dict().tag(sync=True)
-    # That of the model in focus, in the units of its scores.
+    # The threshold of the model in focus, in the units of its scores.
     threshold = traitlets.CFloat()
     model = traitlets.Unicode()
 

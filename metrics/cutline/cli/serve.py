@@ -20,7 +20,7 @@ class Launch:
     """What the command line hands to the server. Under `streamlit run` it keeps these defaults."""
 
     project: Project | None = None
-    # That of the project file, if one was opened.
+    # The name of the project file without its suffix, if one was opened.
     name: str | None = None
     hosts: list[str] = field(default_factory=list)
     open_browser: bool = True

@@ -10,7 +10,7 @@ _SHORT, _ROOM = 20, 32
 
 
 def abbreviate(names: Sequence[str]) -> tuple[str, ...]:
-    """Names that differ still do."""
+    """Shortens long names. Names that differ are still different afterwards."""
     return _abbreviate(tuple(names))
 
 

@@ -74,13 +74,16 @@ def _export_layout(figure: Figure, words: Words) -> dict[str, Any]:
 
 
 def for_export(figure: Figure, words: Words) -> tuple[list[Trace], dict[str, Any]]:
-    """The traces and the layout of its picture. That adds the figure's `marks`, `lines` and `caption`."""
+    """The traces and the layout of the figure as a saved image, which adds its `marks`, `lines` and `caption`."""
     traces, layout = _in_words(figure, words)
     return [*traces, *figure.get("marks", ())], layout | _export_layout(figure, words)
 
 
 def chart_payload(figure: Figure, words: Words) -> dict[str, Any]:
-    """What the picture adds is apart, since in a live figure it has blanks for the panel to fill."""
+    """The figure as chart.js reads it.
+
+    What only a saved image shows is kept under "picture", since in a live figure it has blanks for the panel to fill.
+    """
     import msgspec
 
     traces, layout = _in_words(figure, words)

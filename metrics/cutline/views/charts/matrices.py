@@ -61,7 +61,10 @@ def live_matrix(words: Words, *, has_negatives: bool) -> Figure:
 
 
 def class_grid(classes: Sequence[str], values: Array, *, as_shares: bool) -> tuple[Figure, list[_Cell], dict[str, str]]:
-    """With its cells, and the top of each scale. Mistakes have a scale of their own, so that they don't fade."""
+    """A confusion matrix as a figure, its cells, and the largest value on each of its two colour scales.
+
+    Mistakes have a scale of their own, so that they don't fade beside the diagonal.
+    """
     names, write = abbreviate(classes), wording.percent if as_shares else wording.count
     is_right, values = np.eye(len(classes), dtype=bool), np.nan_to_num(values)
     most = {key: values[where].max(initial=0) for key, where in (("tp", is_right), ("fn", ~is_right))}

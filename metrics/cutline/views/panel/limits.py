@@ -27,7 +27,10 @@ class Shading:
 def add_limits(
     parts: Parts, model: BinaryModel, thresholds: Array, goal: Goal, production: Production
 ) -> list[Shading]:
-    """A budget of reviews depends on both handles, and so has no stretch of its own."""
+    """Adds each limit's series to `parts`, and returns where on the track it is met.
+
+    A budget of reviews is left out, since it depends on both handles.
+    """
     counts, found = Projector(model, production, goal)(Counter(model).at(thresholds)), list[Shading]()
     for limit in (one for one in goal.limits_at_threshold if not one.key.startswith("reviewed")):
         key, is_met = f"limit_{len(found)}", np.broadcast_to(limit.allows(counts), thresholds.shape)

@@ -12,7 +12,7 @@ from cutline.views.panel.payload import Panel, Thresholds
 
 @dataclass(frozen=True)
 class Drawn:
-    """A panel, with the thresholds that it stood at before the report."""
+    """A panel as it was last drawn, to compare with the `view` that the browser sends back."""
 
     panel: Panel
     everyone: Sequence[BinaryModel]
@@ -20,7 +20,7 @@ class Drawn:
     reviews: Thresholds | None
 
     def focus(self, view: Mapping[str, Any]) -> BinaryModel:
-        """It may be one that the panel has no figures for."""
+        """The model that is picked in the browser. It may be one that the panel has no figures for."""
         return (
             self.everyone[int(view["other"].split()[-1])] if "other" in view else self.panel.models[int(view["focus"])]
         )
@@ -42,5 +42,5 @@ class Drawn:
 
     @staticmethod
     def is_painted(view: Mapping[str, Any]) -> bool:
-        """Whether the browser shows all this already."""
+        """Whether the browser could show the change by itself, so that it needs no new payload."""
         return view.keys().isdisjoint({"typed", "other", "beta"})

@@ -29,7 +29,7 @@ from cutline.views.panel.track import stops_for, track
 MOST_MODELS = 20
 MOST_BYTES = 6_000_000
 _MOST_STOPS = 2400
-# The curves and the track of one model, and its figures at one stop, as text, at most.
+# Upper estimates of the payload's bytes for one model: for its curves and track, and for its figures at one stop.
 _CURVE_BYTES, _STOP_BYTES = 65_000, 245
 # What bands and costs can add to a stop.
 _MORE_STOP_BYTES = 235
@@ -43,7 +43,7 @@ def shown_models(models: Sequence[BinaryModel], focus: BinaryModel, most: int = 
 
 
 def told_apart(ranked: Sequence[BinaryModel]) -> list[BinaryModel]:
-    """Where there are more models than colours, the best take one each, in place of those that they have elsewhere."""
+    """The models, recoloured by rank if two of the best would otherwise share a colour."""
     first = ranked[: len(palette.MODELS)]
     if len({palette.colour(model.colour) for model in first}) == len(first):
         return list(ranked)
@@ -53,8 +53,8 @@ def told_apart(ranked: Sequence[BinaryModel]) -> list[BinaryModel]:
 class Panel:
     """Stops and curves are worked out once. With `shared`, one slider moves all the models.
 
-    With `match`, the slider is that of one model, and the others follow it: it is that model, and what they match.
-    Only those that are `drawn` have curves and a track. Unless it `is_plain`, room is left for bands and costs.
+    `match` is a model and a key of MATCHES. The slider then moves that model, and the others match it, such as in
+    recall. Only the models in `drawn` get curves and a track. Unless it `is_plain`, bytes are kept for bands and costs.
     """
 
     def __init__(

@@ -54,7 +54,7 @@ def _price(counts: Counts, production: Production, words: Words) -> str:
 
 
 def _for_segments(brief: Brief, fit: Trial, test: Trial | None) -> FirstPage:
-    """Where each label or group has a threshold."""
+    """The first page for a rule in which each label or each group has a threshold of its own."""
     counts, is_by_label = all_counts(fit), bool(fit.rule.labels)
     words = of_labels(brief.words) if is_by_label else brief.words
     costs = fit.goal.costs if fit.goal and not is_by_label else None
