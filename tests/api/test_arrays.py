@@ -179,12 +179,19 @@ SHUFFLED = pd.Series(A).sample(frac=1, random_state=0)
         ((Y, np.column_stack([A, B])), {}, "two models"),
         ((np.where(Y, "NA", "EU"), A), {}, "If that is a class, rename it"),
         ((Y, A), {"threshold": "high"}, "`threshold` takes one number"),
+        ((Y, A), {"max_fpr": "0.1"}, "`max_fpr` takes one number"),
         ((Y, A), {"lower": True}, "`lower` takes the names"),
     ],
 )
 def test_a_refusal_names_its_cause(arguments, keywords, cause):
     with pytest.raises(cutline.InputError, match=cause):
         cutline.evaluate(*arguments, **keywords)
+
+
+@pytest.mark.parametrize("keyword", ["threshold", "iou"])
+def test_detection_names_a_number_given_as_text(keyword):
+    with pytest.raises(cutline.InputError, match=f"`{keyword}` takes one number"):
+        cutline.detection(SAMPLES / "site_truth.json", SAMPLES / "eager_detector.json", **{keyword: "0.5"})
 
 
 def test_an_unknown_or_misplaced_keyword_is_named():

@@ -23,6 +23,7 @@ from cutline.analysis.records import (
 )
 from cutline.analysis.results import ComparisonResult, Result
 from cutline.api.arrays import with_arrays
+from cutline.api.keywords import refuse_wrong_types
 from cutline.api.plots import with_plots
 from cutline.api.reading import Data, Names, Path, Role, Scores, Values, Where, load_data, settled_project
 from cutline.core.roc import MAX_FPR
@@ -301,6 +302,7 @@ def summarize(
 
 def _against_truth(given: Mapping[str, Any], models: Data) -> dict[str, Any]:
     """A project holds its own truth, and stands in its place."""
+    refuse_wrong_types(given)
     if names_a_project(given["truth"]):
         return {**given, "data": [given["truth"], *as_list(models)], "truth": None}
     if not as_list(models):

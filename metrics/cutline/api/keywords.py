@@ -7,7 +7,7 @@ from typing import Any
 from cutline.errors import InputError
 
 _NUMBERS = (
-    *("threshold", "beta", "iou", "min_recall", "min_precision", "min_specificity", "budget", "confidence"),
+    *("threshold", "max_fpr", "iou", "min_recall", "min_precision", "min_specificity", "budget", "confidence"),
     *("cost_fp", "cost_fn", "cost_tp", "cost_tn", "cost_review", "current_threshold", "prevalence", "volume"),
 )
 
