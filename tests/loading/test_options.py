@@ -88,6 +88,13 @@ def test_a_score_named_after_the_other_class_counts_against(classes, name):
     assert cutline.evaluate(frame | {name: SCORE}).models[0].roc_auc == pytest.approx(1 - model.roc_auc)
 
 
+def test_one_of_two_scores_named_after_the_other_class_can_be_turned_back():
+    frame = predictions(400, 2).set_axis(["label", "xgb_prob_no", "rf_prob_no"], axis=1)
+    frame = frame.assign(label=np.where(frame["label"], "yes", "no"), rf_prob_no=1 - frame["rf_prob_no"])
+    assert [model.direction for model in cutline.evaluate(frame).models] == ["lower", "lower"]
+    assert [model.direction for model in cutline.evaluate(frame, lower="rf_prob_no").models] == ["higher", "lower"]
+
+
 def test_the_order_of_unnamed_classes_is_never_picked_by_fit():
     frame = {"label": np.where(LABEL, "fraud", "legit"), "p0": 1 - SCORE, "p1": SCORE}
     right, reversed_ = (cutline.evaluate(frame, classes=order) for order in ("legit,fraud", ["fraud", "legit"]))

@@ -238,12 +238,15 @@ def _rarest_first(draft: Draft, label: Label, classes: list[str]) -> list[str]:
 
 
 def lower_names(draft: Draft, outputs: list[Output], against: list[str]) -> tuple[str, ...]:
-    """The outputs and runs in which low means positive: those asked for, and those named after the other class."""
+    """The outputs and runs in which low means positive: those asked for, and those named after the other class.
+
+    Someone who lists one of the latter has seen them, so those that they leave out are not reversed.
+    """
     asked = draft.options.lower
     if asked == ():
         return ()
     runs = {name for column in draft.roles.get("model_column", ()) for name in column.keys[1].to_pylist()}
-    found = list(against)
+    found: list[str] = []
     for name in asked or ():
         column = draft.table.find(name)
         found += [name] if name in runs else []
@@ -252,4 +255,4 @@ def lower_names(draft: Draft, outputs: list[Output], against: list[str]) -> tupl
             for one in outputs
             if name in (one.name, stem(draft.scored.name)) or (column and column.name in one.columns)
         ]
-    return tuple(dict.fromkeys(found))
+    return tuple(dict.fromkeys([*against, *found] if set(found).isdisjoint(against) else found))
