@@ -7,7 +7,7 @@ import streamlit as st
 from cutline import wording
 from cutline.analysis.gate import Gate
 from cutline.policy.decisions import decisions_for
-from cutline.policy.replay import its_model
+from cutline.policy.replay import policy_predictions
 from cutline.project.project import Project
 from cutline.views.sentences import on_policy
 from pages.state.visitors import workspace
@@ -59,7 +59,7 @@ if predictions and models:
         result = dataset.memo(
             "check policy",
             predictions,
-            lambda: Gate(policy).result(its_model(policy, checked)),
+            lambda: Gate(policy).result(policy_predictions(policy, checked)),
         )
     words = replace(dataset.words, event="") if policy.rule.labels else dataset.words
     for model, sentence in zip(result.models, result.sentences, strict=False):

@@ -67,7 +67,7 @@ topic = switch("Look at", dataset.view, "classes topic", topics, label_visibilit
 if topic == "thresholds":
     label_table(dataset, loaded, model)
 elif topic == "matrix":
-    indices = overview.most_troubled(MOST_IN_MATRIX)
+    indices = overview.worst_classes(MOST_IN_MATRIX)
     names, confused = [model.classes[index] for index in indices], overview.most_confused()
     left, right = st.columns([3, 2], gap="large") if len(names) <= MOST_BESIDE else (st.container(), st.container())
 

@@ -9,7 +9,7 @@ from cutline.analysis.text_table import TextTable
 from cutline.tasks.binary import BinaryModel
 from cutline.tasks.classes import Multiclass
 from cutline.views.panel.look import Look
-from cutline.views.panel.payload import shown_models, told_apart
+from cutline.views.panel.payload import shown_models, with_distinct_colours
 from cutline.wording import quoted
 from pages.widgets.context import open_page
 from pages.widgets.controls import kept, switch
@@ -22,7 +22,9 @@ MOST_COLUMNS = 5
 
 dataset, subject = open_page("Compare")
 cut, comparison, words = dataset.cut, dataset.comparison(subject), dataset.words
-ranked = dataset.memo("ranked", comparison, lambda: told_apart([comparison.judged[one] for one in comparison.ranked]))
+ranked = dataset.memo(
+    "ranked", comparison, lambda: with_distinct_colours([comparison.judged[one] for one in comparison.ranked])
+)
 judged = dict(zip(comparison.ranked, ranked, strict=True))
 models = [judged[model] for model in subject.models]
 lead, head = dataset.focus(models), strip_place()

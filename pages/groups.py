@@ -4,7 +4,7 @@ from cutline.analysis.findings import why_no_findings
 from cutline.analysis.slices import slice_columns
 from cutline.analysis.trial_sentences import segment_table
 from cutline.errors import InputError
-from cutline.project.standing import whole_rule
+from cutline.project.standing import segment_trials
 from cutline.views.panel.look import Look
 from cutline.wording import quoted
 from pages.widgets.context import open_page
@@ -23,7 +23,7 @@ if not (columns := slice_columns(model)):
 
 if dataset.cut.by:
     in_use = model, dataset.cut.copy()
-    if trials := dataset.memo("rule in use", in_use, lambda: whole_rule(dataset.snapshot(), model.name)):
+    if trials := dataset.memo("rule in use", in_use, lambda: segment_trials(dataset.snapshot(), model.name)):
         shown = next((one for one in trials if one and one.part == subject.part), trials[0])
         part = f", on the rows of {quoted(shown.part)}" if shown.part else ""
         say(f"With the thresholds in use{part}", "title")

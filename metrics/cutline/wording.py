@@ -10,6 +10,8 @@ UNDEFINED = "–"
 _NUDGE = 1 + 1e-14
 # Names can differ anywhere, so a sentence gives them whole, within reason.
 _LONGEST_NAME = 250
+# What follows a threshold, by the direction of the scores.
+FLAG_RULES = {"higher": "or more", "lower": "or less"}
 
 
 def figure(value: float) -> str:

@@ -26,7 +26,7 @@ def same_score(space: Workspace) -> None:
     models = dataset.memo("same auc", None, same_auc_models)
     cut = dataset.cut_at("same auc")
     cut.moved = cut.moved or {models[0].name: 0.9}
-    live_panel(dataset, models, cut, Look("rivals"))
+    live_panel(dataset, models, cut, Look("same-auc"))
     link("inspect_rows.py", "Look at your own model’s mistakes on Inspect")
 
 

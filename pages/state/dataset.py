@@ -11,7 +11,7 @@ from cutline.analysis.decision import Decision
 from cutline.core.formula import formula_metric
 from cutline.core.goals import Costs, Goal
 from cutline.core.metrics import Metric
-from cutline.core.parallel import side_by_side
+from cutline.core.parallel import thread_map
 from cutline.core.production import Production
 from cutline.data.predictions import Model, Predictions
 from cutline.errors import InputError
@@ -191,7 +191,7 @@ class Dataset:
     def _binary(self, predictions: Predictions[Any]) -> Binary:
         def sorted_once() -> Binary:
             found = predictions.binary(self.picked_class, self.iou)
-            side_by_side(lambda model: model.sweep, found.models)
+            thread_map(lambda model: model.sweep, found.models)
             return found
 
         return self.memo(f"subject {predictions.part}", (self.picked_class, self.iou), sorted_once)

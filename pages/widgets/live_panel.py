@@ -15,7 +15,7 @@ from cutline.project.cut import Cut
 from cutline.tasks.binary import BinaryModel
 from cutline.views.markup import PANEL_SCRIPTS, assets
 from cutline.views.panel.look import LAYOUTS, Look
-from cutline.views.panel.moves import Drawn
+from cutline.views.panel.moves import DrawnPanel
 from cutline.views.panel.payload import MOST_BYTES, Panel, shown_models
 from pages.server.routes import PLOTLY_ADDRESS
 from pages.state.dataset import Dataset
@@ -94,7 +94,7 @@ def live_panel(
         shown: _Shown = st.session_state["shown panel"]
         if view.get("revision") != shown.revision:
             return
-        drawn, is_current = Drawn(panel, everyone, thresholds, reviews), shown.state == state()
+        drawn, is_current = DrawnPanel(panel, everyone, thresholds, reviews), shown.state == state()
         dataset.view.settings["model"], dataset.settings["beta"] = (
             drawn.focus(view).name,
             drawn.beta(view, dataset.beta),

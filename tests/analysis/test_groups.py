@@ -13,7 +13,7 @@ from cutline.analysis.slices import slicing_by
 from cutline.analysis.trends import Trend, limits_over_time
 from cutline.core.goals import Goal, Limit
 from cutline.core.production import Production
-from tests.made_up import predictions
+from tests.made_up import predictions, with_long_prompts
 from tests.reading import load
 
 RANDOM = np.random.default_rng(0)
@@ -166,3 +166,8 @@ def test_a_small_group_does_not_hide_a_gap_between_large_ones():
     ]
     said = cutline.evaluate(pd.DataFrame(rows, columns=["label", "score", "site"]), by="site").sentences[0]
     assert said.endswith("45% for “big”, against 25% for “large”. That is unlikely to be chance.")
+
+
+def test_a_long_name_is_shortened_in_print_alone():
+    result = cutline.evaluate(with_long_prompts(400), by="prompt")
+    assert len(str(result)) < 5000 < len(result.models[0].groups[0].name)

@@ -72,6 +72,14 @@ def test_one_class_against_the_rest():
     assert model.roc_auc == pytest.approx(metrics.roc_auc_score(LABELS == 2, SCORES["p_2"]))
 
 
+def test_options_for_one_class_are_never_ignored_for_all_together():
+    frame = class_scores(200, 3)
+    with pytest.raises(cutline.InputError, match="one class"):
+        cutline.check(frame, threshold=0.99, require="accuracy >= 0.1")
+    with pytest.raises(cutline.InputError, match="one class"):
+        cutline.compare([frame, class_scores(200, 3, seed=1)], match="recall")
+
+
 def test_a_class_with_no_rows_is_undefined():
     result = cutline.evaluate(FRAME[LABELS != 3]).to_dict()
     absent = next(one for one in result["models"][0]["classes"] if one["name"] == "3")

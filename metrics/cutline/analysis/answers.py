@@ -31,7 +31,7 @@ def instruction(model: BinaryModel, cutoff: Cutoff) -> str:
 
 def outcome(counts: Counts, goal: Goal | None, production: Production, *, is_bound: bool = False) -> str:
     """A clause such as "catches 9 of 10 real cases", from counts that are already projected to production."""
-    kept, day = counts.kept, " a day" if production.volume else ""
+    kept, day = counts.kept, production.period
     caught, alarms, positives, reviews = map(
         production.written, (kept.tp, counts.fp, counts.positives, counts.reviewed.flagged)
     )
@@ -57,7 +57,7 @@ def why_nothing(choice: Choice) -> str:
     model, sweep = choice.model, choice.model.sweep
     top = float(sweep.positives.scores[-1])
     counts, tied = choice.counts_at(top), sweep.at(top).flagged - sweep.at(sweep.just_above(top)).flagged
-    flags = plural(choice.production.written(counts.flagged), "case") + " a day" * bool(choice.production.volume)
+    flags = plural(choice.production.written(counts.flagged), "case") + choice.production.period
     text = (
         f"The strictest threshold that catches anything flags {flags}, of which {percent(counts.precision)} are real."
     )
@@ -75,7 +75,7 @@ def savings(choice: Choice, part: str | None) -> Iterator[str]:
         today = choice.model.exact_threshold(choice.model.from_file_units(costs.current_threshold))
         others[f"today’s threshold of {exact(costs.current_threshold)}"] = choice.counts_at(today)
     for name, counts in others.items():
-        saved, day = costs.of(counts) - choice.value, " a day" * bool(choice.production.volume)
+        saved, day = costs.of(counts) - choice.value, choice.production.period
         amount = money(abs(saved), costs.currency) + day
         opening = f"On the rows of {quoted(part)}, against" if part else "Against"
         yield f"{opening} {name}, it {f'saves {amount}' if saved >= 0 else f'costs {amount} more'}."
@@ -84,7 +84,7 @@ def savings(choice: Choice, part: str | None) -> Iterator[str]:
 def band_table(model: BinaryModel, cutoff: Cutoff, counts: Counts, production: Production) -> TextTable:
     """A row each for flag, review and pass, from counts that are already projected to production."""
     assert cutoff.review_from is not None
-    day, reviewed, kept = " a day" if production.volume else "", counts.reviewed, counts.kept
+    day, reviewed, kept = production.period, counts.reviewed, counts.kept
     upper, lower = exact(cutoff.threshold), exact(cutoff.review_from)
     beyond = "over" if model.direction == "lower" else "under"
     bands = [

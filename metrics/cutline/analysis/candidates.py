@@ -16,7 +16,7 @@ from cutline.analysis.slices import (
     is_coded,
     slice_columns,
 )
-from cutline.core.parallel import side_by_side
+from cutline.core.parallel import thread_map
 from cutline.data.table import Column, Table
 from cutline.errors import InputError
 from cutline.loading import names
@@ -126,6 +126,6 @@ def candidates(model: BinaryModel) -> Candidates:
         found = _tried(model, column)
         return found if isinstance(found, str) else [replace(one, codes=rows.of(one.codes)) for one in found]
 
-    tried = dict(zip(columns[:_MOST_COLUMNS], side_by_side(of_own_rows, columns[:_MOST_COLUMNS]), strict=True))
+    tried = dict(zip(columns[:_MOST_COLUMNS], thread_map(of_own_rows, columns[:_MOST_COLUMNS]), strict=True))
     skipped |= {column.name: found for column, found in tried.items() if isinstance(found, str)}
     return Candidates([found for found in tried.values() if not isinstance(found, str)], skipped)

@@ -15,7 +15,7 @@ from cutline.core.arrays import Array, Interval, Values, evenly
 from cutline.core.goals import Goal
 from cutline.core.guarantees import guarantee_for
 from cutline.core.metrics import Counts
-from cutline.core.out_of_bag import Rechosen, choose_again, pooled, split_blocks, split_counts
+from cutline.core.out_of_bag import BootstrapChoices, bootstrap_search, pooled, split_blocks, split_counts
 from cutline.core.production import Production
 from cutline.core.search import Search
 from cutline.core.stats.bootstrap import bins_by_block, class_bins
@@ -129,13 +129,13 @@ class Choice:
         return np.asarray(marks[np.isfinite(marks)])
 
     @cached_property
-    def rechosen(self) -> Rechosen:
-        return self.choose_again()
+    def bootstrap_choices(self) -> BootstrapChoices:
+        return self.bootstrap_search()
 
     @property
     def unseen(self) -> Counts:
         """The file's counts as the rows that were left out of each resample suggest them."""
-        return pooled(self.rechosen.left_out)
+        return pooled(self.bootstrap_choices.left_out)
 
     def ranges(self) -> str | None:
         return self.projector.ranges(self.sample_counts, self.unseen) if self.production else None
@@ -150,7 +150,7 @@ class Choice:
             marks.append(evenly(every[max(0, at - reach) : at + reach], 120))
         return np.unique(np.concatenate(marks))[::-1]
 
-    def choose_again(self, blocks: tuple[Array, int] | None = None, seed: int = 0) -> Rechosen:
+    def bootstrap_search(self, blocks: tuple[Array, int] | None = None, seed: int = 0) -> BootstrapChoices:
         """Repeats the search on bootstrap resamples of the counts, or of `blocks` of rows if those are given."""
         model, sweep, thresholds = self.model, self.model.sweep, self._resampled_thresholds()
         bins, amounts = class_bins(sweep, thresholds), None
@@ -160,7 +160,9 @@ class Choice:
             split = split_counts(bins, model.effective_size, seed)
         else:
             split = split_blocks(bins_by_block(model.labels, model.rows.weights, model.scores, thresholds, blocks))
-        found = choose_again(self.search, thresholds, bins, split, amounts, has_true_negatives=sweep.has_true_negatives)
+        found = bootstrap_search(
+            self.search, thresholds, bins, split, amounts, has_true_negatives=sweep.has_true_negatives
+        )
         return found if model.hard else replace(found, thresholds=model.shown_thresholds(found.thresholds))
 
 

@@ -20,7 +20,7 @@ from cutline.analysis.text_table import TableColumn, TextTable
 from cutline.analysis.verdict import on_areas
 from cutline.core.arrays import Interval
 from cutline.core.metrics import MAIN_AREAS, METRICS
-from cutline.core.parallel import side_by_side
+from cutline.core.parallel import thread_map
 from cutline.core.stats.significance import holm, metric_intervals
 from cutline.tasks.binary import Binary, BinaryModel
 
@@ -87,7 +87,7 @@ class Comparison:
         self.shared = SharedRows(self.models)
         self.judged = dict(zip(self.models, self.shared.models, strict=True))
         self._aligned = Aligned(self.shared.models) if self.shared.is_paired else None
-        self.by_auc = not np.isnan(side_by_side(lambda model: model.roc_auc, self.shared.models)).all()
+        self.by_auc = not np.isnan(thread_map(lambda model: model.roc_auc, self.shared.models)).all()
         by_area = sorted(self.models, key=lambda model: -np.nan_to_num(self._ranking_score(self.judged[model]), nan=-1))
         named = {model.name: model for model in self.models}
         by_goal = [named[one.model.name] for one in (decision.choices if decision else ()) if one.model.name in named]
@@ -105,7 +105,7 @@ class Comparison:
                 self._intervals[model] = area_interval(model, "average_precision")
             return self._intervals[model]
 
-        return side_by_side(interval, models)
+        return thread_map(interval, models)
 
     @cached_property
     def leaderboard(self) -> list[dict[str, Any]]:
@@ -137,7 +137,7 @@ class Comparison:
 
     @cached_property
     def folds(self) -> list[FoldSpread]:
-        return list(filter(None, side_by_side(fold_spread, self.models)))
+        return list(filter(None, thread_map(fold_spread, self.models)))
 
     @cached_property
     def verdict(self) -> list[str]:
@@ -176,7 +176,7 @@ class Comparison:
 
         jobs = zip(self.pairs, itertools.combinations(self.models, 2), strict=True)
         # Resampling every pair would grow with the square of the models, so only the leader's are.
-        detailed = side_by_side(with_detail, [job for job in jobs if self.ranked[0] in job[1]])
+        detailed = thread_map(with_detail, [job for job in jobs if self.ranked[0] in job[1]])
         pairs = list({(pair.a, pair.b): pair for pair in (*self.pairs, *detailed)}.values())
         by_fold = [TextTable.of(self.folds, FOLD_COLUMNS)] if self.folds else []
         heading = ("On shared rows", "name", str)

@@ -21,7 +21,7 @@ from cutline.analysis.text_table import TableColumn, TextTable
 from cutline.analysis.trial import Trial, band_of, named_alike
 from cutline.analysis.trial_sentences import confirmation_table, on_test_rows
 from cutline.core.goals import Goal
-from cutline.core.parallel import side_by_side
+from cutline.core.parallel import thread_map
 from cutline.core.production import Production
 from cutline.errors import InputError
 from cutline.policy.policy import Policy
@@ -79,7 +79,7 @@ class Decision:
             except InputError as error:
                 return error
 
-        return side_by_side(attempt, models)
+        return thread_map(attempt, models)
 
     def _on_shared_rows(self, choices: list[Choice]) -> dict[Choice, Choice]:
         """Maps each choice to the same model's choice on the rows that all models share, which is what ranks it.
@@ -200,7 +200,7 @@ class Decision:
         return f"{best} wins for the goal, which is to {goal}. {figures}, and that is unlikely to be chance."
 
     def outcome_table(self) -> TextTable:
-        objective, day = self.goal.objective, " a day" if self.production.volume else ""
+        objective, day = self.goal.objective, self.production.period
         with_reviews = {"Reviews": "reviewed.flagged", "Caught or reviewed": "kept.tp"}
         caught = with_reviews if self.goal.review else {"Caught": "kept.tp"}
         figures = {"Alerts": "flagged", **caught, "Missed": "kept.fn", "False alarms": "fp"}

@@ -13,7 +13,7 @@ from cutline.analysis.results import Result
 from cutline.analysis.text_table import TableColumn, TextTable
 from cutline.core.arrays import Interval
 from cutline.core.metrics import AREA_METRICS, HEADLINE, MAIN_AREAS, METRICS, OUTCOMES
-from cutline.core.parallel import side_by_side
+from cutline.core.parallel import thread_map
 from cutline.core.roc import MAX_FPR
 from cutline.core.stats import delong
 from cutline.core.stats.areas import average_precision_interval, roc_auc_interval, shape_intervals
@@ -31,7 +31,7 @@ def thresholds_for(predictions: Binary, threshold: float | None) -> list[float]:
         is_fixed = threshold is None or model.hard
         return model.starting_threshold if is_fixed else model.exact_threshold(model.from_file_units(threshold))
 
-    return side_by_side(threshold_of, predictions.models)
+    return thread_map(threshold_of, predictions.models)
 
 
 def auc_variance(model: BinaryModel) -> float:
@@ -124,7 +124,7 @@ def columns_for(sweep: Sweep) -> tuple[list[TableColumn], list[TableColumn]]:
 
 def evaluation_at(predictions: Binary, thresholds: Sequence[float], max_fpr: float = MAX_FPR) -> Result[ModelResult]:
     jobs = list(zip(predictions.models, thresholds, strict=True))
-    models = side_by_side(lambda job: model_result(*job, max_fpr), jobs)
+    models = thread_map(lambda job: model_result(*job, max_fpr), jobs)
     return Result(
         task=predictions.task,
         label=predictions.label,

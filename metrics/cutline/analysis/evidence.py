@@ -31,20 +31,20 @@ def unseen_figures(choice: Choice, left_out: Array) -> dict[str, float]:
     return {part: float(metric.of(counts)) for part, metric in _metrics(choice).items()}
 
 
-def evidence_for(choice: Choice, luck: Mapping[str, float] | None = None) -> Evidence:
-    """`luck` is how much of each figure comes from this model's having been picked among others."""
-    rechosen, intervals = choice.rechosen, dict[str, Interval | None]()
-    unseen = unseen_figures(choice, rechosen.left_out)
+def evidence_for(choice: Choice, selection_bias: Mapping[str, float] | None = None) -> Evidence:
+    """`selection_bias` is how much of each figure comes from this model's having been picked among others."""
+    bootstrap_choices, intervals = choice.bootstrap_choices, dict[str, Interval | None]()
+    unseen = unseen_figures(choice, bootstrap_choices.left_out)
     for part, metric in _metrics(choice).items():
         ends = metric.range
-        unseen[part] = float(np.clip(unseen[part] - (luck[part] if luck else 0), *ends))
+        unseen[part] = float(np.clip(unseen[part] - (selection_bias[part] if selection_bias else 0), *ends))
         found = choice.projector.interval(choice.sample_counts, metric.of)
         if found:
             # The figure was picked for looking good, so its range reaches as far around the fairer one.
             shift = float(np.nan_to_num(unseen[part] - metric.of(choice.counts)))
             found = max(ends[0], found[0] + min(shift, 0)), min(ends[1], found[1] + max(shift, 0))
         intervals[part] = found
-    thresholds, resampled = rechosen.thresholds[~np.isnan(rechosen.values)], None
+    thresholds, resampled = bootstrap_choices.thresholds[~np.isnan(bootstrap_choices.values)], None
     if len(thresholds):
         low, high = map(float, np.quantile(thresholds, [0.025, 0.975], method="nearest"))
         resampled = OutOfBag(**unseen, threshold_range=choice.model.span_in_file_units((low, high)))

@@ -13,7 +13,7 @@ from cutline.analysis.records import Finding
 from cutline.analysis.subgroups import Subgroup, subgroups
 from cutline.core.arrays import Array
 from cutline.core.metrics import Counts
-from cutline.core.parallel import side_by_side
+from cutline.core.parallel import thread_map
 from cutline.core.stats.significance import fisher_p
 from cutline.tasks.binary import BinaryModel
 
@@ -110,7 +110,7 @@ def findings(model: BinaryModel, threshold: float, tried: Candidates | None = No
     tried, flags = tried or candidates(model), model.flags(threshold)
     wrong, design, unit = flags != model.labels, model.rows.design, model.rows.unit
     classes = [model.labels, ~model.labels]
-    found = side_by_side(
+    found = thread_map(
         lambda rows: subgroups(rows, wrong, design, tried.slicings, unit.name if unit else None), classes
     )
     ranked = sorted(

@@ -50,9 +50,7 @@ def _with_unscored_rows(model: BinaryModel) -> BinaryModel:
     """Rows with a label and no score come back as passed, since `apply` never flags them."""
     rows = model.rows
     assert rows.table_labels is not None
-    usable = np.logical_and.reduce([found for what, found in rows.present.items() if what != "score"])
-    index = rows.of_offered(np.arange(len(usable)))[rows.of_offered(usable)]
-    scores = np.full(len(usable), -np.inf)
+    index, scores = rows.complete_but_for("score"), np.full(len(rows.table), -np.inf)
     scores[rows.in_table(np.arange(len(rows)))] = model.scores
     return replace(model, rows=replace(rows, index=index), labels=rows.table_labels[index] == 1, scores=scores[index])
 
@@ -78,6 +76,8 @@ def policy_trial(policy: Policy, model: Checked, part: str | None, more: Sequenc
 
 
 def _class_checks(model: ClassModel, limits: Sequence[Limit], threshold: float | None) -> list[LimitResult]:
+    if threshold is not None and not model.is_multilabel:
+        raise InputError("A threshold is for one class against the rest.", option="positive", candidates=model.classes)
     figures = Overview(model, None if threshold is None else dict.fromkeys(model.classes, threshold)).figures
     known = [
         key

@@ -39,7 +39,7 @@ def figure_for(limit: Limit, value: float) -> str:
 
 
 def phrase(limit: Limit, production: Production, *, has_bands: bool = False) -> str:
-    day = " a day" if production.volume and not limit.is_area and limit.metric.is_total else ""
+    day = production.period if not limit.is_area and limit.metric.is_total else ""
     if limit.key in _WORK:
         return f"{level_of(limit)} {_WORK[limit.key]}{'s' * (limit.level != 1)}{day}"
     if limit.key.removesuffix("_share") in _WORK:
@@ -68,9 +68,7 @@ def describe(goal: Goal, production: Production) -> str:
             return _FLOORS[limits[0].key].format(stated(limits[0].level, as_percent=True)) + (sure and f", with {sure}")
         if limits[0] == goal.budget_limit:
             cases = "of all cases" if _is_share(limits[0]) else "case" + "s" * (goal.budget != 1)
-            return f"review {level_of(limits[0])} {cases}" + " a day" * bool(
-                production.volume and not _is_share(limits[0])
-            )
+            return f"review {level_of(limits[0])} {cases}" + ("" if _is_share(limits[0]) else production.period)
     if goal.costs:
         opening = _on_costs(goal.costs, has_bands=goal.review)
     elif goal.maximize is not None:

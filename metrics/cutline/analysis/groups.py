@@ -15,7 +15,7 @@ from cutline.analysis.text_table import TableColumn, TextTable
 from cutline.analysis.trial import in_groups
 from cutline.core.arrays import Array, Values, ratio
 from cutline.core.metrics import METRICS, Counts
-from cutline.core.parallel import side_by_side
+from cutline.core.parallel import thread_map
 from cutline.core.stats.significance import fisher_p, wilson
 from cutline.core.sweep import in_precision
 from cutline.loading.build import class_score
@@ -62,7 +62,7 @@ class Groups:
         self.indices = [index for index, one in enumerate(members) if len(one.rows) or self._unlabelled[1][index]]
         self.members = [members[index] for index in self.indices]
         self.names = [slicing.names[index] for index in self.indices]
-        self.areas = side_by_side(lambda one: one.roc_auc, self.members)
+        self.areas = thread_map(lambda one: one.roc_auc, self.members)
 
     @cached_property
     def _unlabelled(self) -> tuple[tuple[Array, Array, Array], Array]:
@@ -70,8 +70,8 @@ class Groups:
         rows, schema, size = self.model.rows, self.model.rows.schema, len(self.slicing.names)
         index = scores = np.array([], dtype=np.intp)
         if rows.dropped and schema and schema.label.positive:
-            usable = np.logical_and.reduce([found ^ (what == "label") for what, found in rows.present.items()])
-            index = rows.of_offered(np.arange(len(usable)))[rows.of_offered(usable)]
+            index = rows.complete_but_for("label")
+            index = index[~rows.present["label"][index]]
             scores = (
                 self.model.sign * class_score(rows.table, schema.outputs[0], "binary", schema.label.positive)[index]
             )
@@ -92,38 +92,38 @@ class Groups:
         each = [vars(member.sweep.at(thresholds)).values() for member in self.members]
         return Counts(*map(np.array, zip(*each, strict=True)))
 
-    def tries(self, counts: Counts, of: str) -> Array:
+    def trials(self, counts: Counts, of: str) -> Array:
         """The independent cases behind a share of these counts, such as "positives"."""
         return np.array(
-            [member.effective_size.tries(*counts.pick(row).by_class(of)) for row, member in enumerate(self.members)]
+            [member.effective_size.trials(*counts.pick(row).by_class(of)) for row, member in enumerate(self.members)]
         )
 
     def intervals(self, counts: Counts, key: str) -> tuple[Array, Array]:
-        tries = self.tries(counts, RATES[key])
-        return wilson(getattr(counts, key) * tries, tries)
+        trials = self.trials(counts, RATES[key])
+        return wilson(getattr(counts, key) * trials, trials)
 
     def largest_gap(self, counts: Counts) -> LargestGap:
         """The test allows for every pair of groups, and for each of the three rates."""
-        rates, tries = (
+        rates, trials = (
             np.array(found)
-            for found in zip(*((getattr(counts, key), self.tries(counts, RATES[key])) for key in GAPS), strict=True)
+            for found in zip(*((getattr(counts, key), self.trials(counts, RATES[key])) for key in GAPS), strict=True)
         )
-        is_enough = tries >= _FEWEST
+        is_enough = trials >= _FEWEST
         known = np.where(is_enough | (is_enough.sum(axis=1, keepdims=True) < 2), rates, np.nan)
-        widest, ends = self._gap(rates, tries, known, known), wilson(known * tries, tries)
+        widest, ends = self._gap(rates, trials, known, known), wilson(known * trials, trials)
         # A small group can be the highest or the lowest by chance, and so hide a gap between large ones.
-        clearest = self._gap(rates, tries, *ends)
+        clearest = self._gap(rates, trials, *ends)
         is_hidden = clearest.is_real & ~widest.is_real
         found = {name: np.where(is_hidden, values, vars(widest)[name]) for name, values in vars(clearest).items()}
         return LargestGap(**found | {"is_widest": ~is_hidden})
 
-    def _gap(self, rates: Array, tries: Array, at_least: Array, at_most: Array) -> LargestGap:
+    def _gap(self, rates: Array, trials: Array, at_least: Array, at_most: Array) -> LargestGap:
         """Between the group with the highest `at_least` and the one with the lowest `at_most`."""
         high, low = np.nan_to_num(at_least, nan=-1).argmax(axis=1), np.nan_to_num(at_most, nan=2).argmin(axis=1)
         every, stops = np.arange(len(GAPS))[:, None], np.arange(rates.shape[-1])
         rate = np.nan_to_num(at_least[every, high, stops] - at_most[every, low, stops], nan=-2).argmax(axis=0)
         ends = [(rate, side[rate, stops], stops) for side in (high, low)]
-        p_values = fisher_p(rates[ends[0]], tries[ends[0]], rates[ends[1]], tries[ends[1]])
+        p_values = fisher_p(rates[ends[0]], trials[ends[0]], rates[ends[1]], trials[ends[1]])
         is_real = p_values * len(GAPS) * math.comb(len(self.members), 2) < LEVEL
         return LargestGap(rate, ends[0][1], ends[1][1], rates[ends[0]], rates[ends[1]], is_real, np.ones_like(is_real))
 

@@ -9,8 +9,8 @@ from cutline.analysis.choosing import Choice
 from cutline.analysis.evidence import unseen_figures
 from cutline.analysis.pairwise import LEVEL, Pairwise
 from cutline.core.arrays import Array
-from cutline.core.out_of_bag import Rechosen
-from cutline.core.parallel import side_by_side
+from cutline.core.out_of_bag import BootstrapChoices
+from cutline.core.parallel import thread_map
 from cutline.core.stats.delong import two_sided_p
 
 # A model that trails with an adjusted p-value under this, in the unpaired test, would never win a resample.
@@ -29,8 +29,8 @@ class ModelSelection:
 
     def __init__(self, choices: Sequence[Choice], *, is_paired: bool, models: int) -> None:
         self.best, self._pairs = choices[0], models * (models - 1) / 2
-        errors = side_by_side(lambda choice: _standard_error(choice.rechosen.values), choices)
-        corrections = side_by_side(self._correction, choices)
+        errors = thread_map(lambda choice: _standard_error(choice.bootstrap_choices.values), choices)
+        corrections = thread_map(self._correction, choices)
         # For each model: the factor on the standard error of its gap, and its degrees of freedom.
         self._corrections = {
             one: (math.sqrt(factor), freedom) for one, (factor, freedom) in zip(choices, corrections, strict=True)
@@ -40,7 +40,9 @@ class ModelSelection:
             for choice, error in zip(choices, errors, strict=True)
             if choice is self.best or self._p_value(choice, math.hypot(error, errors[0])) * self._pairs > _OUT_OF_REACH
         ]
-        self._rechosen = self._resampled(is_paired) if len(self.contenders) > 1 else [self.best.rechosen]
+        self._bootstrap_choices = (
+            self._resampled(is_paired) if len(self.contenders) > 1 else [self.best.bootstrap_choices]
+        )
 
     def _correction(self, choice: Choice) -> tuple[float, float]:
         best, model = self.best.model, choice.model
@@ -55,14 +57,14 @@ class ModelSelection:
         widening, freedom = self._corrections[choice]
         return two_sided_p(self._gap(choice), (widening * error) ** 2, freedom)
 
-    def _resampled(self, is_paired: bool) -> list[Rechosen]:
+    def _resampled(self, is_paired: bool) -> list[BootstrapChoices]:
         model = self.best.model
         if not is_paired or model.rows.design.counts is not None:
-            return side_by_side(lambda job: job[1].choose_again(seed=job[0]), list(enumerate(self.contenders)))
+            return thread_map(lambda job: job[1].bootstrap_search(seed=job[0]), list(enumerate(self.contenders)))
         # By class and by score, so that the order of the file changes nothing.
         order = model.scores.argsort()
         blocks = model.rows.design.blocks(order[model.labels[order].argsort(kind="stable")])
-        return side_by_side(lambda choice: choice.choose_again(blocks), self.contenders)
+        return thread_map(lambda choice: choice.bootstrap_search(blocks), self.contenders)
 
     def selection_bias(self) -> dict[str, float]:
         """How much the winner's figures are flattered by its having been picked among several models.
@@ -70,8 +72,8 @@ class ModelSelection:
         That is its out-of-bag figures, less those of whichever model wins each resample.
         """
         sign = 1 if self.best.goal.objective.higher_is_better else -1
-        picked = np.nan_to_num([sign * one.values for one in self._rechosen], nan=-np.inf).argmax(axis=0)
-        left_out = np.array([one.left_out for one in self._rechosen])
+        picked = np.nan_to_num([sign * one.values for one in self._bootstrap_choices], nan=-np.inf).argmax(axis=0)
+        left_out = np.array([one.left_out for one in self._bootstrap_choices])
         own, fair = (
             unseen_figures(self.best, rows) for rows in (left_out[0], left_out[picked, np.arange(len(picked))])
         )
@@ -81,7 +83,8 @@ class ModelSelection:
         """The others whose gap to the best could be chance, allowing for every pair of models."""
         return [
             choice
-            for choice, rechosen in zip(self.contenders[1:], self._rechosen[1:], strict=True)
-            if not self._p_value(choice, _standard_error(self._rechosen[0].values - rechosen.values)) * self._pairs
+            for choice, bootstrap_choices in zip(self.contenders[1:], self._bootstrap_choices[1:], strict=True)
+            if not self._p_value(choice, _standard_error(self._bootstrap_choices[0].values - bootstrap_choices.values))
+            * self._pairs
             < LEVEL
         ]

@@ -7,7 +7,7 @@ import numpy as np
 from cutline import wording
 from cutline.core.arrays import Array
 from cutline.core.goals import ROUNDING
-from cutline.core.parallel import side_by_side
+from cutline.core.parallel import thread_map
 from cutline.core.sweep import Sweep
 from cutline.errors import InputError
 from cutline.tasks.binary import BinaryModel
@@ -93,7 +93,7 @@ def matched_thresholds(
     counts = lead.sweep.at(threshold)
     if match != "threshold" and np.isnan(getattr(counts, match)):
         raise InputError(f"The {match} of {wording.quoted(lead.name)} is undefined at this threshold. Move it first.")
-    thresholds = side_by_side(lambda model: float(matched(model, match, lead, np.array([threshold]))[0]), models)
+    thresholds = thread_map(lambda model: float(matched(model, match, lead, np.array([threshold]))[0]), models)
     if match == "threshold":
         return thresholds, f"All models are at the threshold {wording.exact(lead.to_file_units(threshold))}."
     flags = wording.count(counts.flagged) if _are_one_size(models) else wording.percent(counts.flagged_share)

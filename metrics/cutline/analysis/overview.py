@@ -14,7 +14,7 @@ from cutline.analysis.records import ClassResult, Confusion, MulticlassResult, c
 from cutline.analysis.text_table import TableColumn
 from cutline.core.arrays import Array, ratio
 from cutline.core.metrics import MAIN_AREAS, METRICS, Counts, counts_of
-from cutline.core.parallel import side_by_side
+from cutline.core.parallel import thread_map
 from cutline.core.stats.significance import wilson
 from cutline.core.sweep import Sweep, in_precision
 from cutline.tasks.binary import BinaryModel
@@ -91,7 +91,7 @@ class Overview:
             sweep = Sweep(model.labels_of(index), scores[index], self.weights)
             return sweep.roc_auc, sweep.average_precision
 
-        return np.array(side_by_side(both, range(len(model.classes)))).T
+        return np.array(thread_map(both, range(len(model.classes)))).T
 
     @cached_property
     def _by_class(self) -> dict[str, Array]:
@@ -197,7 +197,7 @@ class Overview:
             for at in np.flatnonzero(truth != predicted)[:most]
         ]
 
-    def most_troubled(self, most: int) -> Array:
+    def worst_classes(self, most: int) -> Array:
         """The indices of at most `most` classes, for a confusion matrix.
 
         If not all fit, those with the worst F1 come first, each followed by the class it is most often taken for.

@@ -15,7 +15,7 @@ from cutline.analysis.pairing import Pairing, pair
 from cutline.analysis.text_table import TextTable
 from cutline.core.arrays import Array, Interval, run_starts
 from cutline.core.metrics import MAIN_AREAS, METRICS
-from cutline.core.parallel import side_by_side
+from cutline.core.parallel import thread_map
 from cutline.core.stats import delong
 from cutline.core.stats.bootstrap import paired_intervals
 from cutline.core.stats.influence import gap_variances
@@ -73,7 +73,7 @@ class Aligned:
     def variance(self, area: str, a: BinaryModel, b: BinaryModel) -> float:
         with self._lock:
             if area not in self._variances:
-                influences = side_by_side(lambda model: model.influences, self._models)
+                influences = thread_map(lambda model: model.influences, self._models)
                 self._variances[area] = gap_variances(influences, area, self.design)
         return float(self._variances[area][self._places[a], self._places[b]])
 
@@ -100,7 +100,7 @@ class Pairwise:
             return self._among.variance("roc_auc", a, b), self._freedom
         variances = auc_variance(a), auc_variance(b)
         freedoms = [min(one.effective_size.of(one.sweep.at(0)).total - 1, one.effective_size.freedom) for one in (a, b)]
-        return sum(variances), delong.joint_freedom(variances, freedoms)
+        return sum(variances), delong.welch_degrees_of_freedom(variances, freedoms)
 
     @property
     def delong_p_value(self) -> float:
@@ -115,7 +115,7 @@ class Pairwise:
             return factor, self._freedom
         # Refitting can move the gap in ROC AUC from fold to fold by more than the rows explain.
         excess = factor * max(0.0, float(np.var(gaps, ddof=1)) / len(gaps) / variance - 1)
-        return factor + excess, delong.joint_freedom([factor, excess], [self._freedom, len(gaps) - 1])
+        return factor + excess, delong.welch_degrees_of_freedom([factor, excess], [self._freedom, len(gaps) - 1])
 
     @cached_property
     def auc_test(self) -> tuple[float, Interval | None]:

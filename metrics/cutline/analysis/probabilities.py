@@ -7,7 +7,7 @@ import numpy as np
 from cutline import wording
 from cutline.analysis.text_table import TextTable
 from cutline.core.arrays import Array
-from cutline.core.parallel import side_by_side
+from cutline.core.parallel import thread_map
 from cutline.core.stats.calibration import Calibration, calibration, net_benefit
 from cutline.tasks.binary import BinaryModel
 
@@ -42,7 +42,7 @@ def decision_curve(model: BinaryModel) -> tuple[Array, Array, Array]:
 
 def calibrations(models: Sequence[BinaryModel]) -> dict[BinaryModel, Calibration]:
     fitting = [model for model in models if not why_no_probabilities(model)]
-    found = side_by_side(
+    found = thread_map(
         lambda one: calibration(one.labels, one.scores.astype(float) + _offset(one), one.rows.design), fitting
     )
     return dict(zip(fitting, found, strict=True))

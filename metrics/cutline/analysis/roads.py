@@ -12,7 +12,7 @@ from cutline.analysis.results import Result
 from cutline.analysis.text_table import TableColumn, TextTable
 from cutline.core.arrays import Array
 from cutline.core.metrics import Counts
-from cutline.core.parallel import side_by_side
+from cutline.core.parallel import thread_map
 from cutline.tasks.roads import apls
 from cutline.tasks.roads.maps import Network, RoadMaps
 
@@ -63,9 +63,9 @@ def stretches_away_from(lines: Array, other: apls.RoadGraph) -> Array:
 
 def score_tile(truth: Array, proposal: Array) -> TileScore:
     graphs = apls.RoadGraph(truth), apls.RoadGraph(proposal)
-    real, drawn = side_by_side(_surface, (truth, proposal))
+    real, drawn = thread_map(_surface, (truth, proposal))
     shared = shapely.intersection(real, drawn).area
-    forward, backward = side_by_side(lambda both: apls.one_direction(*both), (graphs, graphs[::-1]))
+    forward, backward = thread_map(lambda both: apls.one_direction(*both), (graphs, graphs[::-1]))
     return TileScore(forward, backward, Counts(shared, max(0, drawn.area - shared), max(0, real.area - shared), np.nan))
 
 

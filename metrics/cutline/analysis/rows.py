@@ -20,7 +20,7 @@ from cutline.core.metrics import OUTCOMES
 from cutline.data import cells, dates
 from cutline.data.cells import as_text
 from cutline.data.predictions import Rows
-from cutline.data.repeats import is_packed
+from cutline.data.repeats import is_dictionary_encoded
 from cutline.data.table import Column, free_name
 from cutline.errors import InputError
 from cutline.formats.sources import Pictures
@@ -108,7 +108,7 @@ def filtered(rows: Rows, indices: Array, column: Column, query: str) -> Array:
 
 def is_long_text(column: Column) -> bool:
     """Whether a table's cell would cut off some of it."""
-    is_text = cells.is_text(column.values) or is_packed(column.values)
+    is_text = cells.is_text(column.values) or is_dictionary_encoded(column.values)
     return column.is_plain and is_text and any(len(cell) > _LONGEST_CELL for cell in column.sample)
 
 

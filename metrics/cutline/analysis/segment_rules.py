@@ -13,7 +13,7 @@ from cutline.analysis.trial import FEWEST_IN_GROUP, in_groups, is_small
 from cutline.core.allocation import allocate
 from cutline.core.goals import Goal
 from cutline.core.metrics import Counts
-from cutline.core.parallel import side_by_side
+from cutline.core.parallel import thread_map
 from cutline.core.production import Production
 from cutline.data.cells import natural_order
 from cutline.errors import InputError
@@ -50,7 +50,7 @@ def rule_by_label(model: ClassModel, goal: Goal, production: Production, models:
         assert binary
         return _attempt(binary, goal, production, models * len(model.classes))
 
-    found = dict(zip(model.classes, side_by_side(attempt, model.classes), strict=True))
+    found = dict(zip(model.classes, thread_map(attempt, model.classes), strict=True))
     labels = [LabelCutoff(name=name, **vars(one.cutoff)) for name, one in found.items() if isinstance(one, Choice)]
     unmet = {name: cause for name, cause in found.items() if isinstance(cause, str)}
     if not labels:
@@ -92,7 +92,7 @@ def rule_by_group(
     whole, candidates = model.sweep.at(np.inf), models * len(tuned)
     own = replace(goal, budget=None, limits=tuple(limit for limit in goal.limits if not limit.is_area))
     own = own if goal.budget is None or goal.costs or goal.review else replace(own, maximize=goal.maximize or "recall")
-    attempts = side_by_side(
+    attempts = thread_map(
         lambda one: _attempt(one, own, production.for_group(one.sweep.at(np.inf), whole), candidates),
         list(tuned.values()),
     )

@@ -9,10 +9,12 @@ from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import Any
 
-from cutline.wording import printable
+from cutline.wording import printable, shortened
 
 # A column's heading, the key of its figure, and how that is written.
 TableColumn = tuple[str, str, Callable[[Any], str]]
+# In a terminal. A group can be named by a whole prompt.
+_LONGEST_CELL = 200
 
 
 def _width(text: str) -> int:
@@ -64,7 +66,7 @@ class TextTable:
         return "\n\n".join("\n".join(part._lines(width)) for part in self.within(width))
 
     def _lines(self, width: int | None) -> list[str]:
-        rows = [[printable(cell) for cell in row] for row in (self.headings, *self.rows)]
+        rows = [[printable(shortened(cell, _LONGEST_CELL)) for cell in row] for row in (self.headings, *self.rows)]
         columns = list(zip(*rows, strict=True))
         sizes = [max(map(_width, column)) for column in columns]
         if width is not None:

@@ -25,7 +25,7 @@ class Series:
     values: Array
     low: Array
     high: Array
-    tries: Array
+    trials: Array
 
 
 class Trend:
@@ -48,15 +48,15 @@ class Trend:
         """A share that a limit can be set on, or "positive_share". Recall and NPV count the reviews."""
         counts = self._counts.kept if Limit(key, ">=", 0).is_of_passed else self._counts
         values = ratio(counts.positives, counts.total) if key == "positive_share" else getattr(counts, key)
-        values, tries = (
-            one[self._dated, 0] for one in (values, self.groups.tries(counts, _SHARES_OF.get(key, "total")))
+        values, trials = (
+            one[self._dated, 0] for one in (values, self.groups.trials(counts, _SHARES_OF.get(key, "total")))
         )
         if key == "flagged_share":
             labelled = counts.total[self._dated, 0]
-            worth = float(np.nan_to_num(ratio(tries.sum(), labelled.sum()), nan=1))
-            values, tries = ratio(self._flags, self.volume), tries + worth * (self.volume - labelled)
-        values = np.where(tries < self._fewest, np.nan, values)
-        return Series(values, *wilson(values * tries, tries), tries)
+            worth = float(np.nan_to_num(ratio(trials.sum(), labelled.sum()), nan=1))
+            values, trials = ratio(self._flags, self.volume), trials + worth * (self.volume - labelled)
+        values = np.where(trials < self._fewest, np.nan, values)
+        return Series(values, *wilson(values * trials, trials), trials)
 
     def first_failure(self, limits: list[Limit]) -> str:
         """A sentence on the first period that fails a limit, by an exact binomial test with Bonferroni's correction."""
@@ -66,8 +66,8 @@ class Trend:
         for limit in limits:
             found, is_floor = self.series(limit.key), limit.relation == ">="
             bad, allowed = (1 - found.values, 1 - limit.level) if is_floor else (found.values, limit.level)
-            misses = np.nan_to_num(bad * found.tries)
-            p_values = np.where(misses > 0, betainc(np.maximum(misses, 1e-9), found.tries - misses + 1, allowed), 1)
+            misses = np.nan_to_num(bad * found.trials)
+            p_values = np.where(misses > 0, betainc(np.maximum(misses, 1e-9), found.trials - misses + 1, allowed), 1)
             failed = np.flatnonzero((p_values * len(limits) * len(self.names) < LEVEL) & ~np.isnan(found.values))
             failures += [(int(failed[0]), limit, float(found.values[failed[0]]), len(failed))] if len(failed) else []
         if not failures:

@@ -14,7 +14,7 @@ from cutline.analysis.records import Band, LimitResult, SegmentResult, TrialResu
 from cutline.core.arrays import Array, Interval, Values, ratio
 from cutline.core.goals import Goal, Limit
 from cutline.core.metrics import METRICS, Counts, Metric, PolicyCounts, counts_of
-from cutline.core.parallel import side_by_side
+from cutline.core.parallel import thread_map
 from cutline.core.production import Production
 from cutline.core.stats.design import EffectiveSize
 from cutline.core.stats.significance import metric_interval
@@ -116,7 +116,7 @@ class Trial:
     def segments(self) -> list[Segment]:
         model, rule, goal = self.model, self.rule, self.goal
         if isinstance(model, ClassModel):
-            return side_by_side(
+            return thread_map(
                 lambda label: Segment(label.name, _against_rest(model, label.name), label, goal), rule.labels
             )
         assert rule.overall

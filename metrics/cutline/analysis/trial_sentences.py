@@ -123,10 +123,10 @@ def confirmation_table(fit: Trial, test: Trial) -> TextTable:
     rows = []
     for name, metric in metrics.items():
         value, interval = test.figure(metric)
-        scale = f" per {wording.plural(test.cases or 0, 'case')}" if metric.is_total and test.factor != 1 else ""
+        scale = f" per {wording.plural(test.cases or 0, 'case')}" if test.factor != 1 else ""
         rows.append(
             [
-                name + (" a day" if metric.is_total and fit.production.volume else scale),
+                name + ((fit.production.period or scale) if metric.is_total else ""),
                 metric.write(metric.of(fit.expected(fit.counts))),
                 metric.write(value),
                 metric.span(interval),
@@ -138,7 +138,7 @@ def confirmation_table(fit: Trial, test: Trial) -> TextTable:
 
 def segment_table(trial: Trial, most: int | None = _MOST_SEGMENTS) -> TextTable:
     """Each group or label at its own threshold, and then all of them."""
-    day, has_bands = " a day" if trial.production.volume else "", trial.rule.has_bands
+    day, has_bands = trial.production.period, trial.rule.has_bands
     lines = [(one.name or "", one.cutoff, trial.in_production(one.counts, one)) for one in trial.segments[:most]]
     rows = []
     for name, cutoff, counts in [

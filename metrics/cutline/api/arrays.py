@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from cutline.api.keywords import refuse_wrong_types
 from cutline.api.two_columns import are_probabilities, as_matrix, has_two_columns, refuse_two_models
 from cutline.core.arrays import Array
-from cutline.data.cells import NO_CODES, Categories, class_name, is_text, natural_order
+from cutline.data.cells import class_index, class_name, is_text, natural_order
 from cutline.data.table import Column, Table, free_name
 from cutline.errors import InputError
 from cutline.formats.columns import arrow_column, plain_columns, tidy_name
@@ -161,7 +161,7 @@ class _Arrays:
     def keep_column(self, order: list[str], positive: object) -> None:
         """Of two probabilities, the one to catch. A policy then takes one plain score, in SQL too."""
         wanted = usual_positive(order) if positive is None else positive
-        if (index := Categories(NO_CODES, order).find(wanted)) is not None:
+        if (index := class_index(order, wanted)) is not None:
             for name in filter(lambda name: are_probabilities(self.columns[name]), self.pairs):
                 own = index if self.classes is None else list(map(class_name, self.classes)).index(order[index])
                 self.columns[name] = pa.chunked_array([as_matrix(self.columns[name])[:, own]])

@@ -128,7 +128,7 @@ def evaluate(
     0.75
     """
     project = load_data(given := with_arrays(locals()))
-    if not (given["by"] or every or intervals or max_fpr) and (found := _all_classes(project)):
+    if not (given["by"] or every or intervals) and max_fpr is None and (found := _all_classes(project)):
         return cast("Result[AnyModelResult]", with_plots(evaluate_classes(found[0], threshold, found[1]), found[0]))
     subject, cut = _subject_and_cut(project)
     choices = project.choices if max_fpr is None else replace(project.choices, max_fpr=max_fpr)
@@ -179,7 +179,7 @@ def compare(
     project = load_data(given := with_arrays(locals()))
     if len(project.rows().models) < 2:
         raise InputError("There is only one model. Give several files, or several score columns.", option="scores")
-    if not (given["by"] or every) and (found := _all_classes(project)):
+    if not (given["by"] or every or match) and (found := _all_classes(project)):
         of_classes = with_plots(compare_classes(found[0], threshold, found[1]), found[0])
         return cast("ComparisonResult[AnyComparedModel]", of_classes)
     subject, cut = _subject_and_cut(project)

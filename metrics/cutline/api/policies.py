@@ -22,7 +22,7 @@ from cutline.loading.inputs import as_list, load_or_ask, paths_in, tables_in
 from cutline.policy.decisions import Decisions, decisions_for
 from cutline.policy.export import exported
 from cutline.policy.policy import Policy
-from cutline.policy.replay import its_model, read_by
+from cutline.policy.replay import policy_predictions, with_policy_schema
 from cutline.project.opening import names_a_project, project_from
 from cutline.project.standing import subject_of
 from cutline.tasks.classes import Multiclass
@@ -103,7 +103,7 @@ def _from_project(given: Mapping[str, Any], policy: Policy | None) -> Prediction
         named = [model for model in rows.models if project.is_read_by_policy(model)]
     if not named:
         raise InputError(f"The project has no data with {listing(policy.columns)}, which the policy needs.")
-    return its_model(policy, replace(rows, models=named))
+    return policy_predictions(policy, replace(rows, models=named))
 
 
 def _predictions_to_check(given: Mapping[str, Any], policy: Policy | None) -> Predictions[Any]:
@@ -111,7 +111,7 @@ def _predictions_to_check(given: Mapping[str, Any], policy: Policy | None) -> Pr
         return _from_project(given, policy)
     files = files_from(given)
     if policy:
-        read = [read_by(_for_file(policy, file, given["scores"]), file) for file in files]
+        read = [with_policy_schema(_for_file(policy, file, given["scores"]), file) for file in files]
         has_scores = [
             file.schema is None or _for_file(policy, file, given["scores"]).has_scores_in(file.table) for file in read
         ]
@@ -120,7 +120,7 @@ def _predictions_to_check(given: Mapping[str, Any], policy: Policy | None) -> Pr
             one if has or not any(has_scores) else replace(file, options=Options(scores=()))
             for one, file, has in zip(read, files, has_scores, strict=True)
         ]
-        return its_model(policy, load_or_ask(read).predictions(given["on"]))
+        return policy_predictions(policy, load_or_ask(read).predictions(given["on"]))
     found = load_or_ask(files).predictions(given["on"])
     is_whole = found.task in ("multiclass", "multilabel") and given["positive"] is None
     return found if is_whole else found.binary(as_class(given["positive"]))

@@ -5,10 +5,9 @@ from dataclasses import replace
 from os import PathLike
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from cutline.data.cells import Categories
+from cutline.data.cells import class_index
 from cutline.data.files import File
 from cutline.data.options import Options
 from cutline.errors import InputError
@@ -89,7 +88,7 @@ def as_asked(project: Project, given: Mapping[str, Any], *, choosing: bool = Fal
     offered, choices = project.loaded.predictions(on, choosing=choosing).class_choices, project.choices
     if given.get("positive") is not None and project.task != "binary":
         name = str(given["positive"])
-        code = Categories(np.array([]), [one or "" for one in offered]).find(name)
+        code = class_index([one or "" for one in offered], name)
         choices = replace(choices, positive=name if code is None else offered[code], for_one_class=True)
     return replace(project, choices=choices if given.get("iou") is None else replace(choices, iou=given["iou"]))
 

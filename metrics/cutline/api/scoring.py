@@ -14,9 +14,9 @@ from cutline.api.reading import Names, Values, load_data
 from cutline.core.arrays import Array
 from cutline.core.goals import Goal
 from cutline.core.production import Production
-from cutline.data.cells import NO_CODES, Categories, class_name
+from cutline.data.cells import class_index, class_name
 from cutline.errors import InputError
-from cutline.loading.build import shares
+from cutline.loading.build import to_probabilities
 from cutline.loading.names import usual_positive
 from cutline.wording import listing
 
@@ -51,7 +51,7 @@ class Scorer:
         """Those of the class to catch, and that class."""
         names = [class_name(one) or "" for one in classes]
         wanted = usual_positive(names) if self.positive is None else self.positive
-        if wanted is None or (index := Categories(NO_CODES, names).find(wanted)) is None:
+        if wanted is None or (index := class_index(names, wanted)) is None:
             raise InputError("Which class should the model catch?", option="positive", candidates=names)
         has_probabilities = hasattr(estimator, "predict_proba")
         if not (has_probabilities or hasattr(estimator, "decision_function")):
@@ -62,7 +62,7 @@ class Scorer:
             return scores if index else -scores, classes[index]
         if scores.shape[1] != len(classes):
             raise InputError(f"The estimator gives {scores.shape[1]:,} scores a row, for {len(classes):,} classes.")
-        return shares(scores.T, "given" if has_probabilities else "logit")[index], classes[index]
+        return to_probabilities(scores.T, "given" if has_probabilities else "logit")[index], classes[index]
 
     def get_metadata_routing(self) -> Any:
         """Asks for `sample_weight`. Only scikit-learn calls this."""

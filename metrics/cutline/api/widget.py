@@ -10,7 +10,7 @@ import traitlets
 
 from cutline.api.dashboard import Dashboard
 from cutline.core.formula import formula_metric
-from cutline.core.parallel import side_by_side
+from cutline.core.parallel import thread_map
 from cutline.errors import InputError
 from cutline.policy.policy import Policy
 from cutline.project.choices import cut_key
@@ -19,7 +19,7 @@ from cutline.project.standing import class_in_focus, policy_of, subject_of
 from cutline.tasks.binary import BinaryModel
 from cutline.views.markup import PANEL_SCRIPTS, assets, piece, plotly_script, stylesheet
 from cutline.views.panel.look import Look
-from cutline.views.panel.moves import Drawn
+from cutline.views.panel.moves import DrawnPanel
 from cutline.views.panel.payload import Panel, shown_models
 from cutline.views.words import chosen_words
 from cutline.wording import exact, quoted
@@ -46,7 +46,7 @@ class Explorer(anywidget.AnyWidget):
         rows = [piece("text", f"These are the rows of {quoted(subject.part)}.", "quiet")] if subject.part else []
         doubts = [piece("text", note.with_option(), "aside") for note in subject.notes if note.is_doubt]
         self._models, self._notes = subject.models, "".join(doubts + rows)
-        side_by_side(lambda model: model.sweep, self._models)
+        thread_map(lambda model: model.sweep, self._models)
         self._cut = project.choices.cut(project.task, self._class).copy()
         self._focus, self._panel = project.choices.focus(self._models), self._new_panel(self._models[0])
         self._draw()
@@ -101,7 +101,7 @@ class Explorer(anywidget.AnyWidget):
             self.send({}, [plotly_script().read_bytes()])
         elif message.get("revision") == self._shown["revision"]:
             view, cut = message["view"], self._cut
-            drawn = Drawn(self._panel, self._models, cut.thresholds(self._models), cut.reviews(self._models))
+            drawn = DrawnPanel(self._panel, self._models, cut.thresholds(self._models), cut.reviews(self._models))
             self._focus = drawn.focus(view)
             # Text that is no number leaves the threshold, and the box goes back to it.
             with suppress(InputError):

@@ -28,7 +28,7 @@ class OutOfBag:
 
 
 @dataclass(frozen=True)
-class Rechosen:
+class BootstrapChoices:
     """For each resample: its threshold, its objective (NaN where the goal is unmet), and the rows left out.
 
     `left_out` has the fields of PolicyCounts in a row for each, scaled to the whole sample.
@@ -63,7 +63,7 @@ def split_blocks(by_block: Sequence[Array]) -> tuple[Bins, Bins]:
     return (times @ positives, times @ negatives), (left_out @ positives, left_out @ negatives)
 
 
-def choose_again(
+def bootstrap_search(
     search: Search,
     thresholds: Array,
     bins: Bins,
@@ -71,7 +71,7 @@ def choose_again(
     amounts: Array | None,
     *,
     has_true_negatives: bool,
-) -> Rechosen:
+) -> BootstrapChoices:
     """Runs the search on each resample, and counts what its threshold does to the rows that were left out.
 
     `bins` are `class_bins` at the falling `thresholds`, and `amounts` the summed amounts of each bin's positives.
@@ -95,4 +95,4 @@ def choose_again(
     rows, met = np.arange(RESAMPLES), np.where(is_met, 1, np.nan)
     inside, outside = (PolicyCounts.of(one.pick((rows, upper)), one.pick((rows, lower))) for one in (inside, outside))
     left_out = np.column_stack([cells * met for cells in vars(outside).values()])
-    return Rechosen(thresholds[upper], search.goal.objective.of(search.project(inside)) * met, left_out)
+    return BootstrapChoices(thresholds[upper], search.goal.objective.of(search.project(inside)) * met, left_out)

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 _WORKERS = min(4, os.cpu_count() or 1)
 
 
-def side_by_side[Item, Outcome](work: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
+def thread_map[Item, Outcome](work: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
     """Maps `work` over `items` in a thread pool, and gives the results in order."""
     if len(items) < 2:
         return [work(item) for item in items]

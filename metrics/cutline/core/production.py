@@ -24,6 +24,11 @@ class Production:
     def __bool__(self) -> bool:
         return self.prevalence is not None or self.volume is not None
 
+    @property
+    def period(self) -> str:
+        """What follows a total in a sentence."""
+        return " a day" if self.volume else ""
+
     def written(self, number: float) -> float:
         """An expected count as a client would say it: whole, unless it is small."""
         return float(round(number)) if self and number >= 10 else number

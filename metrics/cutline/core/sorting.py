@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from cutline.core.arrays import Array
-from cutline.core.parallel import side_by_side
+from cutline.core.parallel import thread_map
 
 # Below this many values, a thread costs more than it saves.
 _LONG = 600_000
@@ -26,7 +26,7 @@ def compressed(values: Array, mask: Array) -> Array:
             rows = mask[start : start + _CHUNK].nonzero()[0]
             values[start : start + _CHUNK].take(rows, out=result[first:last], mode="clip")
 
-    side_by_side(fill, [jobs[: len(jobs) // 2], jobs[len(jobs) // 2 :]])
+    thread_map(fill, [jobs[: len(jobs) // 2], jobs[len(jobs) // 2 :]])
     return result
 
 
@@ -35,14 +35,14 @@ def sort(values: Array) -> None:
     if len(values) < _LONG:
         return values.sort()
     values.partition(middle := len(values) // 2)
-    side_by_side(np.ndarray.sort, [values[:middle], values[middle:]])
+    thread_map(np.ndarray.sort, [values[:middle], values[middle:]])
 
 
 def search(ranked: Array, keys: Array) -> Array:
     """The same as `ranked.searchsorted(keys)`."""
     if len(keys) < _LONG // 4:
         return ranked.searchsorted(keys)
-    return np.concatenate(side_by_side(ranked.searchsorted, np.array_split(keys, 2)))
+    return np.concatenate(thread_map(ranked.searchsorted, np.array_split(keys, 2)))
 
 
 def rows_in_order(scores: Array, mask: Array, ranked: Array) -> Array:

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cutline.core.arrays import Array
-from cutline.data.repeats import is_packed, refuse_large_decoding
+from cutline.data.repeats import is_dictionary_encoded, refuse_large_decoding
 from cutline.errors import InputError
 from cutline.wording import exact, quoted
 
@@ -147,7 +147,7 @@ def _two_valued(values: pa.ChunkedArray) -> tuple[Array, pa.Array] | None:
 
 def distinct(values: pa.ChunkedArray) -> tuple[Array, pa.Array]:
     """Each row's index among the distinct values, or -1 for null, and those values."""
-    if is_packed(values):
+    if is_dictionary_encoded(values):
         whole = values.unify_dictionaries().combine_chunks()
         codes, used = distinct(pa.chunked_array([whole.indices]))
         return codes, whole.dictionary.take(used)
@@ -181,7 +181,7 @@ def categories(codes: Array, spellings: list[object]) -> Categories:
 
 def as_text(values: pa.ChunkedArray) -> pa.ChunkedArray:
     """Trimmed text, with null for an empty cell. 007 stays 007, and a whole float loses its decimals."""
-    if is_packed(values) or values.type.num_fields:
+    if is_dictionary_encoded(values) or values.type.num_fields:
         refuse_large_decoding(values if isinstance(values, pa.ChunkedArray) else pa.chunked_array([values]))
     if pa.types.is_floating(values.type):
         floats = _floats(values)

@@ -61,13 +61,17 @@ class Rows:
     def dropped(self) -> int:
         return len(self.table if self.offered is None else self.offered) - len(self)
 
+    def complete_but_for(self, what: str) -> Array:
+        """The table's rows that are offered, and have all that a row needs except perhaps this, such as a "score"."""
+        usable = np.logical_and.reduce([found for need, found in self.present.items() if need != what])
+        return self.of_offered(np.arange(len(usable)))[self.of_offered(usable)]
+
     @cached_property
     def unscored_share(self) -> float:
         """Of the rows that lack nothing else, the share with no score."""
         if "score" not in self.present or not self.dropped:
             return 0.0
-        usable = np.logical_and.reduce([found for what, found in self.present.items() if what != "score"])
-        return float(1 - self.of_offered(self.present["score"])[self.of_offered(usable)].mean())
+        return float(1 - self.present["score"][self.complete_but_for("score")].mean())
 
     @cached_property
     def weights(self) -> Array | None:

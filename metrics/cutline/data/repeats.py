@@ -11,7 +11,7 @@ from cutline.errors import InputError
 LONG = 200
 
 
-def is_packed(values: pa.ChunkedArray) -> bool:
+def is_dictionary_encoded(values: pa.ChunkedArray) -> bool:
     return bool(pa.types.is_dictionary(values.type))
 
 
@@ -33,7 +33,7 @@ def has_bytes(values: pa.Array) -> bool:
 
 def decoded_size(values: pa.ChunkedArray) -> int:
     """The bytes that its dictionary-encoded texts would take once decoded."""
-    packed = (leaf for chunk in values.chunks for leaf in leaves(chunk) if is_packed(leaf))
+    packed = (leaf for chunk in values.chunks for leaf in leaves(chunk) if is_dictionary_encoded(leaf))
     sizes = (pc.binary_length(one.dictionary).take(one.indices) for one in packed if has_bytes(one.dictionary))
     return int(np.sum([pc.sum(size, min_count=0).as_py() for size in sizes]))
 

@@ -17,7 +17,7 @@ from cutline import limits
 from cutline.core.arrays import Array
 from cutline.data import cells, dates
 from cutline.data.notes import Note
-from cutline.data.repeats import is_packed
+from cutline.data.repeats import is_dictionary_encoded
 from cutline.errors import InputError
 from cutline.wording import quoted
 
@@ -52,7 +52,7 @@ class Column:
     @cached_property
     def sample(self) -> list[Any]:
         """The first values that aren't empty. A very long text is cut short."""
-        size = 20 if pa.types.is_nested(self.values.type) or is_packed(self.values) else _SAMPLE_ROWS
+        size = 20 if pa.types.is_nested(self.values.type) or is_dictionary_encoded(self.values) else _SAMPLE_ROWS
         first = self.values.slice(0, 100 * size).drop_null().slice(0, size).to_pylist()
         return [cell[:_LONGEST_SAMPLE] if isinstance(cell, str) else cell for cell in first]
 
@@ -151,7 +151,7 @@ class Column:
     @cached_property
     def categories(self) -> cells.Categories | None:
         """None where its values are too many, or too long, to be classes."""
-        if not self.is_plain or is_packed(self.values):
+        if not self.is_plain or is_dictionary_encoded(self.values):
             return None
         if len(pc.unique(self.values.slice(0, 4 * limits.CLASSES))) > 2 * limits.CLASSES:
             return None
@@ -167,7 +167,7 @@ class Column:
 
     @cached_property
     def text(self) -> pa.ChunkedArray:
-        if not is_packed(self.values):
+        if not is_dictionary_encoded(self.values):
             return cells.as_text(self.values)
         codes, texts = self.keys
         return pa.chunked_array([pa.DictionaryArray.from_arrays(pa.array(codes, pa.int32(), mask=codes < 0), texts)])
@@ -175,7 +175,7 @@ class Column:
     @cached_property
     def keys(self) -> tuple[Array, pa.Array]:
         """Each row's index among the distinct texts (-1 if empty), and those texts in order of first appearance."""
-        if not (self.is_plain or is_packed(self.values)):
+        if not (self.is_plain or is_dictionary_encoded(self.values)):
             return cells.distinct(self.text)
         codes, spellings = self._distinct
         texts = cells.as_text(pa.chunked_array([spellings])).combine_chunks()

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from cutline import limits
 from cutline.data.cells import distinct, is_text
-from cutline.data.repeats import is_packed, should_stay_encoded
+from cutline.data.repeats import is_dictionary_encoded, should_stay_encoded
 from cutline.data.table import INDEX, Column, free_name, is_list
 
 _ORDINARY = {
@@ -72,7 +72,7 @@ def _flattened(name: str, values: pa.ChunkedArray) -> Iterator[tuple[str, pa.Chu
     elif pa.types.is_struct(kind):
         for child, part in zip(kind, values.flatten(), strict=True):
             yield from _flattened(f"{name}.{child.name}", part)
-    elif is_packed(values) and not should_stay_encoded(values):
+    elif is_dictionary_encoded(values) and not should_stay_encoded(values):
         parts = [pc.take(_ordinary(chunk.dictionary), chunk.indices) for chunk in values.chunks]
         yield name, pa.chunked_array(parts or [pa.array([], pa.string())])
     else:

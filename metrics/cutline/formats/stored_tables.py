@@ -24,7 +24,7 @@ class TableFacts:
     class_names: Mapping[str, str] = field(default_factory=dict)
 
 
-def stored(table: Table) -> tuple[bytes, TableFacts]:
+def serialize_table(table: Table) -> tuple[bytes, TableFacts]:
     columns = {column.name: column.values for column in table.columns}
     if not isinstance(table.lines, int):
         columns[free_name("line", table.names)] = table.lines
@@ -39,7 +39,9 @@ def stored(table: Table) -> tuple[bytes, TableFacts]:
     return parquet_bytes(pa.table(columns), "zstd"), facts
 
 
-def unstored(name: str, data: bytes, facts: TableFacts, origins: tuple[Origin, ...], sheet: str | None) -> Table:
+def deserialize_table(
+    name: str, data: bytes, facts: TableFacts, origins: tuple[Origin, ...], sheet: str | None
+) -> Table:
     try:
         rows = parquet_rows(data)
         rows.validate(full=True)

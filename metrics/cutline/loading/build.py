@@ -99,7 +99,7 @@ def _answer_codes(table: Table, output: Output) -> Array:
 def _confidence(table: Table, output: Output) -> Array | None:
     if output.confidence is None:
         return None
-    return shares(table[output.confidence].numbers, "percent" if output.scale == "percent" else "given")
+    return to_probabilities(table[output.confidence].numbers, "percent" if output.scale == "percent" else "given")
 
 
 def positive_scores(table: Table, output: Output, positive: str) -> Array:
@@ -112,9 +112,9 @@ def positive_scores(table: Table, output: Output, positive: str) -> Array:
         return flags if sure is None else np.where(flags == 1, sure, np.where(flags == 0, 1 - sure, np.nan))
     index = output.classes.index(positive)
     if output.scale != "logit":
-        return shares(_own_score(table, output, index), output.scale if len(output.classes) > 2 else "given")
+        return to_probabilities(_own_score(table, output, index), output.scale if len(output.classes) > 2 else "given")
     if len(output.classes) > 2:
-        return np.asarray(shares(_matrix(table, output), output.scale)[index])
+        return np.asarray(to_probabilities(_matrix(table, output), output.scale)[index])
     # The difference of two logits ranks as their softmax does, and doesn't round to 0 or 1.
     with np.errstate(invalid="ignore", over="ignore"):
         matrix = _matrix(table, output).astype(float)
@@ -249,7 +249,7 @@ def _binary_models(table: Table, schema: Schema, positive: str) -> Iterator[Bina
             )
 
 
-def shares(matrix: Array, scale: str) -> Array:
+def to_probabilities(matrix: Array, scale: str) -> Array:
     """Percents are divided by 100, and logits go through softmax along the first axis. Others stay as given."""
     if scale != "logit":
         return matrix.astype(float) / 100 if scale == "percent" else matrix
@@ -278,7 +278,7 @@ def _multiclass_models(table: Table, schema: Schema) -> Iterator[ClassModel]:
             confidence = _confidence(table, output)
             scored = (predicted >= 0) & (True if confidence is None else ~np.isnan(confidence))
         else:
-            classes, scores = list(output.classes), shares(_matrix(table, output), output.scale)
+            classes, scores = list(output.classes), to_probabilities(_matrix(table, output), output.scale)
             predicted, confidence = _top(scores)
             scored = ~np.isnan(confidence)
         assert selector.every.table_labels is not None

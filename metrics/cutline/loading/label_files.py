@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from cutline.core.parallel import side_by_side
+from cutline.core.parallel import thread_map
 from cutline.data.files import File
 from cutline.data.table import stem
 from cutline.errors import InputError
@@ -28,9 +28,7 @@ def read_all(files: Sequence[File], read: Read) -> dict[File, Outcome]:
     outcomes: dict[File, Outcome] = {}
     gives_labels: set[File | None] = set()
     # Most of a join is Arrow's hashing, which runs beside the interpreter.
-    tried = side_by_side(
-        lambda file: _attempts(file, [one for one in ready if one is not file], scoring, read), scoring
-    )
+    tried = thread_map(lambda file: _attempts(file, [one for one in ready if one is not file], scoring, read), scoring)
     for file, attempts in zip(scoring, tried, strict=True):
         outcomes[file] = outcome = _best(file, attempts)
         # While a file is in question, so are all that might give its labels.

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from cutline.core.parallel import side_by_side
+from cutline.core.parallel import thread_map
 from cutline.data.files import File
 from cutline.data.schema import Schema
 from cutline.data.table import Table
@@ -84,7 +84,7 @@ def read(file: File, labels: File | None = None) -> Reading:
         parts = split_up(proposal.table, proposal.schema)
         shown = parts[default_part(list(parts), choosing=False)[0]]
         if isinstance(shown, Binary):
-            side_by_side(lambda model: model.sweep.roc_auc, shown.models)
+            thread_map(lambda model: model.sweep.roc_auc, shown.models)
         doubts = [replace(note, file_ids=(file.id,)) for note in check(proposal, shown)]
         notes = list(remarks.on_schema(proposal))
         parts = {

@@ -9,7 +9,7 @@ from cutline.loading.layouts import is_summary
 from cutline.policy.policy import Policy
 
 
-def read_by(policy: Policy, file: File) -> File:
+def with_policy_schema(policy: Policy, file: File) -> File:
     """The file, set to be read with the policy's stored Schema.
 
     Two kinds keep their own reading: a file that holds only labels, and a summary, whose columns have fixed roles.
@@ -19,7 +19,7 @@ def read_by(policy: Policy, file: File) -> File:
     return replace(file, schema=policy.schema, options=replace(file.options, box=()))
 
 
-def its_model(policy: Policy, predictions: Predictions[Any]) -> Predictions[Any]:
+def policy_predictions(policy: Policy, predictions: Predictions[Any]) -> Predictions[Any]:
     """The predictions that the policy's rule is checked on, with the class that it flags as the positive one.
 
     A summary can hold several models. If one has the policy's model's name, the summary's others are left out.

@@ -10,6 +10,7 @@ from cutline.core.arrays import Array
 from cutline.core.sweep import in_precision
 from cutline.data.table import Table
 from cutline.errors import InputError
+from cutline.wording import FLAG_RULES
 
 # A decision's code is its index here. A row with no score has -1.
 DECISIONS = ("pass", "review", "flag")
@@ -85,6 +86,10 @@ class Rule:
     @property
     def sign(self) -> int:
         return -1 if self.direction == "lower" else 1
+
+    @property
+    def flag_rule(self) -> str:
+        return FLAG_RULES[self.direction]
 
     @property
     def cutoffs(self) -> list[Cutoff]:

@@ -19,7 +19,7 @@ from cutline.loading.loader import Loaded, load
 from cutline.loading.questions import question_from
 from cutline.loading.replay import OVERRULING
 from cutline.policy.policy import POLICY_FORMAT, Policy
-from cutline.policy.replay import read_by
+from cutline.policy.replay import with_policy_schema
 from cutline.project.choices import Choices
 from cutline.project.workbook import RunParser, Workbook
 from cutline.tasks.classes import ClassModel
@@ -41,7 +41,7 @@ def _working_bytes(model: TableModel) -> int:
 
 
 def _for_policy(file: File, policy: Policy | None) -> File:
-    return read_by(policy, file) if policy and policy.has_scores_in(file.table) else file
+    return with_policy_schema(policy, file) if policy and policy.has_scores_in(file.table) else file
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -12,7 +12,7 @@ from cutline.data.table import Table
 from cutline.errors import InputError, blaming
 from cutline.formats.project_zip import MANIFEST, POLICY, ProjectZip, zipped
 from cutline.formats.sources import Pictures, Source, unpack
-from cutline.formats.stored_tables import stored, unstored
+from cutline.formats.stored_tables import deserialize_table, serialize_table
 from cutline.policy.policy import POLICY_FORMAT
 from cutline.project.manifest import PROJECT_FORMAT, Manifest, files_in_use, manifest_of, restored
 from cutline.project.project import Project
@@ -42,7 +42,7 @@ def _short(path: str) -> str:
 
 def _members(project: Project) -> Iterator[tuple[str, bytes]]:
     manifest, files = manifest_of(project), files_in_use(project)
-    tables = [stored(file.table) for file in files]
+    tables = [serialize_table(file.table) for file in files]
     saved = [
         replace(one, name=_short(one.name), table=facts) for one, (_, facts) in zip(manifest.files, tables, strict=True)
     ]
@@ -99,7 +99,7 @@ def unpack_project(source: Source) -> Unpacked:
         for number, file in enumerate(manifest.files):
             if file.table is None or file.id in tables:
                 raise InputError("This project is damaged: its list of files is not whole.")
-            tables[file.id] = unstored(
+            tables[file.id] = deserialize_table(
                 file.name, archive[f"data/{number}.parquet"], file.table, file.origins, file.sheet
             )
             if (name := f"data/{number}.workbook") in archive:

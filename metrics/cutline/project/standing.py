@@ -129,7 +129,7 @@ def standing_trials(project: Project, name: str, *, for_all_labels: bool) -> tup
     return fit, fit.on(named_alike(test, rows))
 
 
-def whole_rule(project: Project, name: str) -> tuple[Trial, Trial | None] | None:
+def segment_trials(project: Project, name: str) -> tuple[Trial, Trial | None] | None:
     """A model's rule, if each group or each label has a threshold of its own."""
     rows = project.rows()
     cut = project.choices.cut(project.task, class_in_focus(project, rows))
@@ -149,7 +149,7 @@ def policy_of(project: Project, *, as_on_the_slider: bool = False) -> Policy:
         return project.policy
     rows, choices = project.rows(), project.choices
     name, picked = choices.focus(rows.models).name, class_in_focus(project, rows)
-    fit, test = (None if as_on_the_slider else whole_rule(project, name)) or standing_trials(
+    fit, test = (None if as_on_the_slider else segment_trials(project, name)) or standing_trials(
         project, name, for_all_labels=False
     )
     policy = policy_for(fit, None if fit.rule.labels else picked, test)

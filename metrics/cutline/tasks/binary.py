@@ -13,6 +13,7 @@ from cutline.core.stats.influence import Influences
 from cutline.core.sweep import Sweep, in_precision
 from cutline.core.thresholds import scale, shown_thresholds, starting_threshold
 from cutline.data.predictions import Rows, TableModel, TablePredictions
+from cutline.wording import FLAG_RULES
 
 
 @dataclass(eq=False, kw_only=True)
@@ -58,7 +59,7 @@ class BinaryModel(TableModel):
     @property
     def flag_rule(self) -> str:
         """To follow a threshold in a sentence."""
-        return "or less" if self.direction == "lower" else "or more"
+        return FLAG_RULES[self.direction]
 
     def flags(self, threshold: float) -> Array:
         return np.asarray(self.scores >= in_precision(threshold, self.scores.dtype))

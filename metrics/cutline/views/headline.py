@@ -33,7 +33,7 @@ def rule_figure(rule: Rule) -> BigFigure:
         return BigFigure(
             "Thresholds", count(len(rule.labels or rule.groups)), f"one for each {'group' if rule.by else 'label'}"
         )
-    side, edge = "or less" if rule.direction == "lower" else "or more", rule.overall.review_from
+    side, edge = rule.flag_rule, rule.overall.review_from
     band = "" if edge is None else f", and review from {exact(edge)}"
     return BigFigure("Threshold", exact(rule.overall.threshold), f"flag scores of this {side}{band}")
 
@@ -52,7 +52,7 @@ def of_labels(words: Words) -> Words:
 
 def big_figures(counts: Counts, production: Production, costs: Costs | None, words: Words) -> list[BigFigure]:
     """Recall, precision, and the cost or else the work. The counts are in production's terms."""
-    kept, day = counts.kept, " a day" * bool(production.volume)
+    kept, day = counts.kept, production.period
     caught, real, alarms, flags, reviews = map(
         production.written, (kept.tp, counts.positives, counts.fp, counts.flagged, counts.reviewed.flagged)
     )
@@ -90,5 +90,5 @@ def outcome_bars(counts: Counts, production: Production, words: Words) -> list[B
                 (key, f"{names[key]}: {count(production.written(value))}", value / total)
                 for key, value in shown.items()
             ]
-            bars.append(Bar(f"{title}: {count(production.written(total))}" + " a day" * bool(production.volume), parts))
+            bars.append(Bar(f"{title}: {count(production.written(total))}" + production.period, parts))
     return bars

@@ -106,7 +106,7 @@ def _chart(result: Result[Any], source: Any, kind: Plot, asked: str | None, focu
         shown = models[: 1 if asked else _MOST_CURVES]
         return _of_thresholds(kind, {one: _point(one, records[one.name]) for one in shown}, words)
     if kind == "matrix" and not models[0].is_multilabel:
-        indices = (overview := Overview(models[0])).most_troubled(_MOST_CLASSES)
+        indices = (overview := Overview(models[0])).worst_classes(_MOST_CLASSES)
         names = [models[0].classes[index] for index in indices]
         return class_grid(names, overview.matrix(indices), as_shares=False)[0] | {"note": lead}
     if kind in ("matrix", "thresholds"):

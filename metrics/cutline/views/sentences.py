@@ -24,7 +24,7 @@ def how_it_was_read(project: Project, predictions: Predictions[Any]) -> str:
 
 
 def on_policy(policy: Policy) -> str:
-    rule, first, side = policy.rule, policy.expected[0], "or less" if policy.rule.direction == "lower" else "or more"
+    rule, first, side = policy.rule, policy.expected[0], policy.rule.flag_rule
     if rule.overall is None or rule.by:
         what = f"has a threshold for each {listing(rule.by) or 'label'}"
     else:

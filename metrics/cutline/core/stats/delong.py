@@ -62,7 +62,7 @@ def two_sided_p(difference: float, variance: float, freedom: float = math.inf) -
     return float(2 * stdtr(max(freedom, 1), -abs(difference) / math.sqrt(variance)))
 
 
-def joint_freedom(variances: Sequence[float], freedoms: Sequence[float]) -> float:
+def welch_degrees_of_freedom(variances: Sequence[float], freedoms: Sequence[float]) -> float:
     """Welch's degrees of freedom for a sum of variances."""
     spread = sum(variance**2 / max(freedom, 1) for variance, freedom in zip(variances, freedoms, strict=True))
     return sum(variances) ** 2 / spread if spread > 0 else math.inf

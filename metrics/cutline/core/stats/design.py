@@ -43,7 +43,7 @@ class EffectiveSize:
     def of(self, counts: Counts) -> Counts:
         return Counts.scaled(counts, self.per_positive, self.per_negative)
 
-    def tries(self, real: Values, other: Values) -> Values:
+    def trials(self, real: Values, other: Values) -> Values:
         """The independent cases behind a share that is taken over this much of each class."""
         size = np.nan_to_num(ratio((real + other) ** 2, real / self.per_positive + other / self.per_negative))
         return size / (1 + self.drift * size * np.nan_to_num(ratio(real * other, (real + other) ** 2)))

@@ -13,12 +13,12 @@ from cutline.core.stats.design import PLAIN, Z_95, Design, EffectiveSize
 DRAWS = 4000
 
 
-def wilson(hits: Values, tries: Values) -> tuple[Values, Values]:
+def wilson(hits: Values, trials: Values) -> tuple[Values, Values]:
     """The 95% interval of a share. NaN where there were no tries."""
-    share = ratio(hits, tries)
+    share = ratio(hits, trials)
     centre = hits + Z_95**2 / 2
     margin = Z_95 * np.sqrt(hits * (1 - share) + Z_95**2 / 4)
-    low, high = (np.clip((centre + side * margin) / (tries + Z_95**2), 0, 1) for side in (-1, 1))
+    low, high = (np.clip((centre + side * margin) / (trials + Z_95**2), 0, 1) for side in (-1, 1))
     return low, high
 
 

@@ -21,7 +21,7 @@ LAYOUTS = {
     "coverage": ("answers", "slider", "coverage"),
     "digits": ("fractions", "slider", "matrix"),
     "curves": ("rates", "slider", "roc", "pr"),
-    "rivals": ("sentence", "slider", "roc", "table"),
+    "same-auc": ("sentence", "slider", "roc", "table"),
     "strip": ("strip", "slider"),
     "groups": ("strip", "slider", "groups"),
     "inspect": ("strip", "slider", "cells"),

@@ -11,7 +11,7 @@ from cutline.views.panel.payload import Panel, Thresholds
 
 
 @dataclass(frozen=True)
-class Drawn:
+class DrawnPanel:
     """A panel as it was last drawn, to compare with the `view` that the browser sends back."""
 
     panel: Panel

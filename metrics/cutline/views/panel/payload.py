@@ -11,7 +11,7 @@ from cutline.analysis.operating_points import matched
 from cutline.analysis.pairwise import SIGNIFICANCE_PHRASES
 from cutline.core.arrays import Array
 from cutline.core.metrics import HEADLINE, MAIN_AREAS, METRICS, Counts
-from cutline.core.parallel import side_by_side
+from cutline.core.parallel import thread_map
 from cutline.tasks.binary import BinaryModel
 from cutline.views import palette
 from cutline.views.charts.cards import chart_payload, packed, script_json
@@ -42,7 +42,7 @@ def shown_models(models: Sequence[BinaryModel], focus: BinaryModel, most: int = 
     return first if focus in first else (*first[:-1], focus)
 
 
-def told_apart(ranked: Sequence[BinaryModel]) -> list[BinaryModel]:
+def with_distinct_colours(ranked: Sequence[BinaryModel]) -> list[BinaryModel]:
     """The models, recoloured by rank if two of the best would otherwise share a colour."""
     first = ranked[: len(palette.MODELS)]
     if len({palette.colour(model.colour) for model in first}) == len(first):
@@ -78,7 +78,7 @@ class Panel:
     @cached_property
     def _stops(self) -> list[Array]:
         groups = [[self.match[0]]] if self.match else self.groups
-        return side_by_side(lambda group: stops_for(group, self._most_stops), groups)
+        return thread_map(lambda group: stops_for(group, self._most_stops), groups)
 
     def _axes(
         self, thresholds: Thresholds, edges: Thresholds, focus: BinaryModel, look: Look

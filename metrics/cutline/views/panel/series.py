@@ -42,7 +42,7 @@ def whisker_series(model: BinaryModel, counts: Counts) -> dict[str, Any]:
     among = {"precision": counts.by_class("flagged"), "recall": counts.by_class("positives")}
     series: dict[str, Any] = {}
     for key, classes in (among | {"jaccard": (counts.positives, counts.fp)}).items():
-        tries = model.effective_size.tries(*classes)
-        for end, values in zip(("low", "high"), wilson(getattr(counts, key) * tries, tries), strict=True):
+        trials = model.effective_size.trials(*classes)
+        for end, values in zip(("low", "high"), wilson(getattr(counts, key) * trials, trials), strict=True):
             series |= {f"f1_{end}": 2 * values / (1 + values)} if key == "jaccard" else {f"{key}_{end}": values}
     return series

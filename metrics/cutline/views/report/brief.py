@@ -14,7 +14,7 @@ from cutline.core.metrics import Metric
 from cutline.core.production import Production
 from cutline.data.predictions import Predictions
 from cutline.project.project import Project
-from cutline.project.standing import class_in_focus, whole_rule
+from cutline.project.standing import class_in_focus, segment_trials
 from cutline.tasks.binary import BinaryModel
 from cutline.views.words import Words, chosen_words
 
@@ -74,7 +74,7 @@ def brief_of(project: Project, comparison: Comparison) -> Brief:
         goal=cut.goal if is_its_own else None,
         production=cut.production if is_its_own else choices.production,
         costs=priced.costs if priced else None,
-        whole=whole_rule(project, focus.name),
+        whole=segment_trials(project, focus.name),
         words=chosen_words(choices, name, models),
         formulas=tuple(map(formula_metric, choices.formulas)),
         source=source,

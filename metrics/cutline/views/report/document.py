@@ -13,11 +13,11 @@ from cutline.errors import InputError
 from cutline.project.choices import SECTIONS, Choices
 from cutline.views.markup import PANEL_SCRIPTS, assets, plotly_script, render, stylesheet
 from cutline.views.panel.look import Look
-from cutline.views.panel.payload import Panel, shown_models, told_apart
+from cutline.views.panel.payload import Panel, shown_models, with_distinct_colours
 from cutline.views.report.author import remarks_html
 from cutline.views.report.brief import Brief
 from cutline.views.report.first_page import first_page
-from cutline.views.report.sections import FOLLOWING, LEADING, Blocks, Evidence, Section
+from cutline.views.report.sections import FOLLOWING, LEADING, Blocks, Section, Sections
 
 LONGEST_REMARKS = 20_000
 MOST_BYTES = 7_000_000
@@ -49,7 +49,7 @@ class Report:
 def _payload(comparison: Comparison, brief: Brief, plotly: str | None, most_bytes: int) -> tuple[str, int]:
     """With the number of models that it shows."""
     shown = shown_models(comparison.ranked, brief.focus, max(1, min(_PANEL_MODELS, most_bytes // 140_000)))
-    own = dict(zip(models := told_apart(shown), shown, strict=True))
+    own = dict(zip(models := with_distinct_colours(shown), shown, strict=True))
     thresholds = {model: brief.thresholds[one] for model, one in own.items()}
     reviews = {model: brief.review_from[one] for model, one in own.items()} if brief.review_from else None
     look = Look("report", brief.words, formulas=tuple(brief.formulas), costs=brief.costs, production=brief.production)
@@ -67,15 +67,15 @@ def build_report(
     """With `plotly`, the address of that library, it is a preview that doesn't hold it."""
     if len(choices.remarks) + len(choices.title) + len(choices.author) > LONGEST_REMARKS:
         raise InputError(f"The title, the author and the remarks can be at most {LONGEST_REMARKS:,} characters long.")
-    evidence = Evidence(brief, comparison, choices.beta, choices.max_fpr)
+    sections = Sections(brief, comparison, choices.beta, choices.max_fpr)
     left_out = set(SECTIONS).difference(choices.sections) | (set() if choices.include_rows else {"mistakes"})
     # These would be about one class, which nobody has picked.
     left_out |= {"models", "findings", "metrics"} if brief.all_classes else set()
 
-    def filled(sections: Mapping[str, Section]) -> dict[str, Blocks]:
-        wanted = {key: section for key, section in sections.items() if key not in left_out}
+    def filled(offered: Mapping[str, Section]) -> dict[str, Blocks]:
+        wanted = {key: section for key, section in offered.items() if key not in left_out}
         return {
-            title: memo(f"report {key}", evidence, partial(make, evidence)) for key, (title, make) in wanted.items()
+            title: memo(f"report {key}", sections, partial(make, sections)) for key, (title, make) in wanted.items()
         }
 
     page = partial(
@@ -99,7 +99,7 @@ def build_report(
     # In steps, so that a word more in the remarks leaves the panel as it was.
     room = max(200_000, min(_PANEL_BYTES, (MOST_BYTES - taken) // 100_000 * 100_000 - 100_000))
     payload, shown = memo(
-        f"report panel {plotly}", (evidence, room), partial(_payload, comparison, brief, plotly, room)
+        f"report panel {plotly}", (sections, room), partial(_payload, comparison, brief, plotly, room)
     )
     text = page(payload=payload, shown=shown, plotly="" if plotly else plotly_script().read_text(encoding="utf-8"))
     # A name from a badly encoded command line can hold half a character, which UTF-8 can't.

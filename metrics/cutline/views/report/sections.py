@@ -16,7 +16,7 @@ from cutline.analysis.data_check import data_check
 from cutline.analysis.detection import ON_POOLED_PRECISION, coco_statistics, detector_table
 from cutline.analysis.evaluation import bounds_notes
 from cutline.analysis.every_metric import EveryMetric, every_metric_table
-from cutline.analysis.evidence import evidence_table
+from cutline.analysis.evidence import evidence_table, which_to_trust
 from cutline.analysis.findings import HEADINGS, findings, shareable, why_no_findings
 from cutline.analysis.groups import RATES, Groups, group_table
 from cutline.analysis.multiclass import accuracy_pairs, accuracy_verdict, overall_table
@@ -49,13 +49,12 @@ _MISTAKES, _COLUMNS, _LONGEST_CELL = 20, 12, 80
 _MOST_NOTES, _MOST_FINDINGS, _MOST_GROUPINGS, _MOST_CLASSES, _MOST_CURVES, _MOST_PERIODS = 60, 8, 3, 60, 4, 120
 # What fits across a printed page at 10 pt: a table's letters, and a matrix's digits.
 _LETTERS, _DIGITS = 92, 72
-_FAIRER = "A model and a threshold look best on the rows that chose them. “On unseen rows” is the fairer guess."
 _FEW = f"Rates of fewer than {SMALLEST_SHARED} cases are left out."
 Blocks = list[str]
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Sections:
     brief: Brief
     comparison: Comparison
     beta: float
@@ -93,7 +92,8 @@ class Evidence:
         if decision and choice:
             fit, test = decision.trials(choice)
             blocks += [self._table(confirmation_table(fit, test))] if test else []
-            blocks += [self._table(evidence_table(choice, decision.evidence(choice))), self._text(_FAIRER, "quiet")]
+            trust = which_to_trust(fit.part, test.part if test else None)
+            blocks += [self._table(evidence_table(choice, decision.evidence(choice))), self._text(trust, "quiet")]
         if brief.production and brief.focus.sweep.has_true_negatives and not brief.whole:
             projector, counts = (
                 Projector(brief.focus, brief.production, brief.goal),
@@ -114,7 +114,7 @@ class Evidence:
             return []
         overviews = {model.name: Overview(model) for model in source.models}
         own, positive = overviews[self.brief.focus.name], wording.quoted(self.comparison.predictions.positive)
-        indices = own.most_troubled(int(_DIGITS / (0.6 + max(2.5, len(wording.count(own.counts.tp.max()))))))
+        indices = own.worst_classes(int(_DIGITS / (0.6 + max(2.5, len(wording.count(own.counts.tp.max()))))))
         names, every = [own.model.classes[index] for index in indices], len(own.model.classes)
         part = f" These are {len(names)} of {every:,} classes: the worst, and what they are taken for."
         note = f"Of {wording.quoted(own.model.name)}." + part * (len(names) < every)
@@ -146,7 +146,7 @@ class Evidence:
         for column in [one for one in columns if not (one.is_date or could_identify(one))][:_MOST_GROUPINGS]:
             groups = Groups(model, slicing_by(model, [column.name]))
             counts = groups.at(np.array([self.brief.threshold]))
-            too_few = {key: groups.tries(counts, total)[:, 0] < SMALLEST_SHARED for key, total in RATES.items()}
+            too_few = {key: groups.trials(counts, total)[:, 0] < SMALLEST_SHARED for key, total in RATES.items()}
             records = []
             for row, record in enumerate(groups.records(self.brief.threshold)):
                 hidden: dict[str, Any] = {key: math.nan for key in RATES if too_few[key][row]}
@@ -228,19 +228,19 @@ class Evidence:
         return [piece("bullets", [text[:500] for text in notes[:_MOST_NOTES]])]
 
 
-Section = tuple[str, Callable[[Evidence], Blocks]]
+Section = tuple[str, Callable[[Sections], Blocks]]
 # Those that come before the live panel, and those after it. A key that is in SECTIONS can be left out.
 LEADING: dict[str, Section] = {
-    "policy": ("Every threshold", Evidence.policy),
-    "bands": (SECTIONS["bands"], Evidence.bands),
-    "holding": ("Will it hold?", Evidence.holding),
-    "boxes": ("Detection", Evidence.boxes),
-    "classes": ("All classes", Evidence.classes),
+    "policy": ("Every threshold", Sections.policy),
+    "bands": (SECTIONS["bands"], Sections.bands),
+    "holding": ("Will it hold?", Sections.holding),
+    "boxes": ("Detection", Sections.boxes),
+    "classes": ("All classes", Sections.classes),
 }
 FOLLOWING: dict[str, Section] = {
-    "models": ("Which model is better", Evidence.models),
-    **{key: (SECTIONS[key], getattr(Evidence, key)) for key in ("groups", "time", "calibration", "lift", "findings")},
-    "mistakes": ("The most confident mistakes", Evidence.mistakes),
-    "metrics": ("Every metric", Evidence.metrics),
-    "data": ("Data check", Evidence.data),
+    "models": ("Which model is better", Sections.models),
+    **{key: (SECTIONS[key], getattr(Sections, key)) for key in ("groups", "time", "calibration", "lift", "findings")},
+    "mistakes": ("The most confident mistakes", Sections.mistakes),
+    "metrics": ("Every metric", Sections.metrics),
+    "data": ("Data check", Sections.data),
 }
