@@ -89,3 +89,18 @@ def test_multilabel_labels_and_scores_in_two_files(hard):
     files = [(scores >= 0.5 if hard else scores).assign(id=TEXTS), truth.assign(id=TEXTS)[::-1]]
     result = cutline.evaluate(files[0], labels=files[1])
     assert (result.task, result.models[0].accuracy) == ("multilabel", ((scores >= 0.5) == truth).all(axis=1).mean())
+
+
+def test_models_joined_to_one_file_of_labels_are_paired_as_if_in_one_table(saved):
+    frame = predictions(600, 2).assign(id=[f"case-{number}" for number in range(600)])
+    parts = {"model_a": frame[:500], "model_b": frame[50:]}
+    files = [
+        saved(
+            part[["id", name]].set_axis(["id", "score"], axis=1).sample(frac=1, random_state=len(part)), f"{name}.csv"
+        )
+        for name, part in parts.items()
+    ]
+    [joined] = cutline.compare([saved(frame[["id", "label"]], "labels.csv"), *files]).pairs
+    [together] = cutline.compare(frame[50:500]).pairs
+    assert (joined.fixed, joined.broken) == (together.fixed, together.broken)
+    assert joined.p_value == pytest.approx(together.p_value)

@@ -114,15 +114,23 @@ def _by_order(first: Rows, second: Rows) -> tuple[Array, Array]:
 def _by_id(first: Rows, second: Rows) -> tuple[Array, Array] | None:
     if first.id is None or second.id is None:
         return None
+    if (own := first.id.matched) and (other := second.id.matched) and own.among is other.among:
+        places = np.full(max(own.rows.max(), other.rows.max()) + 1, -1)
+        places[second.of(other.rows)] = np.arange(len(second))
+        return _found_rows(places[first.of(own.rows)])
     # In repeated cross-validation, an id comes once in each fold.
     for with_fold in (False, True) if first.fold and second.fold else (False,):
         keys = [_keys(rows, with_fold=with_fold) for rows in (first, second)]
         if keys[0].equals(keys[1]):
             return np.arange(len(first)), np.arange(len(first))
         if all(len(pc.unique(ids.drop_null())) == len(ids) - ids.null_count for ids in keys):
-            found = pc.index_in(keys[0], keys[1], skip_nulls=True).fill_null(-1).to_numpy()
-            return np.flatnonzero(found >= 0), found[found >= 0]
+            return _found_rows(pc.index_in(keys[0], keys[1], skip_nulls=True).fill_null(-1).to_numpy())
     return None
+
+
+def _found_rows(found: Array) -> tuple[Array, Array]:
+    """From each row's place among another model's, or -1: the rows that have one, and those places."""
+    return np.flatnonzero(found >= 0), found[found >= 0]
 
 
 def _keys(rows: Rows, *, with_fold: bool) -> pa.ChunkedArray:

@@ -136,13 +136,12 @@ def natural_order(name: str) -> tuple[int, float, str]:
 
 
 def _two_valued(values: pa.ChunkedArray) -> tuple[Array, pa.Array] | None:
-    """Most labels are two numbers, which two comparisons tell apart several times faster than a hash table does."""
-    is_whole = pa.types.is_integer(values.type) or pa.types.is_boolean(values.type)
-    if not is_whole or values.null_count or len(pair := pc.unique(values.slice(0, _FIRST_ROWS))) != 2:
+    """Most labels are two values, which two comparisons tell apart several times faster than a hash table does."""
+    is_exact = pa.types.is_integer(values.type) or pa.types.is_boolean(values.type) or is_text(values)
+    if not is_exact or values.null_count or len(pair := pc.unique(values.slice(0, _FIRST_ROWS))) != 2:
         return None
-    cells = values.to_numpy(zero_copy_only=False)
-    is_first, is_second = (cells == value for value in pair.to_pylist())
-    return (is_second.astype(np.int32), pair) if (is_first | is_second).all() else None
+    is_first, is_second = (pc.equal(values, value) for value in pair)
+    return (is_second.cast(pa.int32()).to_numpy(), pair) if pc.all(pc.or_(is_first, is_second)).as_py() else None
 
 
 def distinct(values: pa.ChunkedArray) -> tuple[Array, pa.Array]:

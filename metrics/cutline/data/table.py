@@ -2,12 +2,13 @@
 
 import operator
 import re
+import weakref
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -30,11 +31,19 @@ def is_list(kind: pa.DataType) -> bool:
     return bool(pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind))
 
 
+class Matched(NamedTuple):
+    """Ids that each found a row of their own among another column's. Those rows spare later steps hashing the ids."""
+
+    among: weakref.ref[Column]
+    rows: Array
+
+
 class Column:
     """A named Arrow column. Cheap facts about it come from `sample`, and whatever decides a result from every row."""
 
     def __init__(self, name: str, values: pa.ChunkedArray, decimal_comma: bool = False) -> None:
         self.name, self.values, self.decimal_comma = name, values, decimal_comma
+        self.matched: Matched | None = None
         self._days: dict[str | None, Array] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -189,7 +198,7 @@ class Column:
         """Whether no two rows hold the same value."""
         if self.sample_distinct < len(self.sample) - self.sample.count("") or not self.is_plain:
             return False
-        if pa.types.is_integer(self.values.type) and (self.numbers[1:] > self.numbers[:-1]).all():
+        if self.matched or (pa.types.is_integer(self.values.type) and (self.numbers[1:] > self.numbers[:-1]).all()):
             return True
         codes, texts = self.keys
         return bool(len(texts) == np.count_nonzero(codes >= 0) > 0)

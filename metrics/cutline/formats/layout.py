@@ -157,8 +157,7 @@ def _rows_where_all(columns: list[Column], texts: Sequence[str]) -> Array:
 
 def _footer_length(columns: list[Column], rows: Array) -> int:
     """The last rows that hold totals or a lone remark."""
-    last = rows[-_FOOTER_ROWS:]
-    tail = list(zip(*(column.values.take(last).to_pylist() for column in columns), strict=True))
+    tail = [[column.values[row].as_py() for column in columns] for row in rows[-_FOOTER_ROWS:].tolist()]
     for length, row in enumerate(reversed(tail)):
         if length == len(rows) - 1 or not _is_footer(columns, row):
             return length

@@ -1,6 +1,7 @@
 """Labels that come in a file of their own."""
 
 import itertools
+import weakref
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -12,7 +13,7 @@ from cutline.core.arrays import Array
 from cutline.data import cells
 from cutline.data.notes import Note
 from cutline.data.schema import Join
-from cutline.data.table import INDEX, Column, Table, base_name, free_name
+from cutline.data.table import INDEX, Column, Matched, Table, base_name, free_name
 from cutline.errors import InputError
 from cutline.loading import names
 from cutline.loading.profile import (
@@ -218,6 +219,8 @@ def joined(scores: Table, labels: Table, join: Join) -> Table:
     """The scores' rows, never more of them, with the other file's columns beside each. The label's come last."""
     rows, disputed = matching_rows(scores, labels, join)
     keys = [there for _, there in join.keys]
+    if len(keys) == 1 and (rows >= 0).all() and np.bincount(rows).max(initial=0) == 1:
+        scores[join.keys[0][0]].matched = Matched(weakref.ref(labels[keys[0]]), rows)
     others = [one for one in labels.columns if one.name not in (*join.columns, *keys) and not scores.find(one.name)]
     columns, indices = list(scores.columns), pa.array(rows, mask=rows < 0)
     for column in [*others, *map(labels.column, join.columns)]:
