@@ -233,10 +233,10 @@ class Overview:
         if model.scores is None:
             return {}
         true_scores = model.scores[model.labels, np.arange(len(model.labels))]
-        ahead = np.zeros(len(true_scores), dtype=np.int16)
+        ahead, labels = np.zeros(len(true_scores), dtype=np.int16), model.labels.astype(np.int16)
         for index, scores in enumerate(model.scores):
             # A tie goes to the earlier class, as it does for the prediction.
-            ahead += (scores > true_scores) | ((scores == true_scores) & (index < model.labels))
+            ahead += (scores > true_scores) | ((scores == true_scores) & (index < labels))
         return {f"top_{k}_accuracy": self._share(ahead < k) for k in (2, 3, 5) if k < len(model.classes)}
 
     @cached_property

@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from cutline.core.arrays import Array
-from cutline.core.parallel import thread_map
+from cutline.core.parallel import has_spare_core, thread_map
 
 # Below this many values, a thread costs more than it saves.
 _LONG = 600_000
@@ -32,7 +32,7 @@ def compressed(values: Array, mask: Array) -> Array:
 
 def sort(values: Array) -> None:
     """Sorts in place. A long array is partitioned at its median first, so the sorted halves need no merge."""
-    if len(values) < _LONG:
+    if len(values) < _LONG or not has_spare_core():
         return values.sort()
     values.partition(middle := len(values) // 2)
     thread_map(np.ndarray.sort, [values[:middle], values[middle:]])

@@ -24,11 +24,14 @@ _ORDINARY = {
 
 def arrow_column(values: Any) -> pa.ChunkedArray:
     """Any sequence as one Arrow column. Values of mixed types become text."""
-    if str(getattr(getattr(getattr(values, "dtype", None), "categories", None), "dtype", "")).startswith("interval"):
+    dtype = getattr(values, "dtype", None)
+    if str(getattr(getattr(dtype, "categories", None), "dtype", "")).startswith("interval"):
         # The bins of `pandas.cut` are groups like any others, by the names that it shows.
         values = getattr(values, "cat", values).rename_categories(str)
+    # NaN stands for an empty cell. NumPy rules it out several times faster than Arrow would look for it.
+    is_float = isinstance(dtype, np.dtype) and dtype.kind == "f"
     try:
-        array = pa.array(values, from_pandas=True)
+        array = pa.array(values, from_pandas=not is_float or bool(np.isnan(np.asarray(values)).any()))
     except pa.ArrowException, OverflowError, TypeError, ValueError:
         array = pa.array(
             [None if cell is None else str(cell).encode(errors="replace").decode() for cell in values], pa.string()

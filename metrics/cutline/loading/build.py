@@ -262,10 +262,11 @@ def to_probabilities(matrix: Array, scale: str) -> Array:
 def _top(matrix: Array) -> tuple[Array, Array]:
     """Each row's first best class and its score. `argmax` down the classes would copy the whole matrix."""
     top = matrix.max(axis=0)
-    predicted = np.zeros(len(top), dtype=np.intp)
-    for index in range(len(matrix) - 1, -1, -1):
-        np.copyto(predicted, index, where=matrix[index] == top)
-    return predicted, top
+    predicted, is_later = np.zeros(len(top), dtype=np.int16), np.ones(len(top), dtype=bool)
+    for scores in matrix[:-1]:
+        is_later &= scores < top
+        predicted += is_later
+    return predicted.astype(np.intp), top
 
 
 def _multiclass_models(table: Table, schema: Schema) -> Iterator[ClassModel]:
