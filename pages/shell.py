@@ -7,6 +7,7 @@ import streamlit as st
 
 from cutline.errors import InputError
 from cutline.views.markup import stylesheet
+from pages.state.turns import turn
 from pages.state.visitors import workspace
 from pages.widgets.browser_link import browser_link, is_waiting_for_browser
 from pages.widgets.context import top_bar
@@ -67,7 +68,8 @@ try:
     if is_waiting:
         say("Looking for your work…", "quiet")
     elif task or page.title in ("Data", "Learn", "Check"):
-        page.run()
+        with turn():
+            page.run()
     else:
         top_bar(page.title)
         upload_and_show("Add a file")

@@ -17,7 +17,7 @@ def extremes(buckets: Array, values: Array) -> Array:
     starts = run_starts(buckets)
     ends = np.append(starts[1:], len(values))
     kept = [starts, ends - 1]
-    for pick in (np.argmin, np.argmax):
+    for pick in (np.ndarray.argmin, np.ndarray.argmax):
         kept.append(starts + [pick(values[start:end]) for start, end in zip(starts, ends, strict=True)])
     return np.unique(np.concatenate(kept))
 

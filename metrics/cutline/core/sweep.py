@@ -181,7 +181,7 @@ class Sweep:
         if not self.has_roc:
             return math.nan
         if max_fpr not in self._shapes:
-            self._shapes[max_fpr] = self._roc().figures(max_fpr)
+            self._shapes[max_fpr] = {name: float(value) for name, value in self._roc().figures(max_fpr).items()}
         return self._shapes[max_fpr][key]
 
     def _roc(self) -> Roc:

@@ -49,7 +49,9 @@ def shortest_between(below: float, top: float) -> float:
     if below < 0 <= top and not (below == -math.inf and top >= 1):
         return 0.0
     digits = Decimal(repr(top))
-    for exponent in range(digits.adjusted(), digits.adjusted() - 17, -1):
+    # With a step wider than the range, at most one multiple lies in it, so no coarser step could find another.
+    coarsest = min(digits.adjusted(), math.floor(math.log10(min(max(1e-323, top - below), 1e308))) + 1)
+    for exponent in range(coarsest, digits.adjusted() - 17, -1):
         shorter = float(digits.quantize(Decimal(1).scaleb(exponent), rounding=ROUND_FLOOR))
         if below < shorter <= top:
             return shorter

@@ -83,11 +83,10 @@ def shape_intervals(sweep: Sweep, size: EffectiveSize = PLAIN, max_fpr: float = 
         cases[1:, 1], cases[1:, -1] = on_top, 1 - on_top
         cases[1:] = generator.gamma(cases[1:])
         rates.append((totals := cases.cumsum(axis=1)) / totals[:, -1:])
-    binned, *draws = (Roc(fpr, tpr).figures(max_fpr) for tpr, fpr in zip(*rates, strict=True))
     gaps, intervals = rates[0] - rates[1], dict[str, Interval | None]()
-    for key, centre in binned.items():
+    for key, figures in Roc(fpr=rates[1], tpr=rates[0]).figures(max_fpr).items():
         exact = sweep.area(key, max_fpr)
-        low, high = np.quantile([draw[key] - centre + exact for draw in draws], [0.025, 0.975]).tolist()
+        low, high = np.quantile(figures[1:] - figures[0] + exact, [0.025, 0.975]).tolist()
         if key == "ks":
             # It is the largest of many gaps, so its lower end must allow for an error in any of them.
             low = exact - float(np.quantile(np.abs(gaps[1:] - gaps[0]).max(axis=1), 0.95))
