@@ -58,12 +58,19 @@ class Search:
 
     @property
     def needs_every_cut(self) -> bool:
-        """Unless false alarms can help, the best threshold is a real case's score, and only those are searched."""
+        """Unless false alarms can help, the best threshold is a real case's score, and only those are searched.
+
+        With bands by costs they always can, since a row that is flagged leaves room to review another.
+        """
+        return bool(self.goal.costs and self.goal.review) or self._false_alarms_can_help
+
+    @property
+    def _false_alarms_can_help(self) -> bool:
         goal = self.goal
         return bool(
             # Cuts that each end in a catch would flatter the tests of precision.
             (self.guarantee and self.guarantee.walks)
-            or (goal.costs and (goal.review or goal.costs.fp < goal.costs.tn))
+            or (goal.costs and goal.costs.fp < goal.costs.tn + goal.review * goal.costs.review)
             or _can_gain_from_false_alarms(goal.objective)
             or any(
                 _can_gain_from_false_alarms(limit.metric) or limit.metric.higher_is_better != (limit.relation == ">=")
@@ -96,6 +103,8 @@ class Search:
 
     def _best_band(self, counts: Counts) -> tuple[int, int, bool]:
         goal, expected = self.goal, self.project(counts)
+        cuts = self._band_candidates(expected)
+        counts, expected = counts.pick(cuts), expected.pick(cuts)
         limits = [limit for limit in self._limits if limit != goal.budget_limit]
         can_flag = self._allowed([limit for limit in limits if not limit.is_of_passed], counts, expected)
         can_pass = allowed_by([limit for limit in limits if limit.is_of_passed], expected)
@@ -109,15 +118,32 @@ class Search:
             lower = np.where(can_pass, 0.0, -np.inf) if is_floored else _merit(METRICS["recall"], expected, can_pass)
         first = int(best_of(upper))
         last = first + int(best_of(lower[first : None if ends is None else ends[first]]))
-        return first, last, bool(np.isfinite(upper[first] + lower[last]))
+        return cuts[first], cuts[last], bool(np.isfinite(upper[first] + lower[last]))
+
+    def _band_candidates(self, expected: Counts) -> Array:
+        """The cuts where an edge can be: at a catch, or as far above one as the budget of reviews reaches."""
+        is_candidate = np.ones(np.shape(expected.tp), dtype=bool)
+        if self.goal.costs and not self._false_alarms_can_help:
+            tp = np.asarray(expected.tp)
+            is_candidate[1:] = tp[1:] != tp[:-1]
+            if budgeted := self._flagged_and_budget(expected):
+                flagged, most = budgeted
+                is_candidate[flagged.searchsorted(flagged[is_candidate] - most).clip(max=len(flagged) - 1)] = True
+        return np.flatnonzero(is_candidate)
 
     def _band_ends(self, expected: Counts) -> Array | None:
         """For each cut, the first one below it that would send more cases to review than the budget allows."""
+        if not (budgeted := self._flagged_and_budget(expected)):
+            return None
+        flagged, most = budgeted
+        return np.asarray(flagged.searchsorted(flagged + most, side="right"))
+
+    def _flagged_and_budget(self, expected: Counts) -> tuple[Array, float] | None:
+        """The rising number of flags at each cut, and the most reviews as a number of cases."""
         if (budget := self.goal.budget) is None:
             return None
-        most = budget * expected.total[0] if 0 < budget < 1 else budget
-        flagged = np.maximum.accumulate(np.asarray(expected.flagged, dtype=float))
-        return np.asarray(flagged.searchsorted(flagged + most * (1 + ROUNDING), side="right"))
+        most = budget * expected.pick(0).total if 0 < budget < 1 else budget
+        return np.maximum.accumulate(np.asarray(expected.flagged, dtype=float)), float(most * (1 + ROUNDING))
 
 
 def _window_max(values: Array, ends: Array | None) -> Array:
