@@ -40,11 +40,17 @@ def logo_picker() -> None:
 
 
 def section_picker() -> None:
-    def pick(picked: list[str]) -> None:
-        settings["sections"] = tuple(key for key in SECTIONS if key in picked)
+    """A section that isn't on offer keeps its setting, for when it is."""
+    offered = [key for key in SECTIONS if key != "bands" or dataset.cut.reviews(subject.models)]
 
-    offered = {"options": list(SECTIONS), "format_func": SECTIONS.__getitem__, "selection_mode": "multi", "wrap": True}
-    bound(st.pills, "Sections", list(settings["sections"]), pick, f"{dataset.key} sections", **offered)
+    def pick(picked: list[str]) -> None:
+        settings["sections"] = tuple(
+            key for key in SECTIONS if key in (picked if key in offered else settings["sections"])
+        )
+
+    shown = [key for key in offered if key in settings["sections"]]
+    look = {"format_func": SECTIONS.__getitem__, "selection_mode": "multi", "wrap": True}
+    bound(st.pills, "Sections", shown, pick, f"{dataset.key} sections {len(offered)}", options=offered, **look)
 
 
 form, preview = st.columns([2, 3], gap="large")

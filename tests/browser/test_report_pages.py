@@ -46,3 +46,12 @@ def test_the_preview_follows_the_form(visitor, tmp_path):
     expect(preview.locator("[data-chart]:has(.main-svg)")).to_have_count(4)
     html = visitor.download("Download the report").read_text()
     assert all(part in html for part in ("Survey team", "<h2>Calibration", 'alt="Logo"'))
+
+
+def test_the_section_on_bands_is_offered_once_there_are_bands(visitor):
+    assert "The three bands" not in visitor.go("Report").click("Calibration").text
+    visitor.go("Decide").click("Three bands").click("By costs").click("Use these bands").go("Report")
+    preview = visitor.page.frame_locator(".st-key-preview iframe")
+    for title in ("The three bands", "Calibration"):
+        expect(preview.get_by_role("heading", name=title)).to_be_attached()
+    assert "The three bands" in visitor.text
