@@ -69,6 +69,8 @@ def run(folder):
     (own, peak), (peer, _) = cutline_process("evaluate", *paths, repeats=2), process("-c", JOIN, *paths)
     beside = f"{times(peer / own)} as fast as pandas"
     row("evaluate, three files of 1M rows joined by text id", shown(own), f"{peak / 1e6:,.0f} MB", beside)
+    paired, peak = cutline_process("compare", *paths, repeats=2)
+    row("compare, the same", shown(paired), f"{peak / 1e6:,.0f} MB", f"{paired / own:.1f} times evaluate")
     for title, words in awkward_files(folder):
         own, peak = cutline_process(*words)
         row(title, shown(own), f"{peak / 1e6:,.0f} MB", "")

@@ -7,10 +7,24 @@ SCAN = (
     "import duckdb, sys; print(duckdb.read_parquet(sys.argv[1] + '/*').aggregate('sum(label), "
     "sum(model_a)').fetchall())"
 )
+# The least that exact counts at the edges need: each bin's size and ends.
+GROUPING = (
+    "import duckdb, sys; duckdb.read_parquet(sys.argv[1] + '/*').aggregate('label, floor(model_a * 4000), count(*), "
+    "min(model_a), max(model_a)', 'label, floor(model_a * 4000)').fetchall()"
+)
 
 
 def run(folder):
-    heading("Summaries", "Rows", "Cutline", "Peak memory", "Summary", "Bare DuckDB scan", "Cost in scans")
+    heading(
+        "Summaries",
+        "Rows",
+        "Cutline",
+        "Peak memory",
+        "Summary",
+        "Bare DuckDB scan",
+        "Cost in scans",
+        "A bare grouping, in scans",
+    )
     parts, output = folder / "parts", folder / "summary.csv"
     parts.mkdir()
     for count in range(1, 11):
@@ -25,4 +39,5 @@ def run(folder):
                 f"{output.stat().st_size / 1e6:.2f} MB",
                 shown(scan),
                 times(own / scan),
+                times(process("-c", GROUPING, parts, repeats=2)[0] / scan),
             )
