@@ -52,7 +52,7 @@ def recalled(manifest: Manifest, project: Project) -> Project:
         tables[saved.id] = file.table
         if file.id in project.workbooks:
             workbooks[saved.id] = project.workbooks[file.id]
-            if saved.sheet != file.table.sheet and saved.sheet in file.table.sheets:
+            if saved.sheet and saved.sheet != file.table.sheet and saved.sheet in file.table.sheets:
                 tables[saved.id] = workbooks[saved.id].sheet(saved.sheet)
     # Only the same rows must be read exactly as they were.
     files = tuple(

@@ -14,6 +14,7 @@ from cutline.data.table import Table, stem
 from cutline.errors import InputError
 from cutline.formats.sources import Source
 from cutline.project.uploads import parse
+from cutline.wording import joined
 from pages.server.guards import COOKIE, is_token
 from pages.state.worker import WORKERS, NoRoom, refuse_if
 from pages.state.workspace import Workspace, give_memory_back
@@ -21,6 +22,10 @@ from pages.state.workspace import Workspace, give_memory_back
 _SERVER = psutil.Process()
 # Libraries that load late, and the allocator's spare pages, are nobody's data.
 _UNEVEN_BYTES = 100 * 1024**2
+
+
+def _some_of(names: Sequence[str]) -> str:
+    return ", ".join(names[:3]) + "…" * bool(names[3:])
 
 
 class Visitors:
@@ -56,15 +61,16 @@ class Visitors:
             workspace.cancelled.clear()
             if not (self._estimated() or WORKERS.data_bytes):
                 self._resting_bytes = _SERVER.memory_info().rss - sum(len(source.data) for source in sources)
+            names = [source.name for source in sources]
             dropped, workspace.turned_away = workspace.turned_away, []
             try:
                 workspace.refusals = self._admit(workspace, sources) if sources else []
             except NoRoom:
-                workspace.refusals = [self._full(source.name) for source in sources]
+                workspace.refusals = [self._full(workspace, names)]
             except InputError as error:
-                error.file = error.file or ", ".join(source.name for source in sources[:3]) + "…" * bool(sources[3:])
+                error.file = error.file or _some_of(names)
                 workspace.refusals = [error.detached()]
-            workspace.refusals += map(self._full, dropped)
+            workspace.refusals += [self._full(workspace, [name]) for name in dropped]
             if workspace.refusals:
                 give_memory_back()
             workspace.tab.sample = None
@@ -109,14 +115,22 @@ class Visitors:
                 table = WORKERS.run(parser, self.room, workspace.cancelled)
                 self._require_room([table])
             except NoRoom:
-                raise self._full(None) from None
+                raise self._full(workspace) from None
         return table
 
-    def _full(self, name: str | None) -> InputError:
+    def _full(self, workspace: Workspace, names: Sequence[str] = ()) -> InputError:
+        """Files that came together are refused together, since some of them alone could give other figures."""
+        free, cap = (size / limits.GB for size in (max(0, self.cap_bytes - self._estimated()), self.cap_bytes))
+        ways = [
+            *["add them one at a time"] * (len(names) > 1),
+            *["remove a file"] * bool(workspace.uploaded.project.files),
+            "reduce the data with `cutline summarize`",
+        ]
         return InputError(
-            f"There is no room for it: this server holds at most {self.cap_bytes / limits.GB:,.3g} GB of visitors’ "
-            "data. Remove a file, or reduce this one with `cutline summarize`.",
-            file=name,
+            f"There is no room for {'them together' if names[1:] else 'it'}. Working on a file takes several times its "
+            f"size, and {free:,.2f} GB of the {cap:,.3g} GB for all visitors is free. "
+            f"{joined(ways, 'or').capitalize()}.",
+            file=_some_of(names),
         )
 
     def clear(self, token: str) -> None:

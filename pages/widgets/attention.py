@@ -9,7 +9,7 @@ import streamlit as st
 from cutline.data.notes import Answer, Note, Question
 from cutline.data.predictions import Predictions
 from cutline.project.project import Project
-from cutline.wording import listing
+from cutline.wording import listing, quoted
 from pages.state.dataset import Dataset
 from pages.state.visitors import workspace
 from pages.widgets.controls import button
@@ -63,8 +63,10 @@ def _question(dataset: Dataset, alike: list[Question]) -> None:
     names = ", ".join(project.file(key).name for key in keys[:3]) + (f" and {len(keys) - 3} more" if keys[3:] else "")
     kept = [key for key in keys if key in project.loaded.readings]
     is_kept, opening = bool(kept), "" if question.option == "truth" else f"{names}: "
+    sheet = project.sheet_still_in_use(project.file(question.file_id))
+    earlier = f"sheet, {quoted(sheet)}," if sheet else "choice"
     with st.container(border=True, gap="small"):
-        say(opening + question.cause + (" The earlier choice stays in use." if is_kept else ""), "problem")
+        say(opening + question.cause + (f" The earlier {earlier} stays in use." if is_kept else ""), "problem")
         with st.container(horizontal=True):
             for index, answer in enumerate(question.answers):
                 with st.container(width="content", gap="xxsmall"):

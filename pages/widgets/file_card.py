@@ -103,6 +103,8 @@ def _status(project: Project, file: File) -> str:
     )
     if _gives_labels(project, file):
         return size + "It gives the labels for another file."
+    if sheet := project.sheet_still_in_use(file):
+        return size + f"This sheet is not in use yet. The figures are from {wording.quoted(sheet)}."
     if file in loaded.used:
         return size + ("The truth." if file is loaded.used[0] and file.id not in loaded.readings else "Loaded.")
     is_aside = file.id in loaded.tasks and file.id not in loaded.errors and loaded.tasks[file.id] != project.task

@@ -76,7 +76,7 @@ class OptionControls:
     def __init__(self, dataset: Dataset, file: File, prefix: str = "card") -> None:
         self.dataset, self.file, self.prefix = dataset, file, prefix
         project = dataset.project
-        self.reading, self.error = project.loaded.readings.get(file.id), project.loaded.errors.get(file.id)
+        self.reading, self.error = project.reading_of(file), project.loaded.errors.get(file.id)
         self.values = vars(settled_options(project, file)) | {"sheet": file.table.sheet}
         giver = next((one for one in project.files if one.id == self.values["labels"]), None)
         self.tables = [

@@ -55,3 +55,12 @@ def test_the_section_on_bands_is_offered_once_there_are_bands(visitor):
     for title in ("The three bands", "Calibration"):
         expect(preview.get_by_role("heading", name=title)).to_be_attached()
     assert "The three bands" in visitor.text
+
+
+def test_a_threshold_that_was_moved_by_hand_is_still_shown_on_the_test_rows(visitor):
+    visitor.go("Data").click("Card payments").go("Decide").click("Use this threshold").go("Explore")
+    visitor.hold_slider(0.6)
+    visitor.release()
+    caught = visitor.value("tp")
+    preview = visitor.go("Report").page.frame_locator(".st-key-preview iframe")
+    expect(preview.locator(".first-page")).to_contain_text(f"rows of “test”, it catches {caught:,.0f} of")

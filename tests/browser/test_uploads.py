@@ -43,6 +43,16 @@ def test_another_sheet_is_read_apart_from_the_server_and_can_be_cancelled(visito
     assert visitor.click("April").value("total") == 120
 
 
+def test_a_sheet_in_question_is_not_shown_as_loaded(visitor, tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "book.xlsx") as book:
+        predictions(90).to_excel(book, sheet_name="March", index=False)
+        pd.DataFrame({"remark": ["Made in April", "Checked in May"]}).to_excel(book, sheet_name="Notes", index=False)
+    text = visitor.upload(path).go("Data").pick("Sheet", "Notes").text
+    assert "The earlier sheet, “March”, stays in use" in text
+    assert "The figures are from “March”" in text
+    assert "90 rows, 3 columns. Loaded." in visitor.click("Undo").text
+
+
 def test_an_upload_with_no_room_to_arrive_is_refused_by_name(arrive, saved, tmp_path):
     (large := tmp_path / "large.csv").write_bytes(b"label,score\n" + b"1,0.5\n" * 5_000_000)
     predictions(1_000_000, 1).to_parquet(first := tmp_path / "first.parquet")

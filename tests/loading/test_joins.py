@@ -104,3 +104,11 @@ def test_models_joined_to_one_file_of_labels_are_paired_as_if_in_one_table(saved
     [together] = cutline.compare(frame[50:500]).pairs
     assert (joined.fixed, joined.broken) == (together.fixed, together.broken)
     assert joined.p_value == pytest.approx(together.p_value)
+
+
+def test_repeated_ids_are_named_as_the_reason_for_no_pairing(saved):
+    frame = predictions(600, 2).assign(id=[f"case-{number}" for number in range(600)])
+    files = [saved(frame[["id", "label"]], "labels.csv"), saved(frame[["id", "model_a"]], "a.csv")]
+    files.append(saved(frame[["id", "model_b"]].iloc[[*range(600), 7, 8]], "b.csv"))
+    [pair] = cutline.compare(files).pairs
+    assert "“b” has several rows for 2 values of “id” (“case-7” and “case-8”)" in pair.compared

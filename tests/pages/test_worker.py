@@ -58,3 +58,11 @@ def test_the_cap_holds_against_a_small_file_that_unpacks_to_gigabytes():
     visitors.add(space, as_upload(pa.table(predictions(200_000, 1)).append_column("prompt", late)))
     assert "no room" in space.refusals[0].cause
     assert space.uploaded.project is before
+
+
+def test_files_with_no_room_together_get_one_refusal_that_says_so():
+    visitors = Visitors(cap_bytes=1000, idle_seconds=60)
+    visitors.add(space := visitors.workspace("first"), [Source(name, b"label,score\n1,0.5\n" * 10) for name in "ab"])
+    [refusal] = space.refusals
+    assert refusal.file == "a, b"
+    assert "Add them one at a time or reduce" in refusal.cause

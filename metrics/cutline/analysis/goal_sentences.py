@@ -149,7 +149,7 @@ def _band_shortfall(goal: Goal, counts: Counts, production: Production) -> str:
     )
     return (
         f"Keeping {joined([phrase(limit, production, has_bands=True) for limit in limits])} takes "
-        f"{count(np.ceil(needed - 1e-9))} reviews{' a day' * bool(production.volume)} "
+        f"{count(np.ceil(needed - 1e-9))} reviews{production.period} "
         f"({percent(needed / counts.total[0])} of all cases), which is over the budget.{within}"
     )
 

@@ -13,7 +13,7 @@ from cutline.data.table import INDEX
 from cutline.loading import names
 from cutline.tasks.binary import BinaryModel
 from cutline.tasks.classes import ClassModel
-from cutline.wording import plural, quoted
+from cutline.wording import listing, plural, quoted
 
 _FEWEST_CASES, _FEWEST_UNITS = 10, 5
 # The share of a class by which two summaries may differ, and still be of the same rows.
@@ -45,11 +45,25 @@ def pair(a: BinaryModel | ClassModel, b: BinaryModel | ClassModel) -> Pairing:
     elif by_id is not None and has_real_ids:
         why = "their labels or weights disagree on the same ids" if len(by_id[0]) else "they share no ids"
         return Pairing(None, f"Not paired: {why}.")
+    elif repeats := _repeated_ids(a) or _repeated_ids(b):
+        return Pairing(None, f"Not paired: {repeats}, so it is unclear which rows belong together.")
     else:
         return Pairing(None, "Not paired: they were scored on different rows, or in another order with no id to match.")
     if len(indices[0]) < max(len(first), len(second)):
         return Pairing(indices, f"{how}, on the {plural(len(indices[0]), 'row')} that both have.")
     return Pairing(indices, f"{how}, on {plural(len(indices[0]), 'row')}.")
+
+
+def _repeated_ids(model: BinaryModel | ClassModel) -> str | None:
+    """A clause that counts them, with examples. The loader takes an id that repeats for the unit."""
+    if (column := model.rows.id or model.rows.unit) is None:
+        return None
+    codes, texts = column.keys
+    if not len(repeated := np.flatnonzero(np.bincount(model.rows.of(codes) + 1)[1:] > 1)):
+        return None
+    examples = listing(texts.take(repeated[:3]).to_pylist())
+    values = f"{plural(len(repeated), 'value')} of {quoted(column.name)}"
+    return f"{quoted(model.name)} has several rows for {values} ({examples})"
 
 
 class SharedRows[Paired: (BinaryModel, ClassModel)]:

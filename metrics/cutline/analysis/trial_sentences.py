@@ -84,12 +84,12 @@ def on_terms(trial: Trial) -> str:
 def confirmation(trial: Trial) -> str:
     """Whether a rule held on rows that had no say in choosing it."""
     rows = f"the {wording.count(len(trial.model.rows))} rows of {wording.quoted(trial.part)}"
+    done = outcome(trial.production.project(trial.counts), None if trial.rule.labels else trial.goal, trial.production)
     if trial.checks:
         verdict = f"It {'held' if trial.held else 'did not hold'} on {rows}: {on_limits(trial.checks)}"
-        return f"{verdict} {on_terms(trial)}".strip()
-    assert trial.goal
-    done = outcome(trial.production.project(trial.counts), None if trial.rule.labels else trial.goal, trial.production)
-    if trial.goal.costs or trial.rule.labels:
+        # The verdict is about the limits alone, and must not seem to confirm the other figures.
+        return f"{verdict} There it {done}. {on_terms(trial)}".strip()
+    if not trial.goal or trial.goal.costs or trial.rule.labels:
         return f"On {rows}, it {done}."
     value, interval = trial.figure(objective := trial.goal.objective)
     figure = objective.write(value) + (f" ({objective.span(interval)})" if interval else "")

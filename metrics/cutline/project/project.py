@@ -17,6 +17,7 @@ from cutline.formats.sources import Pictures
 from cutline.loading.inputs import Opened
 from cutline.loading.loader import Loaded, load
 from cutline.loading.questions import question_from
+from cutline.loading.reading import Reading
 from cutline.loading.replay import OVERRULING
 from cutline.policy.policy import POLICY_FORMAT, Policy
 from cutline.policy.replay import with_policy_schema
@@ -162,6 +163,15 @@ class Project:
         if (found := next((file for file in self.files if file.id == key), None)) is None:
             raise InputError("That file has been removed.")
         return found
+
+    def reading_of(self, file: File) -> Reading | None:
+        """None too while a question about a new sheet is open, and the reading in use is of the earlier one."""
+        reading = self.loaded.readings.get(file.id)
+        return reading if reading and reading.file.table.sheet == file.table.sheet else None
+
+    def sheet_still_in_use(self, file: File) -> str | None:
+        reading = self.loaded.readings.get(file.id)
+        return reading.file.table.sheet if reading and not self.reading_of(file) else None
 
     def sizes(self) -> dict[object, int]:
         """An estimate of the memory that each table and archive takes, once every page has worked on it."""

@@ -16,7 +16,7 @@ from cutline.project.project import Project
 def settled_options(project: Project, file: File) -> Options:
     """While a question is open, what the person asked for comes before what is in use."""
     loaded, found = project.loaded, dict[str, Any]()
-    if reading := loaded.readings.get(file.id):
+    if reading := project.reading_of(file):
         files = [one.file for one in loaded.readings.values()]
         found = _of_reading(reading) | {"part": file_parts(files)[files.index(reading.file)]}
     elif file.id in loaded.tasks:

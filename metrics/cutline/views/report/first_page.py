@@ -17,6 +17,7 @@ from cutline.analysis.trial_sentences import confirmation
 from cutline.core.metrics import MAIN_AREAS, METRICS, Counts
 from cutline.core.production import Production
 from cutline.core.stats.significance import metric_interval
+from cutline.policy.rule import Rule
 from cutline.views.headline import Bar, BigFigure, all_counts, big_figures, of_labels, outcome_bars
 from cutline.views.report.brief import Brief
 from cutline.views.words import Words
@@ -50,7 +51,7 @@ def _price(counts: Counts, production: Production, words: Words) -> str:
         *[plural(reviews, "review")] * bool(reviews),
         plural(alarms, "false alarm"),
     ]
-    return f"The price is {joined(parts)}{' a day' * bool(production.volume)}."
+    return f"The price is {joined(parts)}{production.period}."
 
 
 def _for_segments(brief: Brief, fit: Trial, test: Trial | None) -> FirstPage:
@@ -103,6 +104,9 @@ def _unconfirmed(brief: Brief, decision: Decision | None, choice: Choice | None,
     if decision and choice and (unseen := decision.evidence(choice).out_of_bag):
         figures = f"a recall of about {percent(unseen.recall)} and a precision of about {percent(unseen.precision)}"
         return f"{_NO_TEST} On new rows, expect its flags to have {figures}."
+    rule = Rule(direction=brief.focus.direction, overall=cutoff_of(brief.focus, *brief.edges))
+    if decision and (test := Trial(brief.focus, rule, None, brief.production).on(decision.test)):
+        return confirmation(test)
     recall = METRICS["recall"]
     ends = metric_interval(counts.kept, recall.of, brief.focus.effective_size)
     chance = f" By chance alone, recall could be {recall.span(ends)} (95% interval)." if ends else ""
@@ -145,7 +149,7 @@ def _page(brief: Brief, decision: Decision | None) -> FirstPage:
     band = "" if cutoff.review_from is None else f" Review the others of {exact(cutoff.review_from)} {model.flag_rule}."
     price = [_price(expected, production, brief.words)]
     if brief.costs and not math.isnan(cost := brief.costs.of(expected)):
-        price.append(f"That costs {money(cost, brief.costs.currency)}{' a day' * bool(production.volume)}.")
+        price.append(f"That costs {money(cost, brief.costs.currency)}{production.period}.")
     price += savings(choice, decision.predictions.part) if decision and choice else []
     price += [on_scaling(production)] if production else []
     price += ["The file has few false alarms, so they are taken at their upper bound."] * projector.uses_bound(counts)
