@@ -47,7 +47,7 @@ def test_a_sheet_in_question_is_not_shown_as_loaded(visitor, tmp_path):
     with pd.ExcelWriter(path := tmp_path / "book.xlsx") as book:
         predictions(90).to_excel(book, sheet_name="March", index=False)
         pd.DataFrame({"remark": ["Made in April", "Checked in May"]}).to_excel(book, sheet_name="Notes", index=False)
-    text = visitor.upload(path).go("Data").pick("Sheet", "Notes").text
+    text = visitor.upload(path).click("March").go("Data").pick("Sheet", "Notes").text
     assert "The earlier sheet, “March”, stays in use" in text
     assert "The figures are from “March”" in text
     assert "90 rows, 3 columns. Loaded." in visitor.click("Undo").text
