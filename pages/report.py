@@ -50,7 +50,7 @@ def section_picker() -> None:
 
     shown = [key for key in offered if key in settings["sections"]]
     look = {"format_func": SECTIONS.__getitem__, "selection_mode": "multi", "wrap": True}
-    bound(st.pills, "Sections", shown, pick, f"{dataset.key} sections {len(offered)}", options=offered, **look)
+    bound(st.pills, "Sections", shown, pick, f"{dataset.key} sections", options=offered, **look)
 
 
 form, preview = st.columns([2, 3], gap="large")
