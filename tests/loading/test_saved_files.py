@@ -223,3 +223,12 @@ def test_sheets_named_for_validation_and_test_confirm_a_threshold(tmp_path):
 def test_a_mark_that_lists_labels_in_every_cell_is_no_delimiter(saved):
     rows = "cat;dog,cat;dog\ncat;fox,dog;fox\ndog;fox,dog;fox\ncat;dog,cat;fox\n"
     assert load(saved("labels,predicted\n" + rows)).class_choices == ["cat", "dog", "fox"]
+
+
+@pytest.mark.parametrize("rows", [1, 200])
+def test_full_width_digits_are_numbers(rows, saved):
+    frame = predictions(200, 1).round(3)
+    wide = str.maketrans({code: code + 0xFEE0 for code in b"0123456789."})
+    typed = [str(score).translate(wide if row < rows else {}) for row, score in enumerate(frame["model_a"])]
+    [model] = cutline.evaluate(saved(frame.assign(model_a=typed), "typed.csv")).models
+    assert (model.rows, model.roc_auc) == (200, cutline.evaluate(frame).models[0].roc_auc)

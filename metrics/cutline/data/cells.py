@@ -26,6 +26,7 @@ BRACKETED_NEGATIVE = r"^\((\d+(?:,\d{3})*(?:\.\d+)?|\d+,\d+)\)$"
 # As PyTorch and NumPy print one number.
 _WRAPPED = r"^(?:tensor|np\.(?:float|int)\d+)\(([^\[,)]*)[,)].*"
 NO_CODES, NO_VALUES = np.array([], dtype=int), pa.chunked_array([], pa.string())
+_ASCII_IN_ANY_WIDTH = "^[ -~\u3000\uff01-\uff5e]*$"
 _FIRST_ROWS = 4096
 _SPACES = " \t\r\n\u00a0\u202f\u200b\ufeff"
 
@@ -40,6 +41,7 @@ def is_missing(cell: str) -> bool:
 
 def looks_numeric(cell: str) -> bool:
     plain = re.sub(_WRAPPED, r"\1", re.sub(BRACKETED_NEGATIVE, r"\1", cell.strip())).lower().replace("−", "-")
+    plain = unicodedata.normalize("NFKC", plain) if re.match(_ASCII_IN_ANY_WIDTH, plain) else plain
     plain = re.sub(f"{_DECORATION}|%|,(?=\\d)", "", plain)
     return re.fullmatch(_NUMBER, plain) is not None
 
@@ -63,6 +65,10 @@ def numbers(values: pa.ChunkedArray, *, decimal_comma: bool = False) -> tuple[Ar
     except pa.ArrowInvalid, pa.ArrowNotImplementedError:
         if not is_text(values):
             return np.full(len(values), np.nan), np.flatnonzero(values.is_valid().to_numpy(zero_copy_only=False))
+    # Only in cells of ASCII and its full-width forms, since the same folding would turn 10² into 102.
+    values = pc.if_else(
+        pc.match_substring_regex(values, _ASCII_IN_ANY_WIDTH), pc.utf8_normalize(values, "NFKC"), values
+    )
     text = pc.utf8_lower(pc.utf8_trim(values, _SPACES))
     missing = pc.is_in(text.fill_null(""), pa.array(_NO_NUMBER)).to_numpy(zero_copy_only=False)
     text = pc.replace_substring_regex(pc.replace_substring_regex(text, "^(true|yes)$", "1"), "^(false|no)$", "0")
