@@ -67,9 +67,10 @@ class Visitor:
         self.page.goto(self.address + path)
         return self.settled(runs=0)
 
-    def settled(self, runs=None, quiet=150):
+    def settled(self, runs=None):
         """Waits until the server has nothing more to draw, and for a run after the first `runs` if that is given."""
-        self.page.wait_for_function(_SETTLED, arg=[-1 if runs is None else runs, quiet], timeout=120_000)
+        wait = {"runs": -1 if runs is None else runs, "calmFrames": 0}
+        self.page.wait_for_function(_SETTLED, arg=wait, timeout=120_000)
         assert not self.page.locator("[data-testid=stException]").count(), self.text
         return self
 
@@ -179,9 +180,18 @@ window.isFinish = (bytes) => {
 _WATCH_REPLAYS = """addEventListener('click', (event) => {
   if (!event.isTrusted) window.replay = { runs: window.runs, until: performance.now() + 2000 };
 }, true)"""
-_SETTLED = """([runs, quiet]) => window.runs > runs && performance.now() - window.lastChange > quiet
-  && !(window.cutlineLink?.clicks.held && performance.now() - window.lastChange < 10000)
-  && !(window.replay?.runs === window.runs && performance.now() < window.replay.until)
-  && document.querySelector('[data-test-script-state=notRunning]')
-  && !document.querySelector('[data-testid=stSkeleton], [data-stale=true]')
-  && [...document.querySelectorAll('[data-chart]')].every((one) => one.querySelector('.main-svg'))"""
+# Streamlit calls a component's script some time after the run has ended. Until the first call, the component's place
+# holds only Streamlit's own empty child. A later call leaves no such sign, so the page must stay calm for a few frames.
+_SETTLED = """(wait) => {
+  const every = (selector, test) => [...document.querySelectorAll(selector)].every(test);
+  const quiet = performance.now() - window.lastChange;
+  const isCalm = window.runs > wait.runs && quiet > 150 && window.cutlineLink
+    && !(window.cutlineLink.clicks.held && quiet < 10000)
+    && !(window.replay?.runs === window.runs && performance.now() < window.replay.until)
+    && document.querySelector('[data-test-script-state=notRunning]')
+    && !document.querySelector('[data-testid=stSkeleton], [data-stale=true]')
+    && every('[data-testid=stBidiComponentRegular]', (place) => place.childElementCount > 1)
+    && every('[data-chart]', (chart) => chart.querySelector('.main-svg'));
+  wait.calmFrames = isCalm ? wait.calmFrames + 1 : 0;
+  return wait.calmFrames >= 3;
+}"""
