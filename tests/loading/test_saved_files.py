@@ -146,6 +146,15 @@ def test_a_workbook_asks_for_its_sheet_only_when_it_must(saved):
     assert len(load(two, sheet="April").models[0].rows) == 20
 
 
+def test_predictions_under_other_headers_make_a_sheet_a_rival(saved):
+    ours = predictions(60, 1).set_axis(["churned", "xgb"], axis=1)
+    results = pd.DataFrame({"Run": list("abc"), "Kept": ["yes", "no", "no"], "AUC": [0.81, 0.7, 0.65]})
+    assert len(load(saved(workbook(Results=results, Scores=CLEAN), "one.xlsx")).models[0].rows) == len(CLEAN)
+    with pytest.raises(cutline.InputError) as refusal:
+        load(saved(workbook(Results=results, Ours=ours, Vendor=CLEAN), "two.xlsx"))
+    assert refusal.value.candidates == ["Ours", "Vendor"]
+
+
 def test_negatives_in_brackets_and_ids_that_became_floats(saved):
     scores = saved("id,score\n1.0,(1.40)\n2.0,(0.10)\n3.0,2.5\n")
     assert load(scores, labels=saved("id,label\n3,1\n2,0\n1,0\n", "y.csv")).models[0].scores.tolist() == [

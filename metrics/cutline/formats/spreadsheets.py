@@ -15,6 +15,9 @@ from cutline.formats.layout import HEAD_ROWS, find_layout, headers_for, is_heade
 from cutline.formats.sources import unpacking
 from cutline.wording import exact, listing, quoted
 
+# Fewer rows could be a table of results, with a line for each model.
+_TELLING_ROWS = 20
+
 
 def read_workbook(name: str, data: bytes, sheet: str | None) -> Table:
     """The named sheet, or else the only one that looks like predictions."""
@@ -30,8 +33,7 @@ def read_workbook(name: str, data: bytes, sheet: str | None) -> Table:
             title: workbook.get_sheet_by_name(title, load_merged_cells=False)
             for title in ([sheet] if sheet is not None else sheets)
         }
-        filled = [title for title, grid in grids.items() if grid.height > 1]
-        likely = [title for title in filled if _has_roles(grids[title].to_python(nrows=40))] or filled
+        likely = _likely_sheets({title: grid.to_python(nrows=40) for title, grid in grids.items() if grid.height > 1})
         if not likely:
             raise InputError("It has no rows of data.")
         if len(likely) > 1:
@@ -50,6 +52,23 @@ def read_workbook(name: str, data: bytes, sheet: str | None) -> Table:
     table = tidy(name, layout, plain_columns(headers_for(layout, len(arrays)), arrays), first_line)
     notes = (Note(f"Read the sheet {quoted(likely[0])}, of {listing(sheets)}."),) if len(sheets) > 1 else ()
     return replace(table, sheet=likely[0], sheets=tuple(sheets), notes=notes + table.notes)
+
+
+def _likely_sheets(heads: dict[str, list[list[Any]]]) -> list[str]:
+    """Usual headers tell a sheet from notes and totals, but not from one with predictions under other names."""
+    if not any(map(_has_roles, heads.values())):
+        return list(heads)
+    return [title for title, rows in heads.items() if _has_roles(rows) or _has_labels_and_scores(rows)]
+
+
+def _has_labels_and_scores(rows: list[list[Any]]) -> bool:
+    """Whether its last rows have a column of at most two values, and another of fractions."""
+    if len(rows) <= _TELLING_ROWS:
+        return False
+    columns = [set(cells) for cells in zip(*rows[-_TELLING_ROWS:], strict=True)]
+    return any(len(cells) <= 2 and cells != {""} for cells in columns) and any(
+        len(cells) > 2 and all(isinstance(cell, float) and 0 <= cell <= 1 for cell in cells - {""}) for cells in columns
+    )
 
 
 def _has_roles(rows: list[list[Any]]) -> bool:
