@@ -183,6 +183,8 @@ def test_names_removals_and_other_sheets_are_kept(saved):
     first, second, _ = project.rows().models
     project = reopened(project.drop(first.id).rename(second.id, "Champion"))
     assert [(model.name, model.colour) for model in project.rows().models] == [("Champion", 1), ("model_c", 2)]
+    summary = cutline.summarize(saved(project_bytes(project), "p.cutline"))
+    assert summary.groupby("model")["sample_weight"].sum().to_dict() == {"Champion": 100, "model_c": 100}
     assert len(project.change([key], {"sheet": "April"}).rows().models[0].rows) == 150
     assert cutline.evaluate(saved(project_bytes(project), "p.cutline"), sheet="April").models[0].rows == 150
 

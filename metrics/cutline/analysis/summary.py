@@ -1,6 +1,6 @@
 """Predictions of any size as a small weighted table, counted by the engine that holds them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -49,9 +49,10 @@ def summary_of(
     on: str | None,
     slices: Sequence[str],
     progress: Callable[[float], None] | None,
+    renamed: Mapping[str, str | None],
     **files: Any,
 ) -> pd.DataFrame:
-    """`files` are the `labels`, `test` and `sheet` of `open_files`."""
+    """`files` are the `labels`, `test` and `sheet` of `open_files`. A model that is `renamed` to None is left out."""
     if clashes := [name for name in slices if name in (*_OWN_COLUMNS, SCORE_DIRECTION, EFFECTIVE_CASES)]:
         raise InputError(f"A slice can't be called {listing(clashes)}, which the summary uses itself.", option="slices")
     notes: list[str] = []
@@ -61,7 +62,7 @@ def summary_of(
         for source in sources:
             with blaming(source.path):
                 pieces.append([piece for score in source.scores for piece in _pieces(source, score, slices, notes)])
-    summary = _assembled(sources, pieces, on, notes)
+    summary = _assembled(sources, pieces, on, renamed, notes)
     summary.attrs["notes"] = list(dict.fromkeys(notes))
     return summary
 
@@ -161,7 +162,11 @@ def _in_file_order(models: Sequence[BinaryModel], source: Counted, columns: Sequ
 
 
 def _assembled(
-    sources: Sequence[Counted], pieces: Sequence[Sequence[_Piece]], on: str | None, notes: list[str]
+    sources: Sequence[Counted],
+    pieces: Sequence[Sequence[_Piece]],
+    on: str | None,
+    renamed: Mapping[str, str | None],
+    notes: list[str],
 ) -> pd.DataFrame:
     whole_files = file_parts([File(Table(source.path, []), source.options) for source in sources])
     pieces = [
@@ -187,7 +192,8 @@ def _assembled(
         for (_, held), named in zip(members, titles, strict=True):
             for piece, title in zip(held, named, strict=True):
                 split = {free_name("split", piece.rows.columns): part} if len(wanted) > 1 else {}
-                frames.append(piece.rows.assign(model=title, **split))
+                if (name := renamed.get(title, title)) is not None:
+                    frames.append(piece.rows.assign(model=name, **split))
     summary = pd.concat(frames, ignore_index=True)
     summary = summary.drop(columns=SCORE_DIRECTION) if (summary[SCORE_DIRECTION] == "higher").all() else summary
     if np.allclose(summary[EFFECTIVE_CASES], summary[SAMPLE_WEIGHT], rtol=1e-9, atol=0):

@@ -285,12 +285,14 @@ def summarize(
 
     if output is not None:
         refuse_overwriting(output, paths_in(data, labels, test))
+    project = settled_project(given) if names_a_project(data) else None
     summary = summary_of(
-        settled_project(given).loaded if names_a_project(data) else data,
+        project.loaded if project else data,
         replace(options, box=()),
         on=on,
         slices=as_list(given["slices"]),
         progress=progress,
+        renamed=project.own_names if project else {},
         labels=labels,
         test=test,
         sheet=sheet,

@@ -112,6 +112,12 @@ class Project:
             parts[name] = replace(part, models=models)
         return parts
 
+    @property
+    def own_names(self) -> dict[str, str | None]:
+        """For each model's name in its files, what it is called now, or None once it is removed."""
+        now = {model.id: model.name for part in self.parts.values() for model in part.models}
+        return {model.name: now.get(model.id) for part in self.loaded.parts.values() for model in part.models}
+
     def part(self, on: str | None, *, choosing: bool = False) -> Predictions[Any] | None:
         """The rows that were picked. Otherwise test rows are shown, and a threshold is chosen on validation rows."""
         found = self.loaded.part_names(on, choosing=choosing) or self.loaded.part_names(choosing=choosing)
