@@ -46,6 +46,14 @@ def test_only_shared_rows_are_compared():
     assert found.pairs[0].p_value == pytest.approx(pair(WIDE[100:500]).p_value)
 
 
+def test_one_unpaired_model_explains_why_the_verdict_and_the_ranking_differ():
+    stranger = predictions(300, 1, seed=1).assign(model_a=lambda rows: rows["model_a"].to_numpy()[::-1])
+    verdict = cutline.compare([A.head(500), B.tail(500), stranger]).verdict
+    assert "on the 400 rows that both have" in verdict
+    assert "each is ranked on all its own rows" in verdict
+    assert "its own rows" not in cutline.compare([A, stranger]).verdict
+
+
 @pytest.mark.parametrize(
     "other",
     [

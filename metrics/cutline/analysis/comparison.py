@@ -152,7 +152,10 @@ class Comparison:
         if self.decision and (part := self.decision.predictions.part) != self.predictions.part:
             chosen_on = f"That is on the rows of {wording.quoted(part)}, which choose the thresholds."
             opening.insert(1, f"{chosen_on} What follows is on the rows shown.")
-        return list(filter(None, [*opening, self.shared.note or pairwise.pairing.how]))
+        compared = [self.shared.note or pairwise.pairing.how]
+        if pairwise.paired and not self.shared.is_paired:
+            compared.append("No rows can be paired across all the models, so each is ranked on all its own rows.")
+        return list(filter(None, [*opening, *compared]))
 
     def result(self, thresholds: Sequence[float], matched: str) -> ComparisonResult[ComparedModel]:
         base, at = evaluation_at(self.predictions, thresholds), dict(zip(self.models, thresholds, strict=True))
