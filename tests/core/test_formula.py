@@ -36,3 +36,8 @@ def test_a_division_by_zero_is_undefined_there_alone():
 def test_anything_else_is_refused_with_the_reason(text, cause):
     with pytest.raises(InputError, match=cause):
         named_metric(text)
+
+
+def test_a_wide_interval_of_a_count_is_rounded_outwards():
+    flagged = named_metric("tp + fp")
+    assert [flagged.span(ends) for ends in [(83.47, 121.2), (0.25, 3.5), None]] == ["83 to 122", "0.25 to 3.50", "–"]

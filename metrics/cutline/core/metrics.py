@@ -161,6 +161,12 @@ class Metric(Measure):
     def write(self, value: float) -> str:
         return wording.count(value) if not self.bounded and self.is_total else super().write(value)
 
+    def span(self, interval: Interval | None) -> str:
+        if interval and not self.bounded and self.is_total and interval[1] - interval[0] >= 10:
+            # Beside so wide an interval, parts of a case say nothing.
+            interval = np.floor(interval[0]), np.ceil(interval[1])
+        return super().span(interval)
+
     @cached_property
     def is_total(self) -> bool:
         """Whether it grows in step with the number of cases, as a cost does."""
