@@ -80,7 +80,7 @@ except InputError as error:
     if task == "roads":
         link("roads.py", "Go to Roads")
 except MemoryError:
-    problem(InputError("There isn’t enough memory for this. Remove a file, or reduce it with `cutline summarize`."))
+    problem(InputError("There isn’t enough memory for this. Remove a file, or reduce it with “cutline summarize”."))
 with header:
     saving = st.container(horizontal=True, vertical_alignment="center", width="content")
     with saving:

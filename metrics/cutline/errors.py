@@ -58,7 +58,7 @@ def blaming(file: str) -> Iterator[None]:
         error.file = error.file or file
         raise
     except MemoryError:
-        raise InputError("It doesn't fit in memory. Reduce it with `cutline summarize` first.", file=file) from None
+        raise InputError("It doesn't fit in memory. Reduce it with “cutline summarize” first.", file=file) from None
 
 
 def require(name: str, value: float, low: float, high: float = math.inf, *, ends: bool = True) -> None:

@@ -36,7 +36,7 @@ def refuse_unpacked(size: int) -> None:
     if size > UNPACKED_BYTES:
         raise InputError(
             f"It unpacks to more than the limit of {UNPACKED_BYTES / GB:g} GB. "
-            "Unpack it first, or reduce it with `cutline summarize`."
+            "Unpack it first, or reduce it with “cutline summarize”."
         )
 
 
@@ -60,5 +60,5 @@ def refuse_beyond_memory(size: int) -> None:
         needed, free = size * WORKING_FACTOR, free_memory()
         raise InputError(
             f"Reading it needs about {needed / GB:,.1f} GB of memory, and {free / GB:,.1f} GB is free. "
-            "Reduce it first with `cutline summarize FILE -o summary.csv`, and open the summary."
+            "Reduce it first with “cutline summarize FILE -o summary.csv”, and open the summary."
         )

@@ -65,8 +65,8 @@ class Visitors:
             dropped, workspace.turned_away = workspace.turned_away, []
             try:
                 workspace.refusals = self._admit(workspace, sources) if sources else []
-            except NoRoom:
-                workspace.refusals = [self._full(workspace, names)]
+            except NoRoom as lack:
+                workspace.refusals = [self._full(workspace, names, lack.needed)]
             except InputError as error:
                 error.file = error.file or _some_of(names)
                 workspace.refusals = [error.detached()]
@@ -78,8 +78,8 @@ class Visitors:
 
     def _admit(self, workspace: Workspace, sources: Sequence[Source]) -> list[InputError]:
         """Gives the refusals of single files."""
-        if limits.WORKING_FACTOR * sum(len(source.data) for source in sources) > self.room():
-            raise NoRoom
+        if (needed := limits.WORKING_FACTOR * sum(len(source.data) for source in sources)) > self.room():
+            raise NoRoom(needed)
         saved, opened = WORKERS.run(partial(parse, sources), self.room, workspace.cancelled)
         self._require_room([*opened.tables, *(saved.tables.values() if saved else ())])
         run_parser = partial(self._read_sheet, workspace)
@@ -94,7 +94,7 @@ class Visitors:
             held = before.sizes()
             added = sum(size for key, size in after.sizes().items() if key not in held)
             if max(self._estimated() + added, self._resident()) > self.cap_bytes:
-                raise NoRoom
+                raise NoRoom(added)
             if saved and base is not before:
                 workspace.open(base, stem(saved.name))
             if base.files and after.policy is not base.policy and (checking := after.for_checking()):
@@ -105,8 +105,8 @@ class Visitors:
 
     def _require_room(self, tables: Sequence[Table]) -> None:
         """The loader works in this process, so what it is given must fit first."""
-        if 2 * sum(table.nbytes for table in tables) > self.cap_bytes - self._estimated():
-            raise NoRoom
+        if (needed := 2 * sum(table.nbytes for table in tables)) > self.cap_bytes - self._estimated():
+            raise NoRoom(needed)
 
     def _read_sheet(self, workspace: Workspace, parser: Callable[[], Table]) -> Table:
         with workspace.reading:
@@ -114,21 +114,22 @@ class Visitors:
             try:
                 table = WORKERS.run(parser, self.room, workspace.cancelled)
                 self._require_room([table])
-            except NoRoom:
-                raise self._full(workspace) from None
+            except NoRoom as lack:
+                raise self._full(workspace, needed=lack.needed) from None
         return table
 
-    def _full(self, workspace: Workspace, names: Sequence[str] = ()) -> InputError:
+    def _full(self, workspace: Workspace, names: Sequence[str] = (), needed: float = 0) -> InputError:
         """Files that came together are refused together, since some of them alone could give other figures."""
         free, cap = (size / limits.GB for size in (max(0, self.cap_bytes - self._estimated()), self.cap_bytes))
         ways = [
             *["add them one at a time"] * (len(names) > 1),
             *["remove a file"] * bool(workspace.uploaded.project.files),
-            "reduce the data with `cutline summarize`",
+            "reduce the data with “cutline summarize”",
         ]
+        takes = f"{needed / limits.GB:,.2f} GB or more" if needed / limits.GB > free else "several times a file’s size"
         return InputError(
-            f"There is no room for {'them together' if names[1:] else 'it'}. Working on a file takes several times its "
-            f"size, and {free:,.2f} GB of the {cap:,.3g} GB for all visitors is free. "
+            f"There is no room for {'them together' if names[1:] else 'it'}. The work takes {takes}, "
+            f"and {free:,.2f} GB of the {cap:,.3g} GB for all visitors is free. "
             f"{joined(ways, 'or').capitalize()}.",
             file=_some_of(names),
         )

@@ -22,7 +22,10 @@ _OWN_BYTES = 200 * 1024**2
 
 
 class NoRoom(Exception):
-    """The work outgrew the memory that it was allowed."""
+    """The work outgrew the memory that it was allowed, or would. `needed` is an estimate in bytes, if there is one."""
+
+    def __init__(self, needed: float = 0) -> None:
+        self.needed = needed
 
 
 class _Worker:

@@ -24,6 +24,12 @@ def test_at_the_cap_the_new_upload_is_refused_and_nobody_loses_work():
     assert second.uploaded.project.task
 
 
+def test_a_refusal_says_what_the_work_would_take():
+    visitors = Visitors(cap_bytes=0.05 * 2**30, idle_seconds=60)
+    visitors.add(space := visitors.workspace("first"), [Source("large.csv", bytes(2**25))])
+    assert "takes 0.12 GB or more, and 0.05 GB of the 0.05 GB" in space.refusals[0].cause
+
+
 def test_only_idle_visitors_are_freed():
     visitors = Visitors(cap_bytes=1e9, idle_seconds=60)
     idle, active = visitors.workspace("idle"), visitors.workspace("active")

@@ -47,7 +47,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(f"cutline: {printable(error.message(error.option and flag(error.option)))}", file=sys.stderr)
         return 2
     except MemoryError:
-        print("cutline: The data doesn't fit in memory. Reduce it with `cutline summarize` first.", file=sys.stderr)
+        print("cutline: The data doesn't fit in memory. Reduce it with “cutline summarize” first.", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

@@ -48,5 +48,5 @@ def refuse_large_decoding(values: pa.ChunkedArray) -> None:
     if not limits.fits(size := decoded_size(values)):
         raise InputError(
             f"Spelt out on every row, its long texts take {size / limits.GB:,.1f} GB, and there is no room for that. "
-            "Take fewer rows. `cutline apply` can also write Parquet."
+            "Take fewer rows. “cutline apply” can also write Parquet."
         )

@@ -65,7 +65,7 @@ def project_bytes(project: Project) -> bytes:
     data = zipped(_members(project))
     if len(data) > limits.UNPACKED_BYTES:
         raise InputError(
-            f"A project can hold {limits.UNPACKED_BYTES / limits.GB:g} GB. Reduce its data with `cutline summarize`."
+            f"A project can hold {limits.UNPACKED_BYTES / limits.GB:g} GB. Reduce its data with “cutline summarize”."
         )
     return data
 
