@@ -76,6 +76,8 @@ class Visitor:
 
     @contextlib.contextmanager
     def rerun(self):
+        # A tab behind another is drawn only once a second.
+        self.page.bring_to_front()
         runs = self.page.evaluate("window.runs")
         yield self.page
         self.settled(runs)
