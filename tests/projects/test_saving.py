@@ -189,6 +189,15 @@ def test_names_removals_and_other_sheets_are_kept(saved):
     assert cutline.evaluate(saved(project_bytes(project), "p.cutline"), sheet="April").models[0].rows == 150
 
 
+def test_a_project_of_many_classes_is_summarized_for_the_class_asked_for(tmp_path):
+    frame = class_scores(300, 3)
+    first, second, _ = frame["label"].value_counts().index
+    cutline.save(frame, path := tmp_path / "p.cutline", positive=first)
+    for asked, expected in ((None, first), (second, second)):
+        summary = cutline.summarize(path, positive=asked)
+        assert summary.query("label == 1")["sample_weight"].sum() == (frame["label"] == expected).sum()
+
+
 def test_the_stored_schema_decides_where_the_rules_no_longer_would(saved, tmp_path):
     frame = predictions(200).rename(columns={"label": "p"}).assign(q=[0, 1] * 100, id=range(200))
     options = {"labels": frame[["id", "p", "q"]], "label": "p", "lower": "model_b"}

@@ -286,6 +286,9 @@ def summarize(
     if output is not None:
         refuse_overwriting(output, paths_in(data, labels, test))
     project = settled_project(given) if names_a_project(data) else None
+    if project and project.task != "binary" and (asked := options.positive or project.choices.positive):
+        # A project of many classes keeps its class apart from how its files are read.
+        project = project.change_scored({"positive": asked})
     summary = summary_of(
         project.loaded if project else data,
         replace(options, box=()),
