@@ -50,8 +50,21 @@ def test_one_unpaired_model_explains_why_the_verdict_and_the_ranking_differ():
     stranger = predictions(300, 1, seed=1).assign(model_a=lambda rows: rows["model_a"].to_numpy()[::-1])
     verdict = cutline.compare([A.head(500), B.tail(500), stranger]).verdict
     assert "on the 400 rows that both have" in verdict
-    assert "each is ranked on all its own rows" in verdict
-    assert "its own rows" not in cutline.compare([A, stranger]).verdict
+    assert "each is ranked on its own rows" in verdict
+    assert any("its own rows" in note for note in cutline.choose([A, stranger], maximize="f1").notes)
+
+
+def test_a_model_that_leads_only_by_its_easy_rows_is_not_called_the_leader():
+    rows = predictions(3000, 2, seed=3).reset_index(names="id")
+    is_easy = rows["id"] >= 1000
+    strong = rows[["id", "label"]].assign(
+        score=np.where(is_easy, rows["model_b"] + 0.1 * rows["label"], 1 - rows["model_b"])
+    )
+    weak = rows[["id", "label"]].assign(score=rows["model_b"])
+    verdict = cutline.compare([strong, weak[is_easy], strong[~is_easy]]).verdict
+    first, rival = (roc_auc_score(one["label"][is_easy], one["score"][is_easy]) for one in (weak, strong))
+    assert verdict.startswith("“frame 1” beats “frame 2” on the 2,000 rows that both have")
+    assert f"“frame 2” has a ROC AUC of {first:.3f} against {rival:.3f}" in verdict
 
 
 @pytest.mark.parametrize(

@@ -152,10 +152,9 @@ class Comparison:
         if self.decision and (part := self.decision.predictions.part) != self.predictions.part:
             chosen_on = f"That is on the rows of {wording.quoted(part)}, which choose the thresholds."
             opening.insert(1, f"{chosen_on} What follows is on the rows shown.")
-        compared = [self.shared.note or pairwise.pairing.how]
-        if pairwise.paired and not self.shared.is_paired:
-            compared.append("No rows can be paired across all the models, so each is ranked on all its own rows.")
-        return list(filter(None, [*opening, *compared]))
+        # Where only some models pair, the verdict may be about another two than these.
+        is_told = self.shared.are_fewer or (self.shared.note and len(ranked) > 2)
+        return list(filter(None, [*opening, None if is_told else pairwise.pairing.how, self.shared.note]))
 
     def result(self, thresholds: Sequence[float], matched: str) -> ComparisonResult[ComparedModel]:
         base, at = evaluation_at(self.predictions, thresholds), dict(zip(self.models, thresholds, strict=True))
@@ -183,7 +182,9 @@ class Comparison:
         pairs = list({(pair.a, pair.b): pair for pair in (*self.pairs, *detailed)}.values())
         by_fold = [TextTable.of(self.folds, FOLD_COLUMNS)] if self.folds else []
         heading = ("On shared rows", "name", str)
-        on_shared = [TextTable.of(self.leaderboard, [heading, *LEADERBOARD_COLUMNS[1:]])] if self.shared.note else []
+        on_shared = (
+            [TextTable.of(self.leaderboard, [heading, *LEADERBOARD_COLUMNS[1:]])] if self.shared.are_fewer else []
+        )
         return ComparisonResult(
             task=base.task,
             label=base.label,

@@ -28,11 +28,17 @@ class Pairing:
     how: str
 
 
+def _why_no_rows_to_pair(model: BinaryModel | ClassModel) -> str | None:
+    if isinstance(model, ClassModel):
+        return None
+    if model.is_summary:
+        return "a summary has no rows to pair"
+    return None if model.missed is None else "each detector draws boxes of its own"
+
+
 def pair(a: BinaryModel | ClassModel, b: BinaryModel | ClassModel) -> Pairing:
-    if any(isinstance(model, BinaryModel) and model.is_summary for model in (a, b)):
-        return Pairing(None, "Not paired: a summary has no rows to pair.")
-    if any(isinstance(model, BinaryModel) and model.missed is not None for model in (a, b)):
-        return Pairing(None, "Not paired: each detector draws boxes of its own.")
+    if why := _why_no_rows_to_pair(a) or _why_no_rows_to_pair(b):
+        return Pairing(None, f"Not paired: {why}.")
     first, second = a.rows, b.rows
     same_rows = first.table is second.table and np.array_equal(first.offered, second.offered)  # type: ignore[arg-type]
     by_id = None if same_rows else _by_id(first, second)
@@ -67,7 +73,10 @@ def _repeated_ids(model: BinaryModel | ClassModel) -> str | None:
 
 
 class SharedRows[Paired: (BinaryModel, ClassModel)]:
-    """`models` are on the cases that all of them have, in one order. If they can't be paired, they stay as they are."""
+    """`models` are on the cases that all of them have, in one order. If they can't be paired, they stay as they are.
+
+    Where their rows differ, `note` says which they are ranked on.
+    """
 
     is_paired = False
     note = ""
@@ -79,12 +88,16 @@ class SharedRows[Paired: (BinaryModel, ClassModel)]:
             self.is_paired = True
             return
         found: list[tuple[Array, Array]] = [rows for other in others if (rows := pair(first, other).indices)]
-        if len(found) < len(others):
-            return
-        is_shared: Array = np.bincount(np.concatenate([own for own, _ in found]), minlength=len(first.rows)) == len(
-            found
+        times_found = np.bincount(
+            np.concatenate([np.empty(0, int), *(own for own, _ in found)]), minlength=len(first.rows)
         )
+        is_shared: Array = times_found == len(others)
         if not is_shared.any():
+            if all(_why_no_rows_to_pair(model) is None for model in models):
+                self.note = (
+                    "No rows can be paired across all the models. So each is ranked on its own rows, which may be "
+                    "easier or harder than the others’."
+                )
             return
         indices = [np.flatnonzero(is_shared), *(theirs[is_shared[own]] for own, theirs in found)]
         self.models, self.is_paired = [model.take(rows) for model, rows in zip(models, indices, strict=True)], True
@@ -93,6 +106,11 @@ class SharedRows[Paired: (BinaryModel, ClassModel)]:
                 f"The models have different rows, so they are ranked on the {plural(count, 'row')} that they share, "
                 f"of up to {most:,}."
             )
+
+    @property
+    def are_fewer(self) -> bool:
+        """Whether some model has been cut down to them."""
+        return self.is_paired and bool(self.note)
 
 
 def _offered_labels(rows: Rows) -> Array:

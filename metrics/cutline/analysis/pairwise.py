@@ -84,8 +84,13 @@ class Pairwise:
     def __init__(self, a: BinaryModel, b: BinaryModel, among: Aligned | None = None) -> None:
         self.pairing = among.pairing(a, b) if among else pair(a, b)
         self.paired = self.pairing.indices is not None
+        most = max(len(a.rows), len(b.rows))
         if self.pairing.indices and not among:
             a, b = map(BinaryModel.take, (a, b), self.pairing.indices, strict=True)
+        # What follows their figures in a sentence, where those are not the figures that rank them.
+        self.on_fewer_rows = f" on the {wording.plural(len(a.rows), 'row')} that both have" * (
+            self.paired and len(a.rows) < most
+        )
         self.a, self.b, self._among = a, b, among or Aligned([a, b])
         self.auc_difference = a.roc_auc - b.roc_auc
         self._design, self._freedom = self._among.design, self._among.freedom

@@ -27,12 +27,14 @@ def on_areas(ranked: Sequence[BinaryModel], pairs: Sequence[Pair], among: Aligne
             f"{figure(first.roc_auc)} for {quoted(first.name)} and {figure(second.roc_auc)} for {quoted(second.name)}"
         )
         return [f"No winner can be named, because {why}. ROC AUC is {areas}."]
+    # The ranking is on each model's own rows unless all share some, but two models meet on the rows that both have.
+    if ahead := [model for model in ranked if model.name in against and _lead(model, against[model.name]) > 1e-12]:
+        rival = min(ahead, key=lambda model: against[model.name].p_value_adjusted)
+        return [_when_overtaken(Pairwise(first, rival, among), against[rival.name], len(pairs)), unranked or None]
     best_by_ap = max(ranked, key=lambda model: np.nan_to_num(model.average_precision))
-    if best_by_ap.average_precision > first.average_precision + 1e-12:
-        return [
-            *_when_areas_disagree(Pairwise(first, best_by_ap, among), against[best_by_ap.name], len(pairs)),
-            unranked or None,
-        ]
+    by_ap = Pairwise(first, best_by_ap, among) if best_by_ap.name in against else None
+    if by_ap and by_ap.b.average_precision > by_ap.a.average_precision + 1e-12:
+        return [*_when_areas_disagree(by_ap, against[best_by_ap.name], len(pairs)), unranked or None]
     return [_on_auc(pairwise, against, len(pairs)), pairwise.crossing(), unranked or None]
 
 
@@ -41,12 +43,26 @@ def _evidence(pairwise: Pairwise, pair: Pair, pairs: int) -> str:
     return f"95% interval {span(pairwise.auc_test[1])}; {p_value(pair.p_value_adjusted)}{adjustment}"
 
 
+def _lead(model: BinaryModel, pair: Pair) -> float:
+    return pair.roc_auc_difference if pair.a == model.name else -pair.roc_auc_difference
+
+
+def _when_overtaken(pairwise: Pairwise, pair: Pair, pairs: int) -> str:
+    first, rival = quoted(pairwise.a.name), quoted(pairwise.b.name)
+    opening = f"{rival} beats {first}" if pair.p_value_adjusted < LEVEL else f"Too close to call. {rival} leads {first}"
+    return (
+        f"{opening}{pairwise.on_fewer_rows}, though it ranks lower. There, "
+        f"{first} has a ROC AUC of {figure(pairwise.a.roc_auc)} against {figure(pairwise.b.roc_auc)} "
+        f"({_evidence(pairwise, pair, pairs)})."
+    )
+
+
 def _when_areas_disagree(pairwise: Pairwise, pair: Pair, pairs: int) -> list[str | None]:
     a, b = pairwise.a, pairwise.b
     headline = (
         f"It depends on the goal. {quoted(a.name)} leads on ROC AUC, {figure(a.roc_auc)} against {figure(b.roc_auc)}. "
         f"{quoted(b.name)} leads on average precision, {figure(b.average_precision)} against "
-        f"{figure(a.average_precision)}."
+        f"{figure(a.average_precision)}{pairwise.on_fewer_rows}."
     )
     meaning = (
         "ROC AUC rewards ranking nearly every real case high. Average precision rewards being right at the top of the "
@@ -61,11 +77,10 @@ def _on_auc(pairwise: Pairwise, against: dict[str, Pair], pairs: int) -> str:
     if abs(pairwise.auc_difference) < 1e-12:
         return f"Too close to call. {first} and {second} tie, with a ROC AUC of {figure(pairwise.a.roc_auc)}."
     scores = f"a ROC AUC of {figure(pairwise.a.roc_auc)} against {figure(pairwise.b.roc_auc)} for {second}"
+    scores += pairwise.on_fewer_rows
     evidence, gap = _evidence(pairwise, pair, pairs), f"The gap of {figure(abs(pairwise.auc_difference))}"
     if not pair.p_value_adjusted < LEVEL:
         return f"Too close to call. {first} has {scores}. {gap} could be chance ({evidence})."
-    if pairwise.auc_difference < 0:
-        return f"{second} wins on the rows that both have, where {first} has {scores} ({evidence})."
     if close := [name for name, other in against.items() if not other.p_value_adjusted < LEVEL]:
         return f"Too close to call between {first} and {listing(close)}, though {first} has {scores} ({evidence})."
     return f"{first} wins, with {scores}. {gap} is unlikely to be chance ({evidence})."

@@ -86,7 +86,7 @@ def build_report(
         today=date.today().isoformat(),
         version=__version__,
         predictions=comparison.predictions,
-        rows_differ=bool(comparison.shared.note),
+        rows_differ=comparison.shared.are_fewer,
         first=memo("report first page", (brief, comparison), partial(first_page, brief, comparison)),
         remarks=remarks_html(choices.remarks),
         leading=filled(LEADING),
