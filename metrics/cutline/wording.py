@@ -79,6 +79,12 @@ def span(interval: tuple[float, float] | None, write: Callable[[float], str] = a
     return UNDEFINED if interval is None else " to ".join(map(write, interval))
 
 
+def outwards(interval: tuple[float, float]) -> tuple[float, float]:
+    """An interval of a count or a cost, in whole numbers where it is so wide that their parts say nothing."""
+    low, high = interval
+    return (math.floor(low), math.ceil(high)) if 10 <= high - low < math.inf else interval
+
+
 def p_value(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 

@@ -51,7 +51,8 @@ def _figures(fit: Trial, counts: Counts, words: Words) -> None:
     costs = fit.goal.costs if fit.goal and not fit.rule.labels else None
     rule = [] if getattr(fit.model, "hard", False) else [rule_figure(fit.rule)]
     if fit.part:
-        say(f"On the rows of {wording.quoted(fit.part)}, where it was chosen:", "quiet")
+        basis = "Expected in production, from" if fit.production else "On"
+        say(f"{basis} the rows of {wording.quoted(fit.part)}, where it was chosen:", "quiet")
     st.html(piece("big_figures", [*rule, *big_figures(counts, fit.production, costs, words)]))
 
 

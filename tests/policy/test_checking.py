@@ -52,6 +52,13 @@ def test_a_budget_is_confirmed_for_as_many_cases_as_it_was_set_for():
     assert not model.test.held
 
 
+def test_a_cost_on_fewer_test_rows_is_also_given_for_as_many_cases():
+    test = NEW.head(len(OLD) // 2)
+    result = cutline.choose(OLD, test=test, cost_fp=1, cost_fn=10, currency="€")
+    _, fp, fn, _ = counts_by_loop(test["label"], test["model_a"], result.models[0].threshold)
+    assert f"€{fp + 10 * fn:,}, or €{2 * (fp + 10 * fn):,} per {len(OLD):,} cases" in result.sentences[1]
+
+
 def test_the_exit_status_says_whether_it_passed(command, saved, tmp_path):
     POLICY.save(policy := tmp_path / "policy.json")
     good, bad = saved(OLD, "good.csv"), saved(OLD.assign(model_a=OLD["model_a"] / 2), "bad.csv")

@@ -60,7 +60,7 @@ def evidence_table(choice: Choice, found: Evidence) -> TextTable:
     if found.out_of_bag and not choice.model.hard:
         ends = " to ".join(map(wording.exact, found.out_of_bag.threshold_range))
         rows[""] = ["Threshold", wording.exact(choice.file_threshold), ends, ""]
-    seen = "In production" if choice.production.prevalence else "On these rows"
+    seen = "In production" if choice.production else "On these rows"
     return TextTable([choice.model.name, seen, "95% range", "On unseen rows"], list(rows.values()), lists_metrics=True)
 
 

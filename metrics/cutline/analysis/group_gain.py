@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from cutline.analysis.goal_sentences import in_sentence
 from cutline.analysis.records import GroupGain
 from cutline.analysis.segment_rules import rule_by_group
 from cutline.analysis.trial import Trial
+from cutline.analysis.trial_sentences import scale_of_totals
 from cutline.core.metrics import Counts, PolicyCounts
 from cutline.errors import InputError
 from cutline.policy.rule import Cutoff, Rule
@@ -80,9 +82,10 @@ def on_gain(gain: GroupGain, fit: Trial, test: Trial | None) -> str:
         fit.goal.objective,
         f"the rows of {wording.quoted(test.part)}" if test else "rows left out of the choice",
     )
+    write = partial(wording.money, currency=fit.goal.costs.currency) if fit.goal.costs else objective.write
+    scale = scale_of_totals(test or fit) * objective.is_total
     return (
-        f"On {rows}, a threshold for each group gives {in_sentence(objective.name)} of "
-        f"{objective.write(gain.objective)}, against "
-        f"{objective.write(gain.objective_with_one)} with one for all. The lowest group’s recall is "
+        f"On {rows}, a threshold for each group gives {in_sentence(objective.name)} of {write(gain.objective)}{scale}, "
+        f"against {write(gain.objective_with_one)} with one for all. The lowest group’s recall is "
         f"{wording.percent(gain.lowest_recall)}, against {wording.percent(gain.lowest_recall_with_one)}."
     )

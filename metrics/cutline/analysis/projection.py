@@ -118,5 +118,5 @@ class Projector:
         period = "An average day" if self.production.volume else "Production"
         text = f"{period} could have {', '.join(spans[:-1])} and {spans[-1]} (95% ranges)."
         if self.uses_bound(counts):
-            text += " The file has too few false alarms there to show their rate, so the figures take its upper bound."
+            text += " Too few false alarms are seen to show their rate, so figures for production take its upper bound."
         return text

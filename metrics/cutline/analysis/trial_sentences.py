@@ -35,9 +35,8 @@ def _name_and_form(key: str) -> tuple[str, bool]:
 def _cells(check: LimitResult) -> tuple[str, str, str, str]:
     """The name, the limit, the figure and its interval."""
     name, as_percent = _name_and_form(check.metric)
-    value, *ends = (
-        wording.beside(number, check.level, as_percent=as_percent) for number in (check.value, *(check.interval or ()))
-    )
+    interval = wording.outwards(check.interval) if check.interval else ()
+    value, *ends = (wording.beside(number, check.level, as_percent=as_percent) for number in (check.value, *interval))
     level = f"{RELATIONS[check.relation]} {wording.stated(check.level, as_percent=as_percent)}"
     return name, level, value, " to ".join(ends) or wording.UNDEFINED
 
@@ -73,7 +72,10 @@ def on_limits(checks: Sequence[LimitResult]) -> str:
 def on_terms(trial: Trial) -> str:
     """Says so where a total in a limit is not a plain count of these rows, and where a limit was not applied."""
     limits, sentences = trial.goal.limits_at_threshold if trial.goal else (), []
-    if not math.isclose(trial.factor, 1) and any(limit.metric.is_total for limit in limits):
+    has_totals = any(limit.metric.is_total for limit in limits)
+    if has_totals and trial.production.volume:
+        sentences.append("Counts in limits are for a day.")
+    if has_totals and not math.isclose(trial.factor, 1):
         cases = wording.plural(trial.cases or 0, "case")
         sentences.append(f"Counts in limits are scaled to {cases}, which the goal was set for.")
     if trial.unjudged:
@@ -81,10 +83,19 @@ def on_terms(trial: Trial) -> str:
     return " ".join(sentences)
 
 
+def scale_of_totals(trial: Trial) -> str:
+    """What follows a total that is in the goal's terms, and not a plain count of the rows."""
+    is_scaled = not math.isclose(trial.factor, 1)
+    return f" per {wording.plural(trial.cases or 0, 'case')}" if is_scaled else trial.production.period
+
+
 def confirmation(trial: Trial) -> str:
     """Whether a rule held on rows that had no say in choosing it."""
     rows = f"the {wording.count(len(trial.model.rows))} rows of {wording.quoted(trial.part)}"
     done = outcome(trial.production.project(trial.counts), None if trial.rule.labels else trial.goal, trial.production)
+    if trial.goal and trial.goal.costs and not trial.rule.labels and not math.isclose(trial.factor, 1):
+        # A plain total over fewer rows would look like a better result.
+        done += f", or {wording.money(trial.objective, trial.goal.costs.currency)}{scale_of_totals(trial)}"
     if trial.checks:
         verdict = f"It {'held' if trial.held else 'did not hold'} on {rows}: {on_limits(trial.checks)}"
         # The verdict is about the limits alone, and must not seem to confirm the other figures.
@@ -123,10 +134,9 @@ def confirmation_table(fit: Trial, test: Trial) -> TextTable:
     rows = []
     for name, metric in metrics.items():
         value, interval = test.figure(metric)
-        scale = f" per {wording.plural(test.cases or 0, 'case')}" if test.factor != 1 else ""
         rows.append(
             [
-                name + ((fit.production.period or scale) if metric.is_total else ""),
+                name + scale_of_totals(test) * metric.is_total,
                 metric.write(metric.of(fit.expected(fit.counts))),
                 metric.write(value),
                 metric.span(interval),

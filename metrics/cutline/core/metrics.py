@@ -162,10 +162,7 @@ class Metric(Measure):
         return wording.count(value) if not self.bounded and self.is_total else super().write(value)
 
     def span(self, interval: Interval | None) -> str:
-        if interval and not self.bounded and self.is_total and interval[1] - interval[0] >= 10:
-            # Beside so wide an interval, parts of a case say nothing.
-            interval = np.floor(interval[0]), np.ceil(interval[1])
-        return super().span(interval)
+        return super().span(wording.outwards(interval) if interval and self.is_total else interval)
 
     @cached_property
     def is_total(self) -> bool:
