@@ -1,11 +1,8 @@
 """The way in for files."""
 
-import math
-
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from cutline import limits
 from cutline.formats.sources import Source
 from cutline.project.project import Project
 from cutline.wording import plural
@@ -37,10 +34,8 @@ def results_page(project: Project) -> str:
 def uploader(label: str, **options: object) -> bool:
     """Returns whether files were just read. The caller then runs a page again, to show them."""
     turn = st.session_state.get("upload turn", 0)
-    # The browser then turns down a file that could never fit, before the server has to hold it.
-    most = min(st.get_option("server.maxUploadSize"), math.ceil(VISITORS.cap_bytes / limits.WORKING_FACTOR / 2**20))
-    options |= {"accept_multiple_files": True, "max_upload_size": most}
-    files = st.file_uploader(label, key=f"upload {turn}", **options)  # type: ignore[call-overload]
+    # The cap is left to the server, which says what to do. The browser would drop one file of several with no word.
+    files = st.file_uploader(label, key=f"upload {turn}", accept_multiple_files=True, **options)  # type: ignore[call-overload]
     space = workspace()
     if not (files or space.turned_away):
         return False
