@@ -114,7 +114,7 @@ def test_a_policy_of_two_probabilities_takes_either_form_and_exports_one_score(p
     y, frame = np.where(Y, "amber", "green"), pd.DataFrame({"green": 1 - A, "amber": A})
     matrix, own = frame[["amber", "green"]].to_numpy(), frame[positive]
     for given in (matrix, frame):
-        result = cutline.choose(y, given, positive=positive, min_recall=0.8, test=(y, matrix))
+        result = cutline.choose(y, given, positive=positive, min_recall=0.8, test=(y[::-1], matrix[::-1]))
         policy, flags = result.policy, (own >= result.models[0].threshold).tolist()
         assert result.models[0].test.tp == result.models[0].tp
         assert all(policy.predict(form).tolist() == flags for form in (matrix, frame, own))

@@ -47,7 +47,7 @@ def test_a_sheet_in_question_is_not_shown_as_loaded(visitor, tmp_path):
     with pd.ExcelWriter(path := tmp_path / "book.xlsx") as book:
         predictions(90).to_excel(book, sheet_name="March", index=False)
         pd.DataFrame({"remark": ["Made in April", "Checked in May"]}).to_excel(book, sheet_name="Notes", index=False)
-    text = visitor.upload(path).click("March").go("Data").pick("Sheet", "Notes").text
+    text = visitor.upload(path).go("Data").pick("Sheet", "Notes").text
     assert "The earlier sheet, “March”, stays in use" in text
     assert "The figures are from “March”" in text
     assert "90 rows, 3 columns. Loaded." in visitor.click("Undo").text
@@ -60,5 +60,7 @@ def test_an_upload_with_no_room_to_arrive_is_refused_by_name(arrive, saved, tmp_
         visitor = arrive(server.address).open().upload(first).upload(large)
         assert "large.csv: There is no room for it" in visitor.text
         assert visitor.value("total") == 1_000_000
+        large.write_bytes(large.read_bytes() * 2)
+        assert "large.csv: There is no room for it" in visitor.click("Dismiss").upload(large).text
         assert "small" in visitor.upload(saved(predictions(90), "small.csv")).text
         visitor.page.close()

@@ -149,10 +149,25 @@ def test_a_workbook_asks_for_its_sheet_only_when_it_must(saved):
 def test_predictions_under_other_headers_make_a_sheet_a_rival(saved):
     ours = predictions(60, 1).set_axis(["churned", "xgb"], axis=1)
     results = pd.DataFrame({"Run": list("abc"), "Kept": ["yes", "no", "no"], "AUC": [0.81, 0.7, 0.65]})
-    assert len(load(saved(workbook(Results=results, Scores=CLEAN), "one.xlsx")).models[0].rows) == len(CLEAN)
-    with pytest.raises(cutline.InputError) as refusal:
-        load(saved(workbook(Results=results, Ours=ours, Vendor=CLEAN), "two.xlsx"))
-    assert refusal.value.candidates == ["Ours", "Vendor"]
+    features = ours.assign(**dict.fromkeys(("age", "income", "tenure", "visits"), ours["xgb"] * 90))
+    assert load(saved(workbook(Results=results, Raw=features, Scores=CLEAN), "one.xlsx")).models[0].name == "score"
+    assert load(saved(workbook(Results=results, Ours=ours), "ours.xlsx")).models[0].name == "xgb"
+    for rival in (ours, ours.assign(xgb=(ours["xgb"] * 600 + 300).round())):
+        with pytest.raises(cutline.InputError) as refusal:
+            load(saved(workbook(Results=results, Ours=rival, Vendor=CLEAN), "two.xlsx"))
+        assert refusal.value.candidates == ["Ours", "Vendor"]
+
+
+def test_sheets_of_parts_join_whatever_the_case_of_their_headers(saved):
+    path = saved(workbook(Validation=CLEAN, Test=CLEAN.head(40).rename(columns=str.title)), "parts.xlsx")
+    assert cutline.choose(path, maximize="f1").models[0].test.rows == 40
+
+
+def test_the_rows_that_choose_cannot_test(saved):
+    path = saved(workbook(Validation=CLEAN, Test=CLEAN.head(40)), "parts.xlsx")
+    for data, options in [(path, {"test": path, "sheet": "Validation"}), (CLEAN, {"test": CLEAN.copy()})]:
+        with pytest.raises(cutline.InputError, match="can't also test"):
+            cutline.choose(data, maximize="f1", **options)
 
 
 def test_negatives_in_brackets_and_ids_that_became_floats(saved):

@@ -17,6 +17,7 @@ from cutline.wording import exact, listing, quoted
 
 # Fewer rows could be a table of results, with a line for each model.
 _TELLING_ROWS = 20
+_FEW_COLUMNS = 5
 
 
 def read_workbook(name: str, data: bytes, sheet: str | None) -> Table:
@@ -55,20 +56,22 @@ def read_workbook(name: str, data: bytes, sheet: str | None) -> Table:
 
 
 def _likely_sheets(heads: dict[str, list[list[Any]]]) -> list[str]:
-    """Usual headers tell a sheet from notes and totals, but not from one with predictions under other names."""
-    if not any(map(_has_roles, heads.values())):
-        return list(heads)
-    return [title for title, rows in heads.items() if _has_roles(rows) or _has_labels_and_scores(rows)]
+    """Usual headers tell a sheet from notes and totals, but not from predictions under other names."""
+    named = [title for title, rows in heads.items() if _has_roles(rows)]
+    long = [title for title, rows in heads.items() if len(rows) > _TELLING_ROWS]
+    shaped = [title for title in long if _has_labels_and_scores(heads[title][-_TELLING_ROWS:])]
+    if named:
+        return [title for title in heads if title in named or title in shaped]
+    return list(dict.fromkeys([*shaped, *long]) if shaped else heads)
 
 
 def _has_labels_and_scores(rows: list[list[Any]]) -> bool:
-    """Whether its last rows have a column of at most two values, and another of fractions."""
-    if len(rows) <= _TELLING_ROWS:
-        return False
-    columns = [set(cells) for cells in zip(*rows[-_TELLING_ROWS:], strict=True)]
-    return any(len(cells) <= 2 and cells != {""} for cells in columns) and any(
-        len(cells) > 2 and all(isinstance(cell, float) and 0 <= cell <= 1 for cell in cells - {""}) for cells in columns
-    )
+    """A column of at most two values, and one of numbers. Many columns are features, unless fractions prevail."""
+    columns = [cells for column in zip(*rows, strict=True) if (cells := set(column) - {""})]
+    numeric = [cells for cells in columns if len(cells) > 2 and all(isinstance(cell, float) for cell in cells)]
+    fractions = [cells for cells in numeric if 0 <= min(cells) < max(cells) <= 1]
+    has_scores = bool(numeric) and (len(columns) <= _FEW_COLUMNS or 2 * len(fractions) >= len(numeric))
+    return has_scores and any(len(cells) <= 2 for cells in columns)
 
 
 def _has_roles(rows: list[list[Any]]) -> bool:

@@ -45,9 +45,11 @@ def _with_sheets_as_parts(table: Table, source: Source) -> Table:
     if table.columns or not parts or None in parts or len(set(parts)) < len(parts):
         return table
     sheets = [read_table(source, sheet) for sheet in table.sheets]
-    if any(set(one.names) != set(sheets[0].names) or one.find("split") for one in sheets):
+    if any(one.find("split") for one in sheets):
         return table
     whole = stacked(table.name, [with_constants(one, {"split": one.sheet or ""}) for one in sheets])
+    if any(len(one.columns) + 1 != len(whole.columns) for one in sheets):
+        return table
     return replace(whole, origins=table.origins)
 
 
@@ -154,6 +156,14 @@ def tables_in(data: Any, sheet: str | None = None, *, digest: bool = False) -> l
     return tables
 
 
+def _has_same_rows(first: Table, second: Table) -> bool:
+    if first.names != second.names or len(first) != len(second):
+        return False
+    # NaN equals nothing, so a file that holds one is known by its name.
+    is_same_file = (first.name, first.sheet) == (second.name, second.sheet)
+    return is_same_file or all(a.values.equals(b.values) for a, b in zip(first.columns, second.columns, strict=True))
+
+
 def files_for(
     tables: Sequence[Table],
     options: Options,
@@ -172,6 +182,8 @@ def files_for(
         options = replace(options, truth=given[-len(truth)].id)
     # A file that was listed with the others, and then named as the labels, is only that.
     tables = [table for table in tables if all(table.name != other.name for other in labels)] or tables
+    if same := [one for one in test if any(_has_same_rows(one, table) for table in tables)]:
+        raise InputError("These are the rows that choose the threshold, so they can't also test it.", file=same[0].name)
     every = [*tables, *test]
     known = [name for name in options.scores or () if any(table.find(name) for table in every)]
 
