@@ -20,6 +20,7 @@ from cutline.core.sweep import Sweep, in_precision
 from cutline.tasks.binary import BinaryModel
 from cutline.tasks.classes import ClassModel
 
+_STRETCH = 131_072
 _OF_COUNTS = ("precision", "recall", "precision_recall_mean", "f1", "jaccard")
 _MEASURES = {key: METRICS[key] for key in _OF_COUNTS} | MAIN_AREAS
 _METRIC_COLUMNS: list[TableColumn] = [(one.name, key, one.write) for key, one in _MEASURES.items()]
@@ -31,6 +32,16 @@ CONFUSED_COLUMNS: list[TableColumn] = [
     ("Rows", "rows", wording.count),
     ("Share of the class", "share", wording.percent),
 ]
+
+
+def _classes_ahead(matrix: Array, labels: Array) -> Array:
+    """For each row, how many classes rank above the true one."""
+    true_scores, labels = matrix[labels, np.arange(len(labels))], labels.astype(np.int16)
+    ahead = np.zeros(len(labels), dtype=np.int16)
+    for index, scores in enumerate(matrix):
+        # A tie goes to the earlier class, as it does for the prediction.
+        ahead += (scores > true_scores) | ((scores == true_scores) & (index < labels))
+    return ahead
 
 
 class Overview:
@@ -232,11 +243,10 @@ class Overview:
         model = self.model
         if model.scores is None:
             return {}
-        true_scores = model.scores[model.labels, np.arange(len(model.labels))]
-        ahead, labels = np.zeros(len(true_scores), dtype=np.int16), model.labels.astype(np.int16)
-        for index, scores in enumerate(model.scores):
-            # A tie goes to the earlier class, as it does for the prediction.
-            ahead += (scores > true_scores) | ((scores == true_scores) & (index < labels))
+        # A stretch of rows stays in the processor's cache while every class is compared with it.
+        scores, starts = model.scores, range(0, len(model.labels), _STRETCH)
+        stretches = [slice(start, start + _STRETCH) for start in starts]
+        ahead = np.concatenate(thread_map(lambda rows: _classes_ahead(scores[:, rows], model.labels[rows]), stretches))
         return {f"top_{k}_accuracy": self._share(ahead < k) for k in (2, 3, 5) if k < len(model.classes)}
 
     @cached_property

@@ -71,12 +71,13 @@ def _outside_quotes(pattern: bytes, replacement: bytes, data: bytes) -> bytes:
 
 @dataclass(frozen=True)
 class Dialect:
-    """`body` is the first rows of data, which start after `skipped` lines."""
+    """`body` is the first rows of data, which start after `skipped` lines and `skipped_bytes`."""
 
     delimiter: str
     layout: Layout
     headers: list[str]
     skipped: int
+    skipped_bytes: int
     body: Rows
 
 
@@ -94,7 +95,8 @@ def find_dialect(data: bytes, delimiter: str | None = None) -> Dialect:
     if not body:
         raise InputError("It has no rows of data.")
     layout, width = _fitted(layout, body, delimiter)
-    return Dialect(delimiter, layout, headers_for(layout, width), ends[layout.start], body)
+    skipped = ends[layout.start]
+    return Dialect(delimiter, layout, headers_for(layout, width), skipped, sum(map(len, lines[:skipped])), body)
 
 
 def read_delimited(name: str, data: bytes) -> Table:
@@ -109,7 +111,7 @@ def read_delimited(name: str, data: bytes) -> Table:
         if _outside_quotes(padding, b"", data[:4096]) != data[:4096]:
             data = _outside_quotes(padding, b"", data)
     dialect = find_dialect(data, delimiter)
-    buffer = pa.py_buffer(data).slice(sum(map(len, _head_lines(data)[: dialect.skipped])))
+    buffer = pa.py_buffer(data).slice(dialect.skipped_bytes)
     first_line = dialect.layout.start + 1
     parser = _Parser(buffer, len(dialect.headers), delimiter, quoted_cells=b'"' in data, first_line=first_line)
     lines: Array | int
