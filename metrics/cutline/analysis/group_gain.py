@@ -16,14 +16,15 @@ from cutline.analysis.trial import Trial
 from cutline.analysis.trial_sentences import scale_of_totals
 from cutline.core.metrics import Counts, PolicyCounts
 from cutline.errors import InputError
-from cutline.policy.rule import Cutoff, Rule
+from cutline.policy.rule import Cutoff
 from cutline.tasks.binary import BinaryModel
 
 _FOLDS = 3
 
 
-def _with_single_cutoff(rule: Rule, cutoff: Cutoff) -> Rule:
-    return replace(rule, overall=cutoff, groups=tuple(replace(group, **vars(cutoff)) for group in rule.groups))
+def _with_single_cutoff(trial: Trial, cutoff: Cutoff) -> Trial:
+    groups = tuple(replace(group, **vars(cutoff)) for group in trial.rule.groups)
+    return replace(trial, rule=replace(trial.rule, overall=cutoff, groups=groups)).split_as(trial.members)
 
 
 def _held_out_trials(fit: Trial, test: Trial | None, models: int) -> Iterator[tuple[Trial, Trial]]:
@@ -34,7 +35,7 @@ def _held_out_trials(fit: Trial, test: Trial | None, models: int) -> Iterator[tu
     model, goal, production = fit.model, fit.goal, fit.production
     assert isinstance(model, BinaryModel) and goal
     if test:
-        yield test, replace(test, rule=_with_single_cutoff(fit.rule, Choice(model, goal, production, models).cutoff))
+        yield test, _with_single_cutoff(test, Choice(model, goal, production, models).cutoff)
         return
     if goal.budget and goal.budget >= 1 and not production.volume:
         goal = replace(goal, budget=min(goal.budget / fit.counts.total, 1 - 1e-9))
@@ -42,8 +43,8 @@ def _held_out_trials(fit: Trial, test: Trial | None, models: int) -> Iterator[tu
     folds = np.random.default_rng(0).permutation(folds.max() + 1)[folds] % _FOLDS
     for fold in range(_FOLDS):
         rest, held_out = (model.take(np.flatnonzero(rows)) for rows in (folds != fold, folds == fold))
-        trial = replace(fit, model=held_out, rule=rule_by_group(rest, fit.rule.by, goal, production, models)[0])
-        yield trial, replace(trial, rule=_with_single_cutoff(trial.rule, Choice(rest, goal, production, models).cutoff))
+        trial = replace(fit, model=held_out, rule=rule_by_group(rest, fit.rule.by, goal, production, models).rule)
+        yield trial, _with_single_cutoff(trial, Choice(rest, goal, production, models).cutoff)
 
 
 def group_gain(fit: Trial, test: Trial | None, models: int) -> GroupGain | None:

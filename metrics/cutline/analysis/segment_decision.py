@@ -71,11 +71,12 @@ class SegmentDecision:
     def _plan(self, model: BinaryModel | ClassModel) -> Plan:
         goal, production, models = self.goal, self.production, len(self.predictions.models)
         if isinstance(model, ClassModel):
-            (rule, unmet), is_met = rule_by_label(model, goal, production, models), True
-        else:
-            (rule, is_met), unmet = rule_by_group(model, self.by, goal, production, models), {}
-        fit = Trial(model, rule, goal, production, self.predictions.part)
-        return Plan(fit, fit.on(self.test), unmet, is_met)
+            rule, unmet = rule_by_label(model, goal, production, models)
+            fit = Trial(model, rule, goal, production, self.predictions.part)
+            return Plan(fit, fit.on(self.test), unmet)
+        rule, is_met, members = rule_by_group(model, self.by, goal, production, models)
+        fit = Trial(model, rule, goal, production, self.predictions.part).split_as(members)
+        return Plan(fit, fit.on(self.test), {}, is_met)
 
     def _rank(self, plan: Plan) -> tuple[int, float]:
         objective, fit = self.goal.objective, plan.fit

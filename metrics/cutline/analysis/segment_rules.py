@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -58,10 +59,15 @@ def rule_by_label(model: ClassModel, goal: Goal, production: Production, models:
     return Rule(direction="higher", labels=tuple(labels)), unmet
 
 
-def rule_by_group(
-    model: BinaryModel, by: Sequence[str], goal: Goal, production: Production, models: int
-) -> tuple[Rule, bool]:
-    """A rule with a threshold for each group, and whether its overall threshold meets the goal too."""
+class GroupRule(NamedTuple):
+    """`members` are the model on the rows with no group, and then on each group's."""
+
+    rule: Rule
+    overall_meets_goal: bool
+    members: list[BinaryModel]
+
+
+def rule_by_group(model: BinaryModel, by: Sequence[str], goal: Goal, production: Production, models: int) -> GroupRule:
     table = model.rows.table
     columns = tuple(dict.fromkeys(table.column(name, "by").name for name in by))
     if model.missed is not None or model.hard or not model.rows.roles.isdisjoint(columns):
@@ -115,7 +121,7 @@ def rule_by_group(
         for key in members
     ]
     rule = Rule(direction=model.direction, overall=chosen.get((), overall.cutoff), by=columns, groups=tuple(groups))
-    return rule, () in chosen or overall.goal is goal
+    return GroupRule(rule, () in chosen or overall.goal is goal, [rest, *members.values()])
 
 
 def _overall(model: BinaryModel, goal: Goal, production: Production, models: int) -> Choice:

@@ -113,6 +113,17 @@ class Trial:
         return replace(self, model=found, part=predictions.part, cases=self.cases or self.counts.total)
 
     @cached_property
+    def members(self) -> Sequence[BinaryModel]:
+        """The model on the rows with no group, and then on those of each of the rule's groups."""
+        assert isinstance(self.model, BinaryModel)
+        return in_groups(self.model, self.rule.group_codes(self.model.rows.table), len(self.rule.groups))
+
+    def split_as(self, members: Sequence[BinaryModel]) -> Trial:
+        """Where `members` are known already, this saves splitting and sorting the rows again."""
+        vars(self)["members"] = members
+        return self
+
+    @cached_property
     def segments(self) -> list[Segment]:
         model, rule, goal = self.model, self.rule, self.goal
         if isinstance(model, ClassModel):
@@ -122,7 +133,7 @@ class Trial:
         assert rule.overall
         if not rule.by:
             return [Segment(None, model, rule.overall, goal)]
-        rest, *members = in_groups(model, rule.group_codes(model.rows.table), len(rule.groups))
+        rest, *members = self.members
         found = [
             Segment(group.name, member, group, goal, not group.is_small)
             for group, member in zip(rule.groups, members, strict=True)
