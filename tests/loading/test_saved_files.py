@@ -158,6 +158,12 @@ def test_predictions_under_other_headers_make_a_sheet_a_rival(saved):
         assert refusal.value.candidates == ["Ours", "Vendor"]
 
 
+def test_a_short_extract_is_not_taken_for_the_data(saved):
+    whole = pd.DataFrame({"Tier": ["cat", "dog", "fox"] * 20, "Wert": np.linspace(0, 9, 60)})
+    with pytest.raises(cutline.InputError, match="Several sheets"):
+        load(saved(workbook(Top=CLEAN.head(10), All=whole), "extract.xlsx"))
+
+
 def test_sheets_of_parts_join_whatever_the_case_of_their_headers(saved):
     path = saved(workbook(Validation=CLEAN, Test=CLEAN.head(40).rename(columns=str.title)), "parts.xlsx")
     assert cutline.choose(path, maximize="f1").models[0].test.rows == 40

@@ -15,6 +15,7 @@ from cutline.formats.layout import HEAD_ROWS, find_layout, headers_for, is_heade
 from cutline.formats.sources import unpacking
 from cutline.wording import exact, listing, quoted
 
+_HEAD = 40
 # Fewer rows could be a table of results, with a line for each model.
 _TELLING_ROWS = 20
 _FEW_COLUMNS = 5
@@ -34,7 +35,9 @@ def read_workbook(name: str, data: bytes, sheet: str | None) -> Table:
             title: workbook.get_sheet_by_name(title, load_merged_cells=False)
             for title in ([sheet] if sheet is not None else sheets)
         }
-        likely = _likely_sheets({title: grid.to_python(nrows=40) for title, grid in grids.items() if grid.height > 1})
+        likely = _likely_sheets(
+            {title: grid.to_python(nrows=_HEAD) for title, grid in grids.items() if grid.height > 1}
+        )
         if not likely:
             raise InputError("It has no rows of data.")
         if len(likely) > 1:
@@ -61,7 +64,10 @@ def _likely_sheets(heads: dict[str, list[list[Any]]]) -> list[str]:
     long = [title for title, rows in heads.items() if len(rows) > _TELLING_ROWS]
     shaped = [title for title in long if _has_labels_and_scores(heads[title][-_TELLING_ROWS:])]
     if named:
-        return [title for title in heads if title in named or title in shaped]
+        full = [title for title, rows in heads.items() if len(rows) == _HEAD]
+        # A few rows under usual headers may be only an extract of a longer sheet.
+        rivals = full if set(named).isdisjoint(full) else []
+        return [title for title in heads if title in (*named, *shaped, *rivals)]
     return list(dict.fromkeys([*shaped, *long]) if shaped else heads)
 
 
