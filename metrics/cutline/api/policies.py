@@ -96,6 +96,7 @@ def _from_project(given: Mapping[str, Any], policy: Policy | None) -> Prediction
     rows, choices = project.rows(), project.choices
     if policy is None:
         return rows if isinstance(rows, Multiclass) and not choices.for_one_class else subject_of(project, rows)
+    policy = _load_policy(policy, given["scores"])
     named = [model for model in rows.models if model.name == policy.model]
     if not (named and getattr(named[0].rows.schema, "task", None) == policy.schema.task):
         project = project.with_policy(policy)
