@@ -65,6 +65,7 @@ def test_a_model_that_leads_only_by_its_easy_rows_is_not_called_the_leader():
     first, rival = (roc_auc_score(one["label"][is_easy], one["score"][is_easy]) for one in (weak, strong))
     assert verdict.startswith("“frame 1” beats “frame 2” on the 2,000 rows that both have")
     assert f"“frame 2” has a ROC AUC of {first:.3f} against {rival:.3f}" in verdict
+    assert cutline.choose([strong, weak[is_easy], strong[~is_easy]], maximize="f1").verdict.startswith("No winner")
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.special import softmax
 from sklearn import metrics
 
 import cutline
@@ -136,3 +137,27 @@ def test_averages_over_undefined_classes_are_sane_and_say_what_scikit_learn_give
     theirs = metrics.precision_score(frame["label"], frame["prediction"], average="macro", zero_division=0)
     assert theirs != pytest.approx(model.macro_precision)
     assert any(f"macro precision {theirs:.1%}" in note for note in result.notes)
+
+
+def test_every_claim_about_models_with_other_rows_is_on_the_rows_that_they_share():
+    def model(lead, rows):
+        frame = class_scores(2000, 3, lead=0).assign(id=range(2000))
+        scores = frame.drop(columns=["label", "id"])
+        is_true = frame["label"].to_numpy()[:, None] == np.unique(frame["label"])
+        frame[scores.columns] = softmax(np.log(scores) + np.reshape(lead, (-1, 1)) * is_true, axis=1)
+        return frame.iloc[rows]
+
+    def accuracy(frame):
+        guesses = np.unique(frame["label"])[frame.drop(columns=["label", "id"]).to_numpy().argmax(axis=1)]
+        return np.mean(guesses == frame["label"])
+
+    # The first is perfect on the rows that only it has, and the worse on the others.
+    lucky, steady = model(np.repeat([9, 0.3], [1500, 500]), slice(None)), model(1, slice(1500, None))
+    result = cutline.compare([lucky, steady])
+    assert result.pairs[0].accuracy_difference == pytest.approx(accuracy(lucky[1500:]) - accuracy(steady))
+    assert result.verdict.startswith("“frame 2” wins")
+    assert "Use “frame 2”" in cutline.report([lucky, steady]).html
+    assert not cutline.check(lucky, baseline=steady).passed
+    chained = cutline.compare([lucky, steady, model(0.1, slice(1000))]).verdict
+    assert chained.startswith("“frame 2” wins")
+    assert f"{100 * accuracy(lucky[1500:]):.3g}% for “frame 1”" in chained

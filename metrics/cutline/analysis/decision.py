@@ -13,7 +13,7 @@ from cutline.analysis.evaluation import evaluation_at
 from cutline.analysis.evidence import Evidence, evidence_for, evidence_table
 from cutline.analysis.goal_sentences import describe, on_scaling
 from cutline.analysis.model_selection import ModelSelection
-from cutline.analysis.pairing import SharedRows, why_no_winner
+from cutline.analysis.pairing import SharedRows, pair, why_no_winner
 from cutline.analysis.records import ChosenModel, ModelResult
 from cutline.analysis.results import ChoiceResult
 from cutline.analysis.shipping import policy_for, why_no_policy
@@ -177,6 +177,14 @@ class Decision:
     def band_table(self, choice: Choice) -> TextTable | None:
         return band_table(choice.model, choice.cutoff, choice.counts, self.production) if self.goal.review else None
 
+    @cached_property
+    def _why_no_winner(self) -> str | None:
+        best, *others = (choice.model for choice in self.choices)
+        # On the rows that it shares with another model, the best could well lose.
+        if not self.shared.is_paired and any(pair(best, other).indices for other in others):
+            return "only some of the models share rows, and those must be compared by themselves"
+        return why_no_winner([choice.model for choice in self._shared_choices.values()])
+
     def verdict(self) -> str:
         """Whether the best model's lead is more than chance."""
         best, goal = wording.quoted(self.choices[0].model.name), describe(self.goal, self.production)
@@ -190,7 +198,7 @@ class Decision:
             f"{best} and {second} for "
             f"{wording.quoted(self.choices[1].model.name)}"
         )
-        if why := why_no_winner([choice.model for choice in self._shared_choices.values()]):
+        if why := self._why_no_winner:
             return f"No winner can be named, because {why}. {figures}."
         if close := [choice.model.name for choice in self._selection.within_chance_of_best()]:
             return (

@@ -11,7 +11,7 @@ from cutline import wording
 from cutline.analysis.answers import outcome
 from cutline.analysis.choosing import cutoff_of
 from cutline.analysis.goal_sentences import in_sentence, on_scaling
-from cutline.analysis.multiclass import accuracy_pairs
+from cutline.analysis.multiclass import accuracy_pairs, on_shared_rows
 from cutline.analysis.overview import Overview
 from cutline.analysis.pairwise import LEVEL, Pairwise
 from cutline.analysis.records import BaselineResult, CheckedModel, LimitResult, MulticlassResult
@@ -120,7 +120,7 @@ def _against(model: BinaryModel, baseline: BinaryModel, scope: str | None = None
 
 def _class_baseline(model: ClassModel, baseline: ClassModel) -> list[BaselineResult]:
     """Accuracy, where one answer a row can be paired. Otherwise each class against the rest."""
-    overviews = [] if model.is_multilabel else [Overview(model), Overview(baseline)]
+    overviews = [] if model.is_multilabel else on_shared_rows([Overview(model), Overview(baseline)])
     if overviews and (pair := accuracy_pairs(overviews)[0]).paired:
         value, old = (overview.figures.accuracy for overview in overviews)
         figures = {"metric": "Accuracy", "scope": None, "difference_interval": None, "paired": True, "is_worse": False}

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -17,7 +17,6 @@ from cutline.analysis.text_table import TableColumn, TextTable
 from cutline.analysis.verdict import paired_verdict
 from cutline.core.metrics import METRICS
 from cutline.core.stats.significance import paired_p
-from cutline.data.predictions import Rows
 from cutline.tasks.classes import Multiclass
 
 # For each model, by name: the thresholds that were set for its labels.
@@ -44,10 +43,10 @@ PAIR_COLUMNS: list[TableColumn] = [
 ]
 
 
-def overall_table(overviews: list[Overview]) -> TextTable:
+def overall_table(overviews: list[Overview], heading: str = "Model") -> TextTable:
     records = [overview.figures for overview in overviews]
     accuracy = METRICS["accuracy"]
-    columns: list[TableColumn] = [("Model", "name", str), (accuracy.name, accuracy.key, accuracy.write)]
+    columns: list[TableColumn] = [(heading, "name", str), (accuracy.name, accuracy.key, accuracy.write)]
     columns.append(("95% interval", "accuracy_interval", accuracy.span))
     columns += [
         (heading, key, write)
@@ -57,53 +56,64 @@ def overall_table(overviews: list[Overview]) -> TextTable:
     return TextTable.of(records, columns)
 
 
-def accuracy_pairs(overviews: list[Overview]) -> list[Pair]:
-    """McNemar's test on each pair of models that share their rows."""
-    pairs = []
-    for a, b in itertools.combinations(overviews, 2):
-        pairing, fixed, broken, p_value = pair(a.model, b.model), math.nan, math.nan, math.nan
-        if pairing.indices:
-            lead = a.right[pairing.indices[0]].astype(np.int8) - b.right[pairing.indices[1]]
-            weights = 1 if a.weights is None else a.weights[pairing.indices[0]]
-            broken, fixed = (((lead == side) * weights).sum().item() for side in (1, -1))
-            side = int(a.model.rows.groups is None)
-            rows = (a, b)[side].model.take(pairing.indices[side]).rows
-            p_value = paired_p(lead, rows.design, max(a.model.rows.refit_factor, b.model.rows.refit_factor))
-        pairs.append(
-            Pair(
-                a=a.model.name,
-                b=b.model.name,
-                paired=bool(pairing.indices),
-                compared=pairing.how,
-                accuracy_difference=a.figures.accuracy - b.figures.accuracy,
-                roc_auc_difference=a.figures.macro_roc_auc - b.figures.macro_roc_auc,
-                fixed=fixed,
-                broken=broken,
-                p_value=p_value,
-            )
-        )
-    return adjusted(pairs)
-
-
-def _accuracy_on(overview: Overview, shared: Rows) -> float:
-    right = np.zeros(len(shared.table), dtype=bool)
-    right[overview.model.rows.in_table(np.flatnonzero(overview.right))] = True
-    return float(np.average(shared.of(right), weights=shared.weights))
-
-
-def accuracy_verdict(overviews: list[Overview], pairs: list[Pair]) -> str:
+def on_shared_rows(overviews: Sequence[Overview]) -> list[Overview]:
+    """Each on the rows that all of them share, or on its own if there are none."""
     shared = SharedRows([overview.model for overview in overviews])
-    accuracy = {model.name: _accuracy_on(one, model.rows) for one, model in zip(overviews, shared.models, strict=True)}
-    first, second = sorted(accuracy, key=lambda name: -accuracy[name])[:2]
-    top = next(figures for figures in pairs if {figures.a, figures.b} == {first, second})
+    return list(map(Overview.of, overviews, shared.models, strict=True)) if shared.are_fewer else list(overviews)
+
+
+def most_accurate_first(overviews: Sequence[Overview]) -> list[Overview]:
+    judged = dict(zip(overviews, on_shared_rows(overviews), strict=True))
+    return sorted(overviews, key=lambda overview: -judged[overview].accuracy)
+
+
+def _tested(a: Overview, b: Overview) -> Pair:
+    pairing, fixed, broken, p_value = pair(a.model, b.model), math.nan, math.nan, math.nan
+    if pairing.indices:
+        lead = a.right[pairing.indices[0]].astype(np.int8) - b.right[pairing.indices[1]]
+        weights = 1 if a.weights is None else a.weights[pairing.indices[0]]
+        broken, fixed = (((lead == side) * weights).sum().item() for side in (1, -1))
+        side = int(a.model.rows.groups is None)
+        rows = (a, b)[side].model.take(pairing.indices[side]).rows
+        p_value = paired_p(lead, rows.design, max(a.model.rows.refit_factor, b.model.rows.refit_factor))
+        a, b = on_shared_rows([a, b])
+    return Pair(
+        a=a.model.name,
+        b=b.model.name,
+        paired=bool(pairing.indices),
+        compared=pairing.how,
+        accuracy_difference=a.figures.accuracy - b.figures.accuracy,
+        roc_auc_difference=a.figures.macro_roc_auc - b.figures.macro_roc_auc,
+        fixed=fixed,
+        broken=broken,
+        p_value=p_value,
+    )
+
+
+def accuracy_pairs(overviews: Sequence[Overview]) -> list[Pair]:
+    """McNemar's test on each pair: on the rows that all the models share, or else on those that the two do."""
+    return adjusted([_tested(a, b) for a, b in itertools.combinations(on_shared_rows(overviews), 2)])
+
+
+def accuracy_verdict(overviews: Sequence[Overview], pairs: Sequence[Pair]) -> str:
+    shared = SharedRows([overview.model for overview in overviews])
+    first, *others = most_accurate_first(on_shared_rows(overviews))
+    against = {
+        one: next(two for two in pairs if {two.a, two.b} == {first.model.name, one.model.name}) for one in others
+    }
+    # Where only some models pair, one that ranks lower can be ahead on the rows that it shares with the first.
+    lead = {one: two.accuracy_difference * (1 if two.a == one.model.name else -1) for one, two in against.items()}
+    ahead = [one for one in others if lead[one] > 0]
+    second = min(ahead, key=lambda one: against[one].p_value_adjusted, default=others[0])
+    top, (first, second) = against[second], on_shared_rows([first, second])
     accuracies = (
-        f"Accuracy is {wording.percent(accuracy[first])} for {wording.quoted(first)} and "
-        f"{wording.percent(accuracy[second])} for {wording.quoted(second)}."
+        f"Accuracy is {wording.percent(first.accuracy)} for {wording.quoted(first.model.name)} and "
+        f"{wording.percent(second.accuracy)} for {wording.quoted(second.model.name)}."
     )
     if math.isnan(top.p_value):
         return f"{accuracies} There is no test of that, which needs the same rows. {top.compared}"
     headline = paired_verdict(top.a, top.b, top.broken, top.fixed, top.p_value_adjusted)
-    return f"{headline} {accuracies} {shared.note or top.compared}"
+    return " ".join(filter(None, [headline, accuracies, None if shared.are_fewer else top.compared, shared.note]))
 
 
 def _overviews(predictions: Multiclass, threshold: float | None, own: ByLabel) -> list[Overview]:
@@ -152,7 +162,8 @@ def compare_classes(
 ) -> ComparisonResult[MulticlassResult]:
     overviews = _overviews(predictions, threshold, own)
     base, pairs = _evaluation(predictions, overviews, threshold), accuracy_pairs(overviews)
-    verdict = accuracy_verdict(overviews, pairs)
+    verdict, judged = accuracy_verdict(overviews, pairs), on_shared_rows(overviews)
+    on_shared = [overall_table(judged, "On shared rows")] if judged != overviews else []
     return ComparisonResult(
         task=base.task,
         label=base.label,
@@ -162,5 +173,5 @@ def compare_classes(
         verdict=verdict,
         pairs=pairs,
         sentences=[verdict],
-        tables=[*base.tables, TextTable.of(pairs, PAIR_COLUMNS)],
+        tables=[*on_shared, *base.tables, TextTable.of(pairs, PAIR_COLUMNS)],
     )

@@ -53,6 +53,10 @@ class Overview:
         self.total = len(model.rows) if self.weights is None else self.weights.sum()
         self._asked = thresholds or {}
 
+    def of(self, model: ClassModel) -> Overview:
+        """At the same thresholds, for the same model on other rows."""
+        return Overview(model, dict(zip(model.classes, self.thresholds, strict=True)) if self.is_multilabel else None)
+
     def _share(self, values: Array) -> float:
         return float(np.average(values, weights=self.weights))
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from cutline.analysis.comparison import Comparison
 from cutline.analysis.counting import Counter
+from cutline.analysis.multiclass import most_accurate_first
 from cutline.analysis.overview import Overview
 from cutline.analysis.trial import Trial
 from cutline.core.formula import formula_metric
@@ -54,7 +55,7 @@ def brief_of(project: Project, comparison: Comparison) -> Brief:
     cut, focus = choices.cut(project.task, name), choices.focus(comparison.ranked)
     source, all_classes = project.rows(choosing=cut.goal is not None), None
     if source.task == "multiclass" and not (cut.moved or choices.for_one_class):
-        ranked = sorted(map(Overview, source.models), key=lambda one: -one.accuracy)
+        ranked = most_accurate_first(list(map(Overview, source.models)))
         all_classes = next((one for one in ranked if one.model.name == choices.model), ranked[0])
         focus = next((model for model in models if model.name == all_classes.model.name), focus)
     thresholds, reviews = cut.thresholds(models), cut.reviews(models)

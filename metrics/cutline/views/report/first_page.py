@@ -129,10 +129,9 @@ def _on_leader(brief: Brief, comparison: Comparison) -> str:
 
 def first_page(brief: Brief, comparison: Comparison) -> FirstPage:
     page = _page(brief, comparison.decision)
+    goal = " ".join(filter(None, [page.goal, _on_leader(brief, comparison), comparison.shared.note]))
     # It gives names whole, since it must stand alone.
-    return replace(
-        page, goal=f"{page.goal} {_on_leader(brief, comparison)}".strip(), words=replace(page.words, models=())
-    )
+    return replace(page, goal=goal, words=replace(page.words, models=()))
 
 
 def _page(brief: Brief, decision: Decision | None) -> FirstPage:
