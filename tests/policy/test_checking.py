@@ -171,3 +171,32 @@ def test_the_command_that_decide_shows_repeats_its_answer(goal, saved, command, 
     policy = cutline.Policy.load("policy.json")
     assert (code, policy.model, policy.goal, policy.production) == (0, "model_b", goal, Production(0.1, 5000))
     assert found["models"][0]["test"]["rows"] == len(NEW)
+
+
+def test_rows_that_chose_the_threshold_confirm_nothing():
+    old, new = (rows.reset_index(names="id") for rows in (OLD, NEW))
+    leaky = pd.concat([old.head(300), new.assign(id=new["id"] + len(old))])
+    copied = pd.concat([OLD.assign(split="validation"), OLD.assign(split="test")], ignore_index=True)
+    for data in ({"data": old, "test": leaky}, {"data": copied}):
+        result = cutline.choose(**data, min_recall=0.8)
+        assert (result.models[0].test, "not confirmed: rows that it was" in result.sentences[1]) == (None, True)
+    # Ids that start again in each file are no repeats, even where the scores are coarse.
+    for digits in (0, 1, 9):
+        assert cutline.choose(old.round(digits), test=new.round(digits), maximize="f1").models[0].test
+
+
+def test_another_score_of_a_project_is_the_one_that_is_checked(tmp_path):
+    frame = OLD.assign(weak=OLD["model_a"] / 2)
+    cutline.save(frame, path := tmp_path / "p.cutline", scores="model_a", min_recall=0.8)
+    assert [cutline.check(path, scores=scores).passed for scores in (None, "weak")] == [True, False]
+
+
+def test_thresholds_by_group_state_their_saving_and_that_of_small_groups():
+    frame = OLD.assign(town=np.resize(["a", "b", None], len(OLD)))
+    frame.loc[:8, "town"] = "tiny"
+    result = cutline.choose(frame, by="town", cost_fp=1, cost_fn=5, current_threshold=0.5)
+    _, fp, fn, _ = counts_by_loop(frame["label"], frame["model_a"], 0.5)
+    text, rule = " ".join(result.sentences), result.policy.rule
+    assert f"today’s threshold of 0.5, it saves {fp + 5 * fn - result.models[0].objective:,.0f}." in text
+    assert f"“tiny” takes the threshold for all rows, {rule.groups[-1].threshold}." in text
+    assert f"empty group takes a threshold of {rule.overall.threshold}." in text

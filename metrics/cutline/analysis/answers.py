@@ -1,12 +1,14 @@
 """A choice in sentences: the rule, what it does, and what it saves."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from cutline.analysis.choosing import Choice
+from cutline.analysis.counting import Counter
 from cutline.analysis.text_table import TextTable
-from cutline.core.goals import Goal
+from cutline.analysis.trial import Trial
+from cutline.core.goals import Costs, Goal
 from cutline.core.metrics import Counts
 from cutline.core.production import Production
 from cutline.policy.rule import Cutoff
@@ -68,14 +70,33 @@ def why_nothing(choice: Choice) -> str:
 
 
 def savings(choice: Choice, part: str | None) -> Iterator[str]:
-    if not (costs := choice.goal.costs):
-        return
-    others = {"flagging nothing": choice.production.project(choice.counter.flagging_nothing())}
-    if costs.current_threshold is not None and not choice.model.hard:
-        today = choice.model.exact_threshold(choice.model.from_file_units(costs.current_threshold))
-        others[f"today’s threshold of {exact(costs.current_threshold)}"] = choice.counts_at(today)
+    if costs := choice.goal.costs:
+        yield from _savings(choice.value, costs, choice.counter, choice.counts_at, choice.production, part)
+
+
+def savings_of_rule(fit: Trial) -> Iterator[str]:
+    """For a threshold for each group. Today's is one for all the rows."""
+    if fit.goal and (costs := fit.goal.costs) and isinstance(fit.model, BinaryModel):
+        counter = Counter(fit.model, costs)
+        yield from _savings(
+            fit.objective, costs, counter, lambda at: fit.expected(counter.at(at)), fit.production, fit.part
+        )
+
+
+def _savings(
+    cost: float,
+    costs: Costs,
+    counter: Counter,
+    counts_at: Callable[[float], Counts],
+    production: Production,
+    part: str | None,
+) -> Iterator[str]:
+    model, others = counter.model, {"flagging nothing": production.project(counter.flagging_nothing())}
+    if costs.current_threshold is not None and not model.hard:
+        today = model.exact_threshold(model.from_file_units(costs.current_threshold))
+        others[f"today’s threshold of {exact(costs.current_threshold)}"] = counts_at(today)
     for name, counts in others.items():
-        saved, day = costs.of(counts) - choice.value, choice.production.period
+        saved, day = costs.of(counts) - cost, production.period
         amount = money(abs(saved), costs.currency) + day
         opening = f"On the rows of {quoted(part)}, against" if part else "Against"
         yield f"{opening} {name}, it {f'saves {amount}' if saved >= 0 else f'costs {amount} more'}."

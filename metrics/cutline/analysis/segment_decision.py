@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from cutline import wording
-from cutline.analysis.answers import outcome
+from cutline.analysis.answers import outcome, savings_of_rule
 from cutline.analysis.data_check import data_check
 from cutline.analysis.decision import combined_refusal, named_or_best, refusal_sentences
 from cutline.analysis.evaluation import model_result
@@ -109,15 +109,20 @@ class SegmentDecision:
         rule = plan.fit.rule
         if rule.overall is None:
             return []
-        small = [group.name for group in rule.groups if group.is_small]
-        sentences = [f"A new or empty group takes the overall threshold of {wording.exact(rule.overall.threshold)}."]
-        if small:
-            verb = "do" if small[1:] else "does"
-            sentences.append(f"With under {FEWEST_IN_GROUP} cases of a class, so {verb} {wording.listing(small)}.")
+        sentences = [f"A new or empty group takes a threshold of {wording.exact(rule.overall.threshold)}."]
+        if small := [group for group in rule.groups if group.is_small]:
+            sentences.append(
+                f"With under {FEWEST_IN_GROUP} cases of a class, {wording.listing(one.name for one in small)} "
+                f"{'take' if small[1:] else 'takes'} the threshold for all rows, {wording.exact(small[0].threshold)}."
+            )
         if not plan.overall_meets_goal:
             sentences.append("No one threshold meets the goal on all the rows, so that is the one with the best F1.")
         gain = self.gain(plan)
-        return [*([on_gain(gain, plan.fit, plan.test)] if gain else []), " ".join(sentences)]
+        return [
+            *savings_of_rule(plan.fit),
+            *([on_gain(gain, plan.fit, plan.test)] if gain else []),
+            " ".join(sentences),
+        ]
 
     def gain(self, plan: Plan) -> GroupGain | None:
         if plan not in self._gains:

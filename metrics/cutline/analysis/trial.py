@@ -10,6 +10,7 @@ import numpy as np
 
 from cutline.analysis.counting import Counter
 from cutline.analysis.evaluation import area_interval
+from cutline.analysis.leakage import repeats
 from cutline.analysis.records import Band, LimitResult, SegmentResult, TrialResult, count_figures
 from cutline.core.arrays import Array, Interval, Values, ratio
 from cutline.core.goals import Goal, Limit
@@ -27,7 +28,7 @@ from cutline.wording import quoted
 
 # With fewer cases of either class, a group's own threshold would be mostly noise.
 FEWEST_IN_GROUP = 10
-OTHER_GROUPS = "(other groups)"
+OTHER_GROUPS = "(empty or new)"
 
 
 def is_small(model: BinaryModel) -> bool:
@@ -101,14 +102,14 @@ class Trial:
     part: str | None = None
     cases: float | None = None
 
+    def counterpart_in(self, predictions: Predictions[Any]) -> BinaryModel | ClassModel | None:
+        """The model of the same name, if its scores point the same way."""
+        found = next((model for model in predictions.models if model.name == self.model.name), None)
+        return found if getattr(found, "direction", "higher") == self.rule.direction else None
+
     def on(self, predictions: Predictions[Any] | None) -> Trial | None:
         """The same rule on other rows of the same model, if these predictions have any."""
-        models = predictions.models if predictions else []
-        found = next((model for model in models if model.name == self.model.name), None)
-        if found is None or predictions is None or getattr(found, "direction", "higher") != self.rule.direction:
-            return None
-        rows = self.model.rows
-        if found.rows.table is rows.table and found.rows.index is rows.index:
+        if predictions is None or (found := self.counterpart_in(predictions)) is None or repeats(found, self.model):
             return None
         return replace(self, model=found, part=predictions.part, cases=self.cases or self.counts.total)
 

@@ -111,6 +111,8 @@ def on_test_rows(fit: Trial, test: Trial | None, rows: Predictions[Any] | None) 
     """The confirmation, or why there is none though the data is split."""
     if test:
         return confirmation(test)
+    if rows and fit.counterpart_in(rows):
+        return f"It is not confirmed: rows that it was chosen on are among those of {wording.quoted(rows.part)} too."
     if rows:
         return (
             f"It is not confirmed: the rows of {wording.quoted(rows.part)} have no model of their own called "
@@ -159,6 +161,7 @@ def segment_table(trial: Trial, most: int | None = _MOST_SEGMENTS) -> TextTable:
         numbers = [counts.flagged, *[counts.reviewed.flagged] * has_bands, counts.kept.tp, counts.kept.fn, counts.fp]
         written = [wording.count(trial.production.written(number)) for number in numbers]
         rows.append([name, *edges, *written, *map(wording.percent, (counts.precision, counts.kept.recall))])
-    counted = [heading + day for heading in ("Alerts", *["Reviews"] * has_bands, "Caught", "Missed", "False alarms")]
+    caught = ["Reviews", "Caught or reviewed"] if has_bands else ["Caught"]
+    counted = [heading + day for heading in ("Alerts", *caught, "Missed", "False alarms")]
     first = "Label" if trial.rule.labels else ", ".join(trial.rule.by)
     return TextTable([first, "Threshold", *["Review from"] * has_bands, *counted, "Precision", "Recall"], rows)
