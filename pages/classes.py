@@ -3,7 +3,7 @@
 import streamlit as st
 
 from cutline import wording
-from cutline.analysis.multiclass import accuracy_pairs, accuracy_verdict, overall_table
+from cutline.analysis.multiclass import accuracy_pairs, accuracy_verdict, overall_tables
 from cutline.analysis.overview import AVERAGE_COLUMNS, CLASS_COLUMNS, CONFUSED_COLUMNS, Overview
 from cutline.analysis.text_table import TextTable
 from cutline.errors import InputError
@@ -35,7 +35,7 @@ moved = [
 ]
 with st.spinner("Scoring every class…"):
     overviews = dataset.memo("overviews", (loaded, moved), lambda: list(map(Overview, models, moved, strict=True)))
-    overall = dataset.memo("overall", overviews, lambda: overall_table(overviews))
+    overall = dataset.memo("overall", overviews, lambda: overall_tables(overviews))
 overview = overviews[models.index(model)]
 if len(overviews) > 1:
     say(
@@ -44,7 +44,8 @@ if len(overviews) > 1:
         ),
         "answer",
     )
-table(overall)
+for figures in overall:
+    table(figures)
 say(
     "Macro figures count each class alike. "
     + (

@@ -156,7 +156,7 @@ def test_every_claim_about_models_with_other_rows_is_on_the_rows_that_they_share
     result = cutline.compare([lucky, steady])
     assert result.pairs[0].accuracy_difference == pytest.approx(accuracy(lucky[1500:]) - accuracy(steady))
     assert result.verdict.startswith("“frame 2” wins")
-    assert "Use “frame 2”" in cutline.report([lucky, steady]).html
+    assert all(text in cutline.report([lucky, steady]).html for text in ("Use “frame 2”", "On shared rows"))
     assert not cutline.check(lucky, baseline=steady).passed
     chained = cutline.compare([lucky, steady, model(0.1, slice(1000))]).verdict
     assert chained.startswith("“frame 2” wins")

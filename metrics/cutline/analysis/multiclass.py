@@ -14,7 +14,7 @@ from cutline.analysis.pairing import SharedRows, pair
 from cutline.analysis.records import MulticlassResult, Pair
 from cutline.analysis.results import ComparisonResult, Result
 from cutline.analysis.text_table import TableColumn, TextTable
-from cutline.analysis.verdict import paired_verdict
+from cutline.analysis.verdict import overtaker, paired_verdict, pairs_with
 from cutline.core.metrics import METRICS
 from cutline.core.stats.significance import paired_p
 from cutline.tasks.classes import Multiclass
@@ -62,6 +62,13 @@ def on_shared_rows(overviews: Sequence[Overview]) -> list[Overview]:
     return list(map(Overview.of, overviews, shared.models, strict=True)) if shared.are_fewer else list(overviews)
 
 
+def overall_tables(overviews: list[Overview]) -> list[TextTable]:
+    """The figures that rank the models come first, where those are not each one's own."""
+    if (judged := on_shared_rows(overviews)) == overviews:
+        return [overall_table(overviews)]
+    return [overall_table(judged, "On shared rows"), overall_table(overviews, "On its own rows")]
+
+
 def most_accurate_first(overviews: Sequence[Overview]) -> list[Overview]:
     judged = dict(zip(overviews, on_shared_rows(overviews), strict=True))
     return sorted(overviews, key=lambda overview: -judged[overview].accuracy)
@@ -97,15 +104,12 @@ def accuracy_pairs(overviews: Sequence[Overview]) -> list[Pair]:
 
 def accuracy_verdict(overviews: Sequence[Overview], pairs: Sequence[Pair]) -> str:
     shared = SharedRows([overview.model for overview in overviews])
-    first, *others = most_accurate_first(on_shared_rows(overviews))
-    against = {
-        one: next(two for two in pairs if {two.a, two.b} == {first.model.name, one.model.name}) for one in others
-    }
-    # Where only some models pair, one that ranks lower can be ahead on the rows that it shares with the first.
-    lead = {one: two.accuracy_difference * (1 if two.a == one.model.name else -1) for one, two in against.items()}
-    ahead = [one for one in others if lead[one] > 0]
-    second = min(ahead, key=lambda one: against[one].p_value_adjusted, default=others[0])
-    top, (first, second) = against[second], on_shared_rows([first, second])
+    first, *others = most_accurate_first(overviews)
+    against = pairs_with(first.model.name, pairs)
+    name = overtaker(against, "accuracy_difference") or others[0].model.name
+    top, second = against[name], next(one for one in others if one.model.name == name)
+    judged = dict(zip(overviews, shared.models, strict=True))
+    first, second = on_shared_rows([first.of(judged[first]), second.of(judged[second])])
     accuracies = (
         f"Accuracy is {wording.percent(first.accuracy)} for {wording.quoted(first.model.name)} and "
         f"{wording.percent(second.accuracy)} for {wording.quoted(second.model.name)}."
@@ -162,8 +166,7 @@ def compare_classes(
 ) -> ComparisonResult[MulticlassResult]:
     overviews = _overviews(predictions, threshold, own)
     base, pairs = _evaluation(predictions, overviews, threshold), accuracy_pairs(overviews)
-    verdict, judged = accuracy_verdict(overviews, pairs), on_shared_rows(overviews)
-    on_shared = [overall_table(judged, "On shared rows")] if judged != overviews else []
+    verdict = accuracy_verdict(overviews, pairs)
     return ComparisonResult(
         task=base.task,
         label=base.label,
@@ -173,5 +176,5 @@ def compare_classes(
         verdict=verdict,
         pairs=pairs,
         sentences=[verdict],
-        tables=[*on_shared, *base.tables, TextTable.of(pairs, PAIR_COLUMNS)],
+        tables=[*overall_tables(overviews), TextTable.of(pairs, PAIR_COLUMNS)],
     )

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -42,6 +43,10 @@ class Plan:
     test: Trial | None
     unmet: dict[str, str]
     overall_meets_goal: bool = True
+
+    @cached_property
+    def savings(self) -> list[str]:
+        return list(savings_of_rule(self.fit))
 
 
 class SegmentDecision:
@@ -119,7 +124,7 @@ class SegmentDecision:
             sentences.append("No one threshold meets the goal on all the rows, so that is the one with the best F1.")
         gain = self.gain(plan)
         return [
-            *savings_of_rule(plan.fit),
+            *plan.savings,
             *([on_gain(gain, plan.fit, plan.test)] if gain else []),
             " ".join(sentences),
         ]

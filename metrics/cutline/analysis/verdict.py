@@ -18,19 +18,17 @@ def on_areas(ranked: Sequence[BinaryModel], pairs: Sequence[Pair], among: Aligne
     pairwise = Pairwise(first, second, among)
     if math.isnan(pairwise.auc_difference):
         return [_without_auc(pairwise, len(pairs)), pairwise.crossing()]
-    against = {pair.b if pair.a == first.name else pair.a: pair for pair in pairs if first.name in (pair.a, pair.b)}
     answers = [model.name for model in ranked if model.hard]
-    against = {name: pair for name, pair in against.items() if name not in answers}
+    against = {name: pair for name, pair in pairs_with(first.name, pairs).items() if name not in answers}
     unranked = answers and f"Yes-or-no answers have no ROC AUC, so this leaves out {listing(answers)}."
     if why := why_no_winner([first, second]):
         areas = (
             f"{figure(first.roc_auc)} for {quoted(first.name)} and {figure(second.roc_auc)} for {quoted(second.name)}"
         )
         return [f"No winner can be named, because {why}. ROC AUC is {areas}."]
-    # The ranking is on each model's own rows unless all share some, but two models meet on the rows that both have.
-    if ahead := [model for model in ranked if model.name in against and _lead(model, against[model.name]) > 1e-12]:
-        rival = min(ahead, key=lambda model: against[model.name].p_value_adjusted)
-        return [_when_overtaken(Pairwise(first, rival, among), against[rival.name], len(pairs)), unranked or None]
+    if name := overtaker(against, "roc_auc_difference"):
+        rival = next(model for model in ranked if model.name == name)
+        return [_when_overtaken(Pairwise(first, rival, among), against[name], len(pairs)), unranked or None]
     best_by_ap = max(ranked, key=lambda model: np.nan_to_num(model.average_precision))
     by_ap = Pairwise(first, best_by_ap, among) if best_by_ap.name in against else None
     if by_ap and by_ap.b.average_precision > by_ap.a.average_precision + 1e-12:
@@ -43,8 +41,15 @@ def _evidence(pairwise: Pairwise, pair: Pair, pairs: int) -> str:
     return f"95% interval {span(pairwise.auc_test[1])}; {p_value(pair.p_value_adjusted)}{adjustment}"
 
 
-def _lead(model: BinaryModel, pair: Pair) -> float:
-    return pair.roc_auc_difference if pair.a == model.name else -pair.roc_auc_difference
+def pairs_with(name: str, pairs: Sequence[Pair]) -> dict[str, Pair]:
+    """One model's pairs, by the name of the other model."""
+    return {pair.b if pair.a == name else pair.a: pair for pair in pairs if name in (pair.a, pair.b)}
+
+
+def overtaker(against: dict[str, Pair], difference: str) -> str | None:
+    """Where only some models pair, the one that is most surely ahead of the first on the rows that the two share."""
+    ahead = [name for name, pair in against.items() if pair[difference] * (1 if pair.a == name else -1) > 1e-12]
+    return min(ahead, key=lambda name: against[name].p_value_adjusted, default=None)
 
 
 def _when_overtaken(pairwise: Pairwise, pair: Pair, pairs: int) -> str:

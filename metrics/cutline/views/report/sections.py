@@ -19,7 +19,7 @@ from cutline.analysis.every_metric import EveryMetric, every_metric_table
 from cutline.analysis.evidence import evidence_table, which_to_trust
 from cutline.analysis.findings import HEADINGS, findings, shareable, why_no_findings
 from cutline.analysis.groups import RATES, Groups, group_table
-from cutline.analysis.multiclass import accuracy_pairs, accuracy_verdict, overall_table
+from cutline.analysis.multiclass import accuracy_pairs, accuracy_verdict, overall_tables
 from cutline.analysis.overview import CLASS_COLUMNS, Overview
 from cutline.analysis.privacy import SMALLEST_SHARED, could_identify
 from cutline.analysis.probabilities import calibration_table, calibrations, verdict_on_calibration
@@ -126,7 +126,7 @@ class Sections:
         ranked = list(overviews.values())
         return [
             *([self._text(accuracy_verdict(ranked, accuracy_pairs(ranked)))] if ranked[1:] else []),
-            self._table(overall_table(ranked)),
+            *map(self._table, overall_tables(ranked)),
             class_matrix(names, own.matrix(indices), note, as_shares=False, opens=False),
             self._table(TextTable.of(own.classes[:_MOST_CLASSES], CLASS_COLUMNS)),
             piece("text", " ".join(filter(None, remarks)), "quiet"),
